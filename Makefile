@@ -1,0 +1,45 @@
+# SPDX-License-Identifier: GPL-2.0
+# `make help` lists the targets; docs/testing.md explains them.
+
+.PHONY: all module clean help deps
+all: tools module
+
+include mk/config.mk
+include mk/tools.mk
+include mk/selftests.mk
+include mk/guest.mk
+include mk/install.mk
+# Rules for generated files live beside their sources.
+include $(sort $(call find,tools selftests,*.mk))
+
+$(OBJECTS): | $(GENERATED)
+-include $(OBJECTS:.o=.d)
+
+module:
+	+@ko=$$(scripts/build-module $(MODULE_FLAGS) $(if $(KDIR),-d '$(KDIR)')) && \
+		{ cmp -s "$$ko" systrace.ko || cp "$$ko" systrace.ko; }
+
+deps:
+	@scripts/deps
+
+clean:
+	rm -rf build dist systrace.ko
+
+define HELP
+make [KDIR=DIR]        systrace.ko and build/bin/systrace
+make deps              install the Debian packages that are missing
+make run [CMD='...']   report on CMD in a throw-away guest
+make test              unit tests, and the kselftests on each kernel
+                       [KERNEL=6.1|6.12|6.12-rt|newest] [ARCH=arm64] [TESTS='time fds']
+make unit              only the tests that need no guest [TESTS=...]
+make stress            the stress runs [KERNEL=...] [TESTS=...]
+make test-debug        kselftests and stress runs on a KASAN, lockdep and kmemleak kernel
+make guest CMD='...'   run a shell command as root in a guest [KERNEL=...] [SCRIPT=FILE]
+make lint [FILES=...]  checkpatch, clang-tidy, shellcheck, sparse, W=1
+make bench             costs beside the peers
+make deb               Debian packages in dist/
+make install           the tools and the module [DESTDIR=] [PREFIX=]; also install-tools, uninstall
+endef
+
+help:
+	@:$(info $(HELP))
