@@ -1,0 +1,231 @@
+/* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
+/*
+ * The interface of /dev/systrace.
+ *
+ * One open file is one watch:
+ *
+ *   ST_IOC_START     names the scope and what to collect
+ *   mmap, poll       give the event rings, if events were asked for
+ *   ST_IOC_SNAPSHOT  begins a pass over the totals, which read() then returns
+ *   ST_IOC_STOP      freezes the totals, which stay readable
+ *   close            frees everything
+ *
+ * Opening needs CAP_SYS_ADMIN in the initial user namespace. Pids are those of
+ * the pid namespace of the task that started the watch. Times are nanoseconds
+ * on the module's clock, which st_summary ties to the system's clocks.
+ *
+ * Numbers, bits and fields are only ever added, and fields only at the end.
+ */
+#ifndef _UAPI_SYSTRACE_H
+#define _UAPI_SYSTRACE_H
+
+#include <linux/ioctl.h>
+#include <linux/types.h>
+
+#include "systrace_records.h"
+
+#define ST_DEVICE_NAME	"systrace"
+#define ST_ABI_VERSION	1
+
+enum st_feature {
+	/* Traced tasks can be made to wait for a full ring, so nothing is lost. */
+	ST_FEATURE_TASK_WORK	= 1 << 0,
+	/* A page fault's address is known, so its wait is charged to a file. */
+	ST_FEATURE_FAULT_FILES	= 1 << 1,
+};
+
+struct st_info {
+	__u32 abi;		/* ST_ABI_VERSION; first in every version */
+	__u32 features;		/* enum st_feature */
+	__u32 rings;		/* one for each possible CPU */
+	__u32 machine_collect;	/* what the machine-wide watch collects; 0 if none */
+	char version[32];
+};
+
+enum st_scope {
+	ST_SCOPE_ALL,
+	ST_SCOPE_PIDS,		/* the processes, and descendants present and future */
+	ST_SCOPE_COMMAND,	/* one process from its next exec on, and descendants */
+	ST_SCOPE_CGROUP,	/* a cgroup v2 and those below it */
+};
+
+/* Totals to keep. Each attaches only the probes that it needs. */
+enum st_collect {
+	ST_COLLECT_TIME		= 1 << 0,	/* buckets, waits, usage: always on */
+	ST_COLLECT_CALLS	= 1 << 1,	/* syscall and descriptor counters */
+	ST_COLLECT_DETAIL	= 1 << 2,	/* errnos, histograms, deviation; implies CALLS */
+	ST_COLLECT_PAGES	= 1 << 3,	/* memory and writeback; implies DETAIL */
+	ST_COLLECT_STACKS	= 1 << 4,	/* kernel stacks of kwait.other waits */
+};
+
+/* Records to stream. */
+enum st_events {
+	ST_EVENTS_PROCESS	= 1 << 0,	/* BEGIN, EXEC, TEXT, RENAME, EXIT */
+	ST_EVENTS_ENV		= 1 << 1,	/* TEXT for the environment too */
+	ST_EVENTS_STATE		= 1 << 2,	/* STATE, NAME */
+	ST_EVENTS_CALLS		= 1 << 3,	/* CALL, ASYNC, DATA, STACK, PAGES, NAME */
+	ST_EVENTS_SIGNALS	= 1 << 4,	/* SIGNAL */
+	ST_EVENTS_MAPS		= 1 << 5,	/* MAP, UNMAP */
+};
+
+enum st_watch_flags {
+	/* Drop records rather than wait. Always so for ST_SCOPE_ALL and _CGROUP. */
+	ST_WATCH_LOSSY		= 1 << 0,
+	/*
+	 * For endless watches: fold ended threads and closed files into the
+	 * overflow rows once they are old, as the machine-wide tables do, and
+	 * keep one process across execs. Excludes ST_COLLECT_PAGES.
+	 */
+	ST_WATCH_RECENT		= 1 << 1,
+	/* These three narrow the CALL records. Totals still count every call. */
+	ST_WATCH_ONLY_RULES	= 1 << 2,	/* only calls that have a rule */
+	ST_WATCH_ONLY_FAILED	= 1 << 3,
+	ST_WATCH_ONLY_IO	= 1 << 4,	/* only calls with an st_op */
+};
+
+/* What a DATA record is copied from. "arg" and "len_arg" index the arguments. */
+enum st_capture_kind {
+	ST_CAPTURE_NONE,
+	ST_CAPTURE_STRING,	/* up to max bytes, without the NUL */
+	ST_CAPTURE_STRINGS,	/* a NULL-ended vector; each string with its NUL */
+	ST_CAPTURE_FIXED,	/* max bytes */
+	ST_CAPTURE_ARRAY,	/* len_arg * unit bytes */
+	ST_CAPTURE_RETURNED,	/* the return value * unit bytes */
+	ST_CAPTURE_SIZED,	/* as many bytes as the u32 at len_arg says */
+	ST_CAPTURE_FDSET,	/* len_arg bits */
+	ST_CAPTURE_IOVEC,	/* the data of len_arg iovecs */
+	ST_CAPTURE_MSG_NAME,	/* a msghdr's address */
+	ST_CAPTURE_MSG_DATA,	/* a msghdr's data */
+	ST_CAPTURE_COMM,	/* the command of the pid in arg */
+	ST_CAPTURE_FD_NAME,	/* the name of descriptor arg in the process len_arg */
+	ST_CAPTURE_KINDS
+};
+
+enum st_capture_flags {
+	/*
+	 * Copy at entry, for memory that the call overwrites. Only _FIXED, _ARRAY
+	 * and _FDSET, and ST_ENTRY_BYTES for a call in all. The rest is copied at exit.
+	 */
+	ST_CAPTURE_AT_ENTRY	= 1 << 0,
+	/* An output: only after success, and for iovecs no more than was returned. */
+	ST_CAPTURE_OUTPUT	= 1 << 1,
+	/* A path, to be matched against st_config.paths. */
+	ST_CAPTURE_PATH		= 1 << 2,
+};
+
+#define ST_CAPTURES	6
+#define ST_CAPTURE_MAX	4096
+#define ST_ENTRY_BYTES	448
+#define ST_ARG_RET	6	/* as "arg": the return value */
+
+struct st_capture {
+	__u8 kind;		/* enum st_capture_kind */
+	__u8 flags;		/* enum st_capture_flags */
+	__u8 arg;
+	__u8 len_arg;
+	__u16 unit;
+	__u16 max;		/* at most ST_CAPTURE_MAX */
+	__u32 if_arg;		/* only if (args[if_arg] & if_mask) == if_value */
+	__u32 if_mask;
+	__u32 if_value;
+};
+
+/*
+ * What to record of one syscall. Without a rule a call has six arguments, no
+ * DATA, and the files that the module counts its I/O on.
+ *
+ * After an exec that succeeded the caller's memory is gone: its ST_CAPTURE_PATH
+ * is the kernel's copy, its first ST_CAPTURE_STRINGS is the new argument list,
+ * and it has no other DATA.
+ */
+struct st_rule {
+	__u16 nr;		/* below ST_RULE_NR_MAX */
+	__u8 compat;		/* 1: a number of the 32-bit table */
+	__u8 args;		/* how many to record */
+	__u8 fd_args;		/* a bit for each descriptor argument; two at most */
+	__u8 skip;		/* 1: record nothing of this call */
+	__u16 reserved;
+	struct st_capture captures[ST_CAPTURES];
+};
+
+#define ST_RULE_NR_MAX	1024
+#define ST_PIDS_MAX	4096
+#define ST_MUTED_MAX	32
+#define ST_RING_MIN	(64U << 10)
+#define ST_RING_MAX	(256U << 20)
+#define ST_STACK_MAX	(32U << 10)
+
+/* Pointers are passed as __u64. Unused fields are zero. */
+struct st_config {
+	__u32 size;		/* sizeof(struct st_config) */
+	__u32 scope;		/* enum st_scope */
+	__u32 collect;		/* enum st_collect */
+	__u32 events;		/* enum st_events */
+	__u32 flags;		/* enum st_watch_flags */
+	__s32 cgroup_fd;	/* an open cgroup directory */
+	__u64 pids;		/* __s32[pid_count]; ESRCH if one does not exist */
+	__u64 muted;		/* __s32[muted_count]: processes counted, but never streamed */
+	__u64 rules;		/* struct st_rule[rule_count] */
+	/*
+	 * NUL-ended strings, paths_size bytes in all. If there are any, a call is
+	 * recorded only if one of its files or paths is, or lies under, one of them.
+	 */
+	__u64 paths;
+	__u32 pid_count;
+	__u32 muted_count;
+	__u32 rule_count;
+	__u32 paths_size;	/* at most 16 KiB */
+	__u32 ring_size;	/* bytes for each CPU: a power of two */
+	__u32 stack_size;	/* user stack for each CALL; at most a quarter of a ring */
+	__u64 min_duration_ns;	/* record only calls at least this long */
+};
+
+/*
+ * Ring N is mapped at offset N * (page + 2 * ring_size), with that length and
+ * MAP_SHARED: a page holding this struct, then the data twice in a row, so that
+ * no record wraps. Both counters run freely. Load head with acquire, and store
+ * tail with release ordering, then call ST_IOC_SYNC to let waiting tasks go on.
+ *
+ * A ring is in time order. So that one thread's records stay in order across
+ * CPUs: take ST_IOC_SYNC's time, then load the heads, then consume only
+ * records up to that time.
+ *
+ * poll() gives POLLIN when a ring is a quarter full, and POLLHUP when the watch
+ * is stopped, or is of pids or a command and all its threads have ended.
+ */
+struct st_ring_page {
+	__u64 head;
+	__u64 unused[15];
+	__u64 tail;
+};
+
+enum st_sync_flags {
+	/* First record, once each, the calls in progress for over a quarter second. */
+	ST_SYNC_PENDING		= 1 << 0,
+};
+
+struct st_sync {
+	__u32 flags;		/* in: enum st_sync_flags */
+	__u32 reserved;
+	__u64 now;		/* out: the module's clock */
+	__u64 begin;		/* out: as st_summary.begin; 0 until a command's exec */
+};
+
+/* The argument of ST_IOC_SNAPSHOT, by value. */
+enum st_snapshot_kind {
+	/* This watch: SUMMARY, then each process's rows, the overflow rows and END. */
+	ST_SNAPSHOT_WATCH,
+	/* The machine-wide watch, in that form. ENODATA under watch=none. */
+	ST_SNAPSHOT_MACHINE,
+	/* The machine-wide watch as SUMMARY, SERIES and END. ENODATA likewise. */
+	ST_SNAPSHOT_SERIES,
+};
+
+#define ST_IOC_TYPE	0xb9
+#define ST_IOC_INFO	_IOR(ST_IOC_TYPE, 0x70, struct st_info)
+#define ST_IOC_START	_IO(ST_IOC_TYPE, 0x71)	/* takes a struct st_config * */
+#define ST_IOC_STOP	_IO(ST_IOC_TYPE, 0x72)
+#define ST_IOC_SYNC	_IOWR(ST_IOC_TYPE, 0x73, struct st_sync)
+#define ST_IOC_SNAPSHOT	_IO(ST_IOC_TYPE, 0x74)
+
+#endif /* _UAPI_SYSTRACE_H */
