@@ -16,7 +16,7 @@ $(OBJECTS): | $(GENERATED)
 -include $(OBJECTS:.o=.d)
 
 module:
-	+@ko=$$(scripts/build-module $(MODULE_FLAGS) $(if $(KDIR),-d '$(KDIR)')) && \
+	+@ko=$$(scripts/build-module $(MODULE_FLAGS) $(if $(KDIR),-d '$(KDIR)',$(if $(KERNEL),-k $(KERNEL)))) && \
 		{ cmp -s "$$ko" systrace.ko || cp "$$ko" systrace.ko; }
 
 deps:

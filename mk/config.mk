@@ -9,7 +9,17 @@ JOBS ?= $(shell nproc)
 PKG_CONFIG ?= pkg-config
 O := build
 
-ifeq ($(origin CC),default)
+# On arm64 itself, ARCH=arm64 asks for nothing special.
+CROSS := $(if $(filter aarch64,$(shell uname -m)),,$(filter arm64,$(ARCH)))
+ifneq ($(CROSS),)
+O := build/arm64
+KERNEL := arm64
+SYSROOT := $(or $(shell scripts/arm64-root),$(error the arm64 root could not be made))
+CC := aarch64-linux-gnu-gcc --sysroot=$(SYSROOT)
+AR := aarch64-linux-gnu-ar
+PKG_CONFIG := PKG_CONFIG_SYSROOT_DIR=$(SYSROOT) \
+	PKG_CONFIG_LIBDIR=$(SYSROOT)/usr/lib/aarch64-linux-gnu/pkgconfig:$(SYSROOT)/usr/share/pkgconfig pkg-config
+else ifeq ($(origin CC),default)
 CC := gcc
 endif
 

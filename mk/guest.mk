@@ -36,7 +36,7 @@ unit:
 	$(call build,$(UNIT_TESTS))
 	$(matrix) 'host $(UNIT_TESTS)'
 
-ifneq ($(KERNEL)$(NO_TASK_WORK)$(CROSS),)
+ifneq ($(KERNEL)$(NO_TASK_WORK),)
 NAMED_TESTS := $(if $(TESTS),$(APP_TESTS) $(STRESS_TESTS))
 test:
 	@scripts/deps build guest test
