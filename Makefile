@@ -11,6 +11,7 @@ include mk/guest.mk
 include mk/install.mk
 # Rules for generated files live beside their sources.
 include $(sort $(call find,tools selftests,*.mk))
+include mk/lint.mk
 
 $(OBJECTS): | $(GENERATED)
 -include $(OBJECTS:.o=.d)
@@ -38,6 +39,8 @@ make guest CMD='...'   run a shell command as root in a guest [KERNEL=...] [SCRI
 make lint [FILES=...]  checkpatch, clang-tidy, shellcheck, sparse, W=1
 make bench             costs beside the peers
 make deb               Debian packages in dist/
+make test-install      install, upgrade and remove the packages and a clone, in a guest
+make test-fresh        make run and make test in a fresh Debian 12 (as root)
 make install           the tools and the module [DESTDIR=] [PREFIX=]; also install-tools, uninstall
 endef
 

@@ -14,6 +14,7 @@ release_of() {
 newest_release() {
 	local image name
 
+	# shellcheck disable=SC2231 # SERIES is a pattern
 	for image in "$1"/boot/vmlinuz-$2.*[0-9]-"$3"; do
 		name=${image##*/vmlinuz-}
 		if [[ -r $image && -d $1/usr/src/linux-headers-$name ]]; then echo "$name"; fi
@@ -40,7 +41,7 @@ fetch_newest() {
 	as_root debootstrap --variant=minbase trixie "$1/root" "$mirror" >"$1/log" || die "see $1/log"
 	echo "deb $mirror trixie-backports main" | as_root tee -a "$1/root/etc/apt/sources.list" >/dev/null
 	as_root chroot "$1/root" env DEBIAN_FRONTEND=noninteractive INITRD=No LC_ALL=C sh -c 'apt-get update &&
-		apt-get install -y --no-install-recommends make kmod &&
+		apt-get install -y --no-install-recommends binutils make kmod &&
 		apt-get install -y --no-install-recommends -t trixie-backports linux-headers-amd64 linux-image-amd64 &&
 		apt-get clean' &>>"$1/log" || die "see $1/log"
 }

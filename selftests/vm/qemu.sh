@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash disable=SC2034,SC2154
 # What QEMU boots, and on what machine. Source it after find_kernel.
 
 # Debian builds the drivers for the guest's root as modules.

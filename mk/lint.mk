@@ -1,0 +1,10 @@
+# SPDX-License-Identifier: GPL-2.0
+
+.PHONY: lint lint-files
+lint:
+	@scripts/deps build guest lint
+	+@$(MAKE) lint-files
+
+lint-files: export LINT_CFLAGS = $(subst ',,$(ST_CPPFLAGS)) $(TEST_CPPFLAGS) -std=gnu11
+lint-files: $(GENERATED) | build/linux
+	@scripts/lint $(FILES)
