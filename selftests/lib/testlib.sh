@@ -1,0 +1,193 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Helpers for the tests written in shell:
+#
+#   . "$(dirname "$0")/lib/testlib.sh"
+#   module_load watch=none
+#   systrace time --json -o "$scratch/out" sleep 1
+#   check_json 'the report is exact' "$scratch/out" '.lost == 0'
+#   finish
+#
+# A script that never reaches `finish` has no plan, and so fails. $scratch is an empty folder on a
+# disk. At the end it is removed, background jobs are killed, and the module is unloaded.
+set -u
+
+# shellcheck disable=SC2034 # for the tests
+tables=/sys/kernel/debug/systrace parameters=/sys/module/systrace/parameters
+# shellcheck disable=SC2034
+workloads=${SYSTRACE_WORKLOADS:-workloads}
+scratch=$(mktemp -d -p "${SYSTRACE_SCRATCH:-/var/tmp}") || exit 1
+chmod 755 "$scratch"
+ktap_cases=0 ktap_failures=0 module_allowed=''
+
+testlib_clean_up() {
+	local job
+
+	for job in $(jobs -p); do
+		kill -KILL "$job" && wait "$job"
+	done 2>/dev/null
+	[[ ! $module_allowed || ! -d /sys/module/systrace ]] || rmmod systrace 2>/dev/null
+	rm -rf --one-file-system "$scratch"
+}
+trap testlib_clean_up EXIT
+
+# note TEXT...: a diagnostic, of any number of lines
+note() {
+	local line
+
+	while IFS= read -r line; do echo "# $line"; done <<<"$*"
+}
+
+ok() { echo "ok $((++ktap_cases)) $1"; }
+
+# not_ok NAME [WHY...]
+not_ok() {
+	(($# < 2)) || note "${@:2}"
+	echo "not ok $((++ktap_cases)) $1"
+	((++ktap_failures))
+}
+
+# skip NAME WHY
+skip() { echo "ok $((++ktap_cases)) $1 # SKIP $2"; }
+
+# skip_all WHY: only before the first case
+skip_all() {
+	echo "1..0 # SKIP $1"
+	exit 4
+}
+
+# die WHY: the script cannot go on
+die() {
+	note "$*" >&2
+	exit 1
+}
+
+finish() {
+	echo "1..$ktap_cases"
+	exit $((ktap_failures > 0))
+}
+
+# check NAME COMMAND...: passes if the command succeeds
+check() {
+	if "${@:2}"; then ok "$1"; else not_ok "$1" "failed: ${*:2}"; fi
+}
+
+# check_equal NAME EXPECTED SEEN
+check_equal() {
+	if [[ $2 == "$3" ]]; then ok "$1"; else not_ok "$1" "expected: $2"$'\n'"    seen: $3"; fi
+}
+
+# check_match NAME REGEX TEXT
+check_match() {
+	if [[ $3 =~ $2 ]]; then ok "$1"; else not_ok "$1" "no match for $2 in: ${3:0:3000}"; fi
+}
+
+# check_json NAME FILE FILTER [JQ OPTIONS...]: passes if the filter gives true, and nothing else.
+# Give -s for a file of JSON lines. Starting jq is slow in a guest: ask much of one filter.
+check_json() {
+	local seen
+
+	seen=$(jq -c "${@:4}" "$3" "$2" 2>&1)
+	if [[ $seen == true ]]; then
+		ok "$1"
+	else
+		not_ok "$1" "$3"$'\n'"gave: ${seen:0:1000}"$'\n'"from: $(head -c 3000 "$2")"
+	fi
+}
+
+# run COMMAND...: sets $status, $out and $err
+# shellcheck disable=SC2034
+run() {
+	"$@" >"$scratch/.out" 2>"$scratch/.err"
+	status=$? out=$(<"$scratch/.out") err=$(<"$scratch/.err")
+}
+
+# check_fails NAME STATUS REGEX COMMAND...: the command exits so, and its standard error matches
+check_fails() {
+	run "${@:4}"
+	if ((status == $2)) && [[ $err =~ $3 ]]; then
+		ok "$1"
+	else
+		not_ok "$1" "expected status $2 and $3, but got $status and: $err"
+	fi
+}
+
+# pause SECONDS: as sleep, without starting a program
+pause() {
+	[[ ${pause_fd-} ]] || exec {pause_fd}<> <(:)
+	read -rt "$1" -u "$pause_fd" || true
+}
+
+# wait_until COMMAND...: ends the script if the command has not succeeded within two minutes
+wait_until() {
+	local deadline=$((SECONDS + 120))
+
+	until "$@"; do
+		((SECONDS < deadline)) || die "gave up waiting for: $*"
+		pause 0.05
+	done
+}
+
+# in_state PID LETTER: as ps shows it
+in_state() {
+	local stat
+
+	{ stat=$(<"/proc/$1/stat"); } 2>/dev/null && [[ ${stat##*) } == "$2"* ]]
+}
+
+# require_programs NAME...
+require_programs() {
+	local name
+
+	for name; do
+		command -v "$name" >/dev/null || skip_all "$name is not installed"
+	done
+}
+
+# Skips the script unless the module may be loaded here: see module.c.
+require_module() {
+	[[ ${SYSTRACE_GUEST-}${SYSTRACE_TEST_THIS_KERNEL-} ]] ||
+		skip_all 'not in a test guest, and SYSTRACE_TEST_THIS_KERNEL is not set'
+	((EUID == 0)) || skip_all 'loading the module needs root'
+	[[ -r ${SYSTRACE_MODULE-} ]] || skip_all "SYSTRACE_MODULE does not name the module's file"
+	module_allowed=1
+}
+
+module_unload() {
+	require_module
+	[[ ! -d /sys/module/systrace ]] || wait_until rmmod systrace
+}
+
+# module_load [PARAMETER...]: afresh
+module_load() {
+	module_unload
+	insmod "$SYSTRACE_MODULE" "$@" || die "the module did not load with: $*"
+}
+
+# Whether the module under test can make traced tasks wait, and so loses nothing.
+has_task_work() {
+	[[ ! ${SYSTRACE_NO_TASK_WORK-} ]] && grep -qa task_work_add "$SYSTRACE_MODULE"
+}
+
+# stat_of KEY: a counter of the `stats` table
+stat_of() {
+	local key value
+
+	while read -r key value _; do
+		if [[ $key == "$1" ]]; then
+			echo "$value"
+			return
+		fi
+	done <"$tables/stats"
+	die "stats has no $1"
+}
+
+# stat_is KEY VALUE, as in: wait_until stat_is watches 1
+stat_is() { [[ $(stat_of "$1") == "$2" ]]; }
+
+# table_json NAME: a table as an array of objects, for check_json
+table_json() {
+	jq -Rn '[inputs | split(" ") | map(select(. != ""))] | .[0] as $heading |
+		[.[1:][] | [$heading, .] | transpose |
+			map({(.[0]): (.[1] | if test("^[0-9]+$") then tonumber else . end)}) | add]' "$tables/$1"
+}
