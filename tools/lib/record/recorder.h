@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Copies a live watch's rings and totals to a file, without decoding them. */
+#ifndef ST_RECORD_RECORDER_H
+#define ST_RECORD_RECORDER_H
+
+#include <systrace/timeline.h>
+
+struct st_recorder;
+
+struct st_recorder_options {
+	int output;		/* a descriptor, which stays the caller's */
+	bool compress;
+	uint32_t max_stack;	/* these four go to the header: see struct systrace_info */
+	uint32_t strings;
+	const char *command;
+	size_t command_size;
+};
+
+/* "watch" is an open /dev/systrace, just after ST_IOC_START with "config". */
+int st_recorder_open(struct st_recorder **recorder, int watch, const struct st_config *config,
+		     const struct st_recorder_options *options);
+
+/*
+ * Call it when the watch is readable, and at least twice a second. If it fails, as on
+ * a full disk, it has stopped the watch, so that no task is left waiting for a ring.
+ */
+int st_recorder_pump(struct st_recorder *recorder);
+
+/* After ST_IOC_STOP: writes the rest and frees the recorder. Returns the first failure. */
+int st_recorder_close(struct st_recorder *recorder, uint64_t *bytes);
+
+#endif /* ST_RECORD_RECORDER_H */
