@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The names of the module's vocabulary. A number newer than this library is "unknown". */
+#ifndef ST_NAMES_H
+#define ST_NAMES_H
+
+#include "systrace_names.h"
+
+const char *st_bucket_name(unsigned int bucket);	/* "uwait" */
+const char *st_reason_name(unsigned int reason);	/* "sleep" */
+const char *st_reason_key(unsigned int reason);		/* "uwait.sleep" */
+/* An unknown reason is in ST_BUCKET_KWAIT, as ST_REASON_OTHER is. */
+enum st_bucket st_reason_bucket(unsigned int reason);
+const char *st_type_name(unsigned int type);		/* "pipe" */
+const char *st_loss_key(unsigned int loss);		/* "call_events" */
+const char *st_loss_text(unsigned int loss);		/* what one count stands for */
+const char *st_loss_cure(unsigned int loss);		/* what to do about it, or NULL */
+
+#endif /* ST_NAMES_H */
