@@ -1,0 +1,259 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * An open device holds a reference to the module, so the kernel itself tells who
+ * is last: only that tool's unload succeeds. Whether to try is said by a mark in
+ * /run, which names the instance that a tool loaded by the inode of its folder
+ * in sysfs. A mark left by a killed tool thus never matches a later insmod.
+ * A lock on the mark orders loading and unloading between tools.
+ */
+#include "module.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libkmod.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#define MARK_PATH	"/run/systrace.loaded"
+#define SYSFS_PATH	"/sys/module/" ST_MODULE_NAME
+/* From build/bin/systrace or build/ARCH/bin/systrace up to the root of the tree. */
+#define TREE_DEPTH	4
+#define OPEN_ATTEMPTS	200
+#define OPEN_PAUSE_US	10000
+
+/* This process loaded the module, and could not say so in /run. */
+static bool unmarked;
+
+/* Returns the mark, locked, or -1 where /run cannot be written. */
+static int lock_mark(int flags)
+{
+	struct stat status;
+	int fd;
+
+	while ((fd = open(MARK_PATH, O_RDWR | O_CLOEXEC | O_NOFOLLOW | flags, 0600)) >= 0) {
+		while (flock(fd, LOCK_EX) && errno == EINTR)
+			;
+		/* Whoever held it may have removed it. */
+		if (fstat(fd, &status) || status.st_nlink)
+			break;
+		close(fd);
+	}
+	return fd;
+}
+
+static ino_t loaded_instance(void)
+{
+	struct stat status;
+
+	return stat(SYSFS_PATH, &status) ? 0 : status.st_ino;
+}
+
+static bool marks_loaded_instance(int mark)
+{
+	ino_t marked;
+
+	return pread(mark, &marked, sizeof(marked), 0) == sizeof(marked) && marked &&
+	       marked == loaded_instance();
+}
+
+static void unlock_mark(int mark)
+{
+	if (mark < 0)
+		return;
+	if (!marks_loaded_instance(mark))
+		unlink(MARK_PATH);
+	close(mark);
+}
+
+/* Fills in @module from @file. Returns 0 if it fits the running kernel. */
+static int describe(struct kmod_module *file, struct st_module *module)
+{
+	struct kmod_list *list = NULL, *item;
+	struct utsname kernel;
+
+	snprintf(module->path, sizeof(module->path), "%s", kmod_module_get_path(file));
+	module->release[0] = '\0';
+	if (kmod_module_get_info(file, &list) < 0)
+		return -ENOEXEC;
+	kmod_list_foreach(item, list) {
+		const char *key = kmod_module_info_get_key(item);
+		const char *value = kmod_module_info_get_value(item);
+
+		if (!strcmp(key, "vermagic"))
+			snprintf(module->release, sizeof(module->release), "%.*s",
+				 (int)strcspn(value, " "), value);
+		else if (!strcmp(key, "version"))
+			snprintf(module->version, sizeof(module->version), "%s", value);
+	}
+	kmod_module_info_free_list(list);
+	return uname(&kernel) || strcmp(kernel.release, module->release) != 0 ? -ENOEXEC : 0;
+}
+
+static int find_at(struct kmod_ctx *kmod, const char *path, struct st_module *module,
+		   struct kmod_module **file)
+{
+	snprintf(module->path, sizeof(module->path), "%s", path);
+	if (kmod_module_new_from_path(kmod, path, file) < 0)
+		return -ENOENT;
+	return describe(*file, module);
+}
+
+static bool find_installed(struct kmod_ctx *kmod, struct kmod_module **file)
+{
+	const char *path;
+
+	if (kmod_module_new_from_name(kmod, ST_MODULE_NAME, file) < 0)
+		return false;
+	path = kmod_module_get_path(*file);
+	if (path && !access(path, F_OK))
+		return true;
+	kmod_module_unref(*file);
+	*file = NULL;
+	return false;
+}
+
+/* Only a real build tree counts: a stray systrace.ko above an installed program does not. */
+static bool find_in_tree(char path[PATH_MAX])
+{
+	ssize_t length = readlink("/proc/self/exe", path, PATH_MAX - sizeof("/systrace.ko"));
+
+	if (length <= 0)
+		return false;
+	path[length] = '\0';
+	for (int depth = 0; depth < TREE_DEPTH; depth++) {
+		char *slash = strrchr(path, '/');
+
+		if (!slash)
+			break;
+		if (depth && !strncmp(slash, "/build", sizeof("/build"))) {
+			memcpy(slash, "/systrace.ko", sizeof("/systrace.ko"));
+			return !access(path, F_OK);
+		}
+		*slash = '\0';
+	}
+	return false;
+}
+
+static int find(struct kmod_ctx *kmod, struct st_module *module, struct kmod_module **file)
+{
+	const char *named = secure_getenv("SYSTRACE_MODULE");
+	char path[PATH_MAX];
+
+	*module = (struct st_module){ .step = ST_MODULE_FIND };
+	if (named && *named)
+		return find_at(kmod, named, module, file);
+	module->installed = find_installed(kmod, file);
+	if (module->installed) {
+		/* With modversions a distribution may share one file between its kernels. */
+		describe(*file, module);
+		return 0;
+	}
+	return find_in_tree(path) ? find_at(kmod, path, module, file) : -ENOENT;
+}
+
+static int insert(struct kmod_module *file, struct st_module *module)
+{
+	char *parameters;
+	int err;
+
+	/* modprobe.d's limits hold, but a machine-wide watch is nobody's wish here. */
+	if (asprintf(&parameters, "%s watch=none", kmod_module_get_options(file) ?: "") < 0)
+		return -ENOMEM;
+	module->step = ST_MODULE_LOAD;
+	err = kmod_module_insert_module(file, 0, parameters);
+	free(parameters);
+	return err;
+}
+
+static int find_and_load(struct st_module *module, bool load)
+{
+	struct kmod_ctx *kmod = kmod_new(NULL, NULL);
+	struct kmod_module *file = NULL;
+	int err;
+
+	if (!kmod)
+		return -ENOMEM;
+	kmod_set_log_fn(kmod, NULL, NULL);
+	err = find(kmod, module, &file);
+	if (!err && load)
+		err = insert(file, module);
+	kmod_module_unref(file);
+	kmod_unref(kmod);
+	return err;
+}
+
+int st_module_find(struct st_module *module)
+{
+	return find_and_load(module, false);
+}
+
+static int open_device(void)
+{
+	int fd = open(ST_DEVICE_PATH, O_RDWR | O_CLOEXEC);
+
+	return fd < 0 ? -errno : fd;
+}
+
+static bool is_absent(int err)
+{
+	return err == -ENOENT || err == -ENODEV || err == -ENXIO;
+}
+
+/* With the mark locked. Returns whether the module is gone. */
+static bool unload(void)
+{
+	return !syscall(SYS_delete_module, ST_MODULE_NAME, O_NONBLOCK);
+}
+
+int st_module_open(struct st_module *module)
+{
+	bool loaded_here = false;
+	int fd, mark;
+
+	*module = (struct st_module){ .step = ST_MODULE_OPEN };
+	fd = open_device();
+	if (!is_absent(fd))
+		return fd;
+
+	mark = lock_mark(O_CREAT);
+	/* An insmod or rmmod may be under way, or udev may have yet to make the node. */
+	for (int attempt = 0; is_absent(fd = open_device()) && attempt < OPEN_ATTEMPTS; attempt++) {
+		ino_t instance;
+		int err;
+
+		if (loaded_here || loaded_instance()) {
+			usleep(OPEN_PAUSE_US);
+			continue;
+		}
+		err = find_and_load(module, true);
+		if (err && err != -EEXIST) {
+			fd = err;
+			break;
+		}
+		module->step = ST_MODULE_OPEN;
+		loaded_here = !err;
+		instance = loaded_instance();
+		if (loaded_here && (mark < 0 || pwrite(mark, &instance, sizeof(instance), 0) <= 0))
+			unmarked = true;
+	}
+	if (fd < 0 && loaded_here)
+		unload();
+	unlock_mark(mark);
+	return fd;
+}
+
+void st_module_close(int fd)
+{
+	int mark = lock_mark(0);
+
+	close(fd);
+	if ((unmarked || (mark >= 0 && marks_loaded_instance(mark))) && unload())
+		unmarked = false;
+	unlock_mark(mark);
+}
