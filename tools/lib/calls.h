@@ -82,4 +82,7 @@ bool st_call_set_has(const struct st_call_set *set, enum st_call_abi abi, uint32
 struct st_rule *st_call_rules(const struct st_call_set *set, unsigned int strings,
 			      struct st_config *config);
 
+/* The st_config.stack_size for call chains of @frames frames, which may be 0. */
+uint32_t st_call_stack_size(unsigned int frames);
+
 #endif /* ST_CALLS_H */
