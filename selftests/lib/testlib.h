@@ -9,7 +9,7 @@
 #ifndef SELFTESTS_TESTLIB_H
 #define SELFTESTS_TESTLIB_H
 
-#include <json.h>
+#include <json-c/json.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
