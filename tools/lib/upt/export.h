@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef ST_UPT_EXPORT_H
+#define ST_UPT_EXPORT_H
+
+#include "programs.h"
+
+/*
+ * Writes a run as uproctrace would have: a begin for each exec, and for each exit
+ * an end with the usage of all the execs of that pid. Returns 0 or a negative errno.
+ */
+int st_upt_export(int fd, const struct st_profile *profile, const struct st_programs *programs);
+
+#endif /* ST_UPT_EXPORT_H */
