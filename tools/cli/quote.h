@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Words as a shell reads them, and safe for a terminal. */
+#ifndef CLI_QUOTE_H
+#define CLI_QUOTE_H
+
+#include <stdio.h>
+
+enum quote_flags {
+	/* NAME='a b' in place of 'NAME=a b'. */
+	QUOTE_VALUES	= 1 << 0,
+	/* Never $'...': control bytes stay raw, for a format that escapes them itself. */
+	QUOTE_POSIX	= 1 << 1,
+};
+
+/* Bare if that is safe, else in '...', or in $'...' if it holds what a terminal must not get. */
+void quote_word(FILE *file, const char *word, unsigned int flags);
+/* The words, quoted and with spaces between them. The caller frees it. */
+char *quote_words(char *const *words, size_t count, unsigned int flags);
+
+#endif /* CLI_QUOTE_H */
