@@ -52,7 +52,7 @@ CFLAGS ?= -O2 -g
 WERROR ?= -Werror
 ST_CPPFLAGS = -D_GNU_SOURCE -DSYSTRACE_VERSION='"$(SYSTRACE_VERSION)"' $(if $(HAVE_LIBIPT),-DHAVE_LIBIPT) \
 	-Ikmod/uapi -Itools/lib/include -Itools/lib -Itools/cli -I$(O)/gen $(PACKAGE_CFLAGS)
-ST_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wno-unused-parameter $(WERROR)
+ST_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers $(WERROR)
 ST_LDFLAGS = -pthread -Wl,--as-needed
 LIBS = $(if $(HAVE_LIBIPT),-lipt) $(PACKAGE_LIBS) -liberty -lm
 
