@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What formatters share. */
+#include "decode/arg.h"
+
+const struct systrace_data *arg_copy(const struct arg *arg, enum st_capture_kind kind)
+{
+	for (uint32_t i = 0; i < arg->call->data_count; i++) {
+		const struct systrace_data *data = &arg->call->data[i];
+
+		if (data->arg == arg->index && (kind == ST_CAPTURE_NONE || data->kind == kind))
+			return data;
+	}
+	return NULL;
+}
+
+const struct systrace_data *arg_memory(const struct arg *arg, size_t least)
+{
+	const struct systrace_data *data = arg_copy(arg, ST_CAPTURE_NONE);
+
+	if (data && data->length >= least)
+		return data;
+	put_address(arg->out, arg->value);
+	return NULL;
+}
+
+const char *arg_file(const struct arg *arg)
+{
+	unsigned int before = 0;
+
+	if (!st_arg_is_descriptor(arg->type))
+		return NULL;
+	if (arg->index == ST_ARG_RET)
+		return arg->call->returned.name;
+	for (unsigned int i = 0; i < arg->index; i++)
+		before += st_arg_is_descriptor(&arg->call_type->args[i]);
+	return before < 2 ? arg->call->files[before].name : NULL;
+}
+
+uint64_t data_uint(const struct systrace_data *data, size_t offset, size_t size)
+{
+	uint64_t value = 0;
+
+	if (offset + size <= data->length)
+		memcpy(&value, data->bytes + offset, size);
+	return value;
+}
+
+int64_t data_int(const struct systrace_data *data, size_t offset, size_t size)
+{
+	unsigned int unused = 64 - 8 * size;
+
+	return (int64_t)(data_uint(data, offset, size) << unused) >> unused;
+}
+
+static void put_bar(struct text *out, size_t start)
+{
+	if (out->length > start)
+		text_char(out, '|');
+}
+
+/* Returns the bits that have no name. */
+static uint64_t put_flags(struct text *out, size_t start, const struct st_constants *set,
+			  uint64_t bits)
+{
+	const char *names[64];
+	size_t count = 0;
+
+	/* From the top, so that a name for several bits comes before the names of its parts. */
+	for (size_t i = set->count; bits && i-- > 0;) {
+		uint64_t flag = set->items[i].value;
+
+		if (flag && (bits & flag) == flag) {
+			names[count++] = set->items[i].name;
+			bits &= ~flag;
+		}
+	}
+	while (count) {
+		put_bar(out, start);
+		text_add(out, names[--count]);
+	}
+	return bits;
+}
+
+void put_constant(struct text *out, enum st_set set, uint64_t value)
+{
+	uint64_t mask = st_constants[set].mask, field = value & mask, unnamed;
+	const char *name = mask || !value ? st_constant_name(set, field) : NULL;
+	size_t start = out->length;
+
+	if (name)
+		text_add(out, name);
+	else if (field || !value)
+		text_int(out, (int32_t)field);
+	unnamed = put_flags(out, start, &st_constants[set], value & ~mask);
+	if (unnamed) {
+		put_bar(out, start);
+		text_hex(out, unnamed);
+	}
+}
+
+void put_address(struct text *out, uint64_t address)
+{
+	if (address)
+		text_hex(out, address);
+	else
+		text_add(out, "NULL");
+}
+
+void put_descriptor(struct text *out, int fd, const char *name)
+{
+	text_int(out, fd);
+	if (!name || !*name)
+		return;
+	text_char(out, '<');
+	text_name(out, name);
+	text_char(out, '>');
+}
+
+void put_string(struct text *out, const struct systrace_data *data)
+{
+	text_quoted(out, data->bytes, data->length);
+	if (data->cut)
+		text_add(out, "...");
+}
+
+void put_bits(struct text *out, const uint8_t *bits, size_t count, int first,
+	      void (*put)(struct text *out, int number))
+{
+	size_t start;
+
+	text_char(out, '[');
+	start = out->length;
+	for (size_t i = 0; i < count; i++) {
+		if (!(bits[i / 8] >> i % 8 & 1))
+			continue;
+		if (out->length > start)
+			text_char(out, ' ');
+		if (put)
+			put(out, first + (int)i);
+		else
+			text_int(out, first + (int)i);
+	}
+	text_char(out, ']');
+}

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A growing piece of text, built without printf: a trace can have a million lines a second. */
+#ifndef CLI_DECODE_TEXT_H
+#define CLI_DECODE_TEXT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+/* Zeroed memory is an empty one. No NUL follows the bytes. */
+struct text {
+	char *bytes;
+	size_t length, room;
+	bool raw;		/* bound for JSON, whose writer does the escaping */
+};
+
+void text_grow(struct text *text, size_t more);
+void text_free(struct text *text);
+
+/* Where up to @more bytes may be written. */
+static inline char *text_room(struct text *text, size_t more)
+{
+	if (text->room - text->length <= more)
+		text_grow(text, more);
+	return text->bytes + text->length;
+}
+
+static inline void text_bytes(struct text *text, const void *bytes, size_t length)
+{
+	memcpy(text_room(text, length), bytes, length);
+	text->length += length;
+}
+
+static inline void text_add(struct text *text, const char *words)
+{
+	text_bytes(text, words, strlen(words));
+}
+
+static inline void text_char(struct text *text, char c)
+{
+	text_bytes(text, &c, 1);
+}
+
+/* Right-aligned in @width columns. */
+void text_padded(struct text *text, uint64_t value, unsigned int width, char fill);
+void text_uint(struct text *text, uint64_t value);
+void text_int(struct text *text, int64_t value);
+void text_hex(struct text *text, uint64_t value);	/* 0, or 0x1f */
+void text_octal(struct text *text, uint64_t value);	/* 0, or 0644 */
+
+/* For what a traced program chose: these two are safe for a terminal. */
+void text_name(struct text *text, const char *name);
+/* In double quotes, with \n, \t, \r and \" besides the escapes of escape.h. */
+void text_quoted(struct text *text, const void *bytes, size_t length);
+
+#endif /* CLI_DECODE_TEXT_H */
