@@ -78,7 +78,7 @@ choose_machine() {
 	if ((icount)); then
 		accel=(-accel tcg -icount 'shift=0,sleep=off')
 	elif kvm_works; then
-		machine=(qemu-system-x86_64 -accel kvm -cpu host)
+		machine=(qemu-system-x86_64 -accel kvm -machine q35 -cpu host)
 		cmdline+=(console=ttyS0)
 		return
 	elif ((parallel)); then
@@ -93,7 +93,8 @@ choose_machine() {
 		machine=(qemu-system-aarch64 "${accel[@]}" -machine virt -cpu cortex-a72)
 		cmdline+=(console=ttyAMA0)
 	else
-		machine=(qemu-system-x86_64 "${accel[@]}" -cpu 'qemu64,+rdtscp,+rdrand')
+		# The default board works out interrupt routes in ACPI code: 30 seconds a device under KASAN.
+		machine=(qemu-system-x86_64 "${accel[@]}" -machine 'q35,sata=off,smbus=off' -cpu 'qemu64,+rdtscp,+rdrand')
 		cmdline+=(console=ttyS0 tsc=reliable no_timer_check)
 	fi
 }
