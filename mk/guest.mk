@@ -14,6 +14,8 @@ UNIT_TESTS := $(call tests_in,selftests/unit)
 KSELFTESTS := $(call tests_in,selftests)
 APP_TESTS := $(call tests_in,selftests/apps)
 STRESS_TESTS := $(call tests_in,selftests/stress)
+# These leave a guest unfit for anything else, even a scan for leaks.
+LAST_TESTS := $(call tests_in,selftests/last)
 
 build = +@$(MAKE) $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS)) tools workloads $(filter $(O)/%,$(1))
 guest = selftests/vm/guest -k $(or $(KERNEL),6.12) $(MODULE_FLAGS) $(GUEST_FLAGS)
@@ -37,7 +39,7 @@ unit:
 	$(matrix) 'host $(UNIT_TESTS)'
 
 ifneq ($(KERNEL)$(NO_TASK_WORK),)
-NAMED_TESTS := $(if $(TESTS),$(APP_TESTS) $(STRESS_TESTS))
+NAMED_TESTS := $(if $(TESTS),$(APP_TESTS) $(STRESS_TESTS) $(LAST_TESTS))
 test:
 	@scripts/deps build guest test
 	$(call build,$(KSELFTESTS) $(NAMED_TESTS))
@@ -45,9 +47,9 @@ test:
 else
 test:
 	@scripts/deps build guest test
-	$(call build,$(UNIT_TESTS) $(KSELFTESTS) $(APP_TESTS))
-	$(matrix) 'host $(UNIT_TESTS)' '6.12 $(KSELFTESTS) $(APP_TESTS)' \
-		$(foreach k,6.12-rt 6.1 6.12-no-task-work 6.1-no-task-work,'$(k) $(KSELFTESTS)')
+	$(call build,$(UNIT_TESTS) $(KSELFTESTS) $(APP_TESTS) $(LAST_TESTS))
+	$(matrix) 'host $(UNIT_TESTS)' '6.12 $(KSELFTESTS) $(APP_TESTS) $(LAST_TESTS)' \
+		$(foreach k,6.12-rt 6.1 6.12-no-task-work 6.1-no-task-work,'$(k) $(KSELFTESTS) $(LAST_TESTS)')
 endif
 
 stress:

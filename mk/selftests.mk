@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The test programs. A test's name is its path under selftests/, less the suffix.
 
-SUITES := selftests selftests/stress selftests/apps
+SUITES := selftests selftests/stress selftests/apps selftests/last
 TEST_SOURCES := $(wildcard $(SUITES:=/*.c))
 TEST_LIB_SOURCES := $(wildcard selftests/lib/*.c)
 UNIT_SOURCES := $(wildcard selftests/unit/*.c)

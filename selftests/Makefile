@@ -17,6 +17,7 @@ TEST_PROGS := $(wildcard *.sh)
 include $(LINUX)/tools/testing/selftests/lib.mk
 
 export SYSTRACE_TOP := $(TOP)
+export SYSTRACE_TEST_THIS_KERNEL := 1
 export SYSTRACE_BUILD := $(TOP)/build
 export SYSTRACE_WORKLOADS := $(OUTPUT)/workloads
 export SYSTRACE_MODULE ?= $(TOP)/systrace.ko

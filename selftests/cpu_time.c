@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0
+/* On-CPU time and the ways of waiting for a CPU, against the kernel's own accounts. */
+#include <sched.h>
+#include <time.h>
+
+#include "kselftest_harness.h"
+#include "setups.h"
+#include "waiter.h"
+
+#define EXPECT_NEAR(expected, seen, percent) do {				\
+	EXPECT_LE((int64_t)(expected) * (100 - (percent)) / 100, (int64_t)(seen)); \
+	EXPECT_GE((int64_t)(expected) * (100 + (percent)) / 100, (int64_t)(seen)); \
+} while (0)
+
+FIXTURE(cpu) { struct t_waiter waiter; };
+FIXTURE_SETUP(cpu)
+{
+	t_pin(0, sched_getcpu());
+	t_waiter_init(&self->waiter, ST_COLLECT_TIME);
+}
+
+FIXTURE_TEARDOWN(cpu) { }
+
+#define W (&self->waiter)
+
+static int64_t cpu_clock_of(pid_t pid)
+{
+	clockid_t clock;
+
+	t_must(-clock_getcpuclockid(pid, &clock));
+	return t_clock(clock);
+}
+
+static pid_t spinner(void)
+{
+	pid_t pid = t_fork();
+
+	if (!pid)
+		for (;;)
+			;
+	return pid;
+}
+
+static void set_priority(pid_t pid, int priority)
+{
+	t_must(sched_setscheduler(pid, SCHED_FIFO, &(struct sched_param){ priority }));
+}
+
+TEST_F(cpu, agrees_with_the_cpu_clock)
+{
+	int64_t truth;
+
+	T_BLOCK_IN(W, for (int i = 0; i < 10; i++) {
+		t_spin(20 * T_MS);
+		t_sleep(5 * T_MS);
+	});
+	/* A zombie's clock can still be read, and has the cost of exiting in it. */
+	t_must(waitid(P_PID, W->pid, &(siginfo_t){}, WEXITED | WNOWAIT));
+	truth = cpu_clock_of(W->pid);
+	EXPECT_NEAR(truth, t_waiter_end(W)->reason_ns[ST_REASON_ONCPU], 5);
+	EXPECT_NEAR(truth, t_waiter_end(W)->usage.cpu_ns, 5);
+}
+
+TEST_F(cpu, two_spinners_share_one_cpu)
+{
+	pid_t pids[] = { spinner(), spinner() };
+	struct t_totals totals;
+
+	t_wait_until(cpu_clock_of(pids[0]) > 150 * T_MS && cpu_clock_of(pids[1]) > 150 * T_MS);
+	totals = t_watch_end(W->watch);
+	for (int i = 0; i < 2; i++) {
+		const struct st_rec_thread *one = t_thread(totals, pids[i]);
+		const struct st_rec_thread *other = t_thread(totals, pids[!i]);
+		uint64_t not_yet_born = one->begin > other->begin ? one->begin - other->begin : 0;
+
+		EXPECT_LE(T_AT_LEAST(145 * T_MS), one->reason_ns[ST_REASON_ONCPU]);
+		/* While one ran, the other waited: as preempted, once it has had a turn. */
+		EXPECT_LE(other->reason_ns[ST_REASON_ONCPU],
+			  t_bucket_ns(one, ST_BUCKET_KWAIT) + t_bucket_ns(one, ST_BUCKET_KLOCK) +
+			  not_yet_born + T_MS) {
+			t_describe(totals, pids[i]);
+		}
+		EXPECT_EQ(0, t_bucket_ns(one, ST_BUCKET_UWAIT));
+	}
+}
+
+TEST_F(cpu, the_idle_task_appears_nowhere)
+{
+	int watch = t_watch((struct st_config){ .scope = ST_SCOPE_ALL });
+	uint64_t idle_kernel_threads = 0;
+	struct t_totals totals;
+
+	t_sleep(10 * T_MS);
+	totals = t_watch_end(watch);
+	t_for_each(thread, THREAD, thread, totals) {
+		EXPECT_NE(0, strncmp(thread->comm, "swapper", strlen("swapper")));
+		EXPECT_TRUE(thread->h.tid || !thread->lifetime_ns);
+		idle_kernel_threads += thread->reason == ST_REASON_IDLE;
+	}
+	EXPECT_LT(0, idle_kernel_threads);
+}
+
+/* The test outranks the child on their one CPU, and keeps it for a known time. */
+static void keep_the_cpu(struct t_waiter *waiter)
+{
+	int64_t began = t_now();
+
+	t_spin(20 * T_MS);
+	waiter->held_ns = t_now() - began;
+}
+
+TEST_F(cpu, runqueue_after_a_wake_up)
+{
+	set_priority(0, 1);
+	T_BLOCK_IN(W, pause());
+	t_waiter_hold(W, 'S');
+	set_priority(0, 2);
+	t_waiter_interrupt(W);
+	keep_the_cpu(W);
+	EXPECT_LE(T_AT_LEAST(W->held_ns), t_waiter_end(W)->reason_ns[ST_REASON_RUNQUEUE])
+		t_describe(W->totals, W->pid);
+}
+
+TEST_F(cpu, preempted)
+{
+	_Atomic int *phase = t_shared(sizeof(*phase));
+
+	set_priority(0, 2);
+	T_BLOCK_IN(W, set_priority(0, 1); *phase = 1; while (*phase == 1));
+	t_wait_until(*phase == 1);
+	keep_the_cpu(W);
+	*phase = 2;
+	EXPECT_LE(T_AT_LEAST(W->held_ns), t_waiter_end(W)->reason_ns[ST_REASON_PREEMPTED])
+		t_describe(W->totals, W->pid);
+}
+
+TEST_F(cpu, throttled_as_in_cpu_stat)
+{
+	const char *cgroup = t_cgroup_new(T_CGROUP_ROOT, "cpu");
+	const char *stat = t_format("%s/cpu.stat", cgroup);
+	_Atomic bool *done = t_shared(sizeof(*done));
+
+	t_cgroup_set(cgroup, "cpu.max", "5000 50000");
+	T_BLOCK_IN(W, t_cgroup_move(cgroup, 0); while (!*done));
+	t_wait_until(t_keyed_number(stat, "throttled_usec") > 300000);
+	*done = true;
+	t_waiter_end(W);
+	EXPECT_NEAR(t_keyed_number(stat, "throttled_usec") * 1000,
+		    t_waiter_end(W)->reason_ns[ST_REASON_THROTTLED], 20);
+	rmdir(cgroup);
+}
+
+/* The sleep began before the watch and outlasts it. */
+TEST(watch_in_the_middle_of_a_sleep)
+{
+	pid_t pid = t_sleeper();
+	int64_t outer = t_now(), inner;
+	int watch = t_watch_pid(pid, ST_COLLECT_TIME);
+	const struct st_rec_thread *thread;
+	struct t_totals totals;
+
+	inner = t_now();
+	t_sleep(100 * T_MS);
+	inner = t_now() - inner;
+	totals = t_watch_end(watch);
+	outer = t_now() - outer;
+
+	thread = t_thread(totals, pid);
+	EXPECT_EQ(thread->lifetime_ns, thread->reason_ns[ST_REASON_SLEEP])
+		t_describe(totals, pid);
+	EXPECT_LE(T_AT_LEAST(inner), thread->lifetime_ns);
+	EXPECT_GE(T_AT_MOST(outer), thread->lifetime_ns);
+	EXPECT_GE(totals.summary->end - totals.summary->begin, thread->lifetime_ns);
+	EXPECT_EQ(ST_REASON_SLEEP, thread->reason);
+	EXPECT_EQ('S', thread->state);
+}
+
+T_MAIN("watch=time")

@@ -1,0 +1,248 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The reasons of disk, faults and klock, and those of kwait that block. */
+#include <fcntl.h>
+#include <linux/membarrier.h>
+#include <pthread.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+
+#include "kselftest_harness.h"
+#include "setups.h"
+#include "waiter.h"
+
+T_BLOCKED_FIXTURE
+
+#define W (&self->waiter)
+#define BLOCK (1 << 16)
+#define FOLDERS 16
+#define ENOUGH_WAITS 12
+
+static char block[BLOCK] __attribute__((aligned(BLOCK)));
+
+static long times_blocked(void)
+{
+	struct rusage usage;
+
+	t_must(getrusage(RUSAGE_THREAD, &usage));
+	return usage.ru_nvcsw;
+}
+
+/* A fast disk may answer before the caller has slept, so go by the kernel's count of sleeps. */
+#define UNTIL_BLOCKED_ENOUGH while (times_blocked() < ENOUGH_WAITS)
+
+static void evict(int fd)
+{
+	t_must(-posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED));
+}
+
+TEST_F(blocked, cold_read)
+{
+	const char *path = t_cold_file(BLOCK);
+	int fd = t_must(open(path, O_RDONLY));
+
+	T_BLOCK_IN(W, UNTIL_BLOCKED_ENOUGH {
+		t_must(pread(fd, block, BLOCK, 0));
+		evict(fd);
+	});
+	EXPECT_TRUE(t_mostly_waited(W, ST_REASON_READ, path));
+}
+
+TEST_F(blocked, direct_write)
+{
+	const char *path = t_cold_file(BLOCK);
+	int fd = t_must(open(path, O_WRONLY | O_DIRECT));
+
+	T_BLOCK_IN(W, UNTIL_BLOCKED_ENOUGH t_must(pwrite(fd, block, BLOCK, 0)));
+	EXPECT_TRUE(t_mostly_waited(W, ST_REASON_WRITE, path));
+}
+
+/* Appending makes each fsync wait for the journal, which the kernel does not call iowait. */
+TEST_F(blocked, write_and_fsync)
+{
+	const char *path = t_cold_file(BLOCK);
+	int fd = t_must(open(path, O_WRONLY | O_APPEND));
+
+	T_BLOCK_IN(W, UNTIL_BLOCKED_ENOUGH {
+		t_must(write(fd, block, 4096));
+		t_must(fsync(fd));
+	});
+	EXPECT_TRUE(t_mostly_waited(W, ST_REASON_SYNC, path));
+}
+
+static void read_cold_mapping(int fd)
+{
+	const char *mapping = mmap(NULL, BLOCK, PROT_READ, MAP_SHARED, fd, 0);
+
+	if (mapping == MAP_FAILED || *(const _Atomic char *)mapping)
+		t_die("mapping a file of zeros: %m");
+	munmap((void *)mapping, BLOCK);
+	evict(fd);
+}
+
+TEST_F(blocked, cold_mapping)
+{
+	const char *path = t_cold_file(BLOCK);
+	int fd = t_must(open(path, O_RDONLY));
+
+	T_BLOCK_IN(W, UNTIL_BLOCKED_ENOUGH read_cold_mapping(fd));
+	EXPECT_TRUE(t_mostly_waited(W, ST_REASON_FAULT,
+				    t_has_feature(ST_FEATURE_FAULT_FILES) ? path : NULL));
+}
+
+struct holder {
+	int fd, release;
+	void *page;
+	_Atomic pid_t tid;
+};
+
+static void *write_stuck_page(void *argument)
+{
+	struct holder *holder = argument;
+
+	holder->tid = gettid();
+	t_must(write(holder->fd, holder->page, 1));
+	return NULL;
+}
+
+/* A thread keeps the file's lock while its write waits for a page. The child's write queues up. */
+static void contend_for(struct t_waiter *waiter, int fd)
+{
+	static struct holder holder;
+	pthread_t thread;
+
+	holder.fd = fd;
+	holder.page = t_stuck_page(&holder.release);
+	t_must(-pthread_create(&thread, NULL, write_stuck_page, &holder));
+	t_wait_until(holder.tid && t_task_syscall(holder.tid) == SYS_write);
+	/* Blocks until the fault has happened. */
+	t_must(read(holder.release, block, 32));
+	T_BLOCK_IN(waiter, close(holder.release); t_must(write(fd, "x", 1)));
+	t_waiter_hold(waiter, 'D');
+	close(holder.release);
+	pthread_join(thread, NULL);
+}
+
+static bool waited_for_lock(struct t_waiter *waiter, enum st_reason reason)
+{
+	/* PREEMPT_RT builds mutexes and the writers' side of rwsems from one kind of lock. */
+	if (t_is_rt() && t_waiter_end(waiter)->reason_ns[ST_REASON_RTLOCK] >= T_AT_LEAST(waiter->held_ns))
+		reason = ST_REASON_RTLOCK;
+	return t_waited(waiter, reason, "*");
+}
+
+TEST_F(blocked, mutex)
+{
+	int ends[2];
+
+	t_must(pipe(ends));
+	contend_for(W, ends[1]);
+	EXPECT_TRUE(waited_for_lock(W, ST_REASON_MUTEX));
+}
+
+TEST_F(blocked, rwsem)
+{
+	contend_for(W, t_must(memfd_create("contended", 0)));
+	EXPECT_TRUE(waited_for_lock(W, ST_REASON_RWSEM));
+}
+
+/* Cases that do not depend on the syscall probes, or are slow. */
+FIXTURE(once) { struct t_waiter waiter; };
+FIXTURE_SETUP(once)
+{
+	t_parameter_set("watch", "time");
+	t_waiter_init(&self->waiter, ST_COLLECT_TIME | ST_COLLECT_STACKS);
+}
+
+FIXTURE_TEARDOWN(once) { }
+
+static void create_folders(const char *parent)
+{
+	for (int i = 0; i < FOLDERS; i++)
+		t_must(mkdir(t_format("%s/%d", parent, i), 0755));
+	t_must(syncfs(t_must(open(parent, O_RDONLY))));
+}
+
+/* What a cgroup created can be reclaimed without emptying the caches of the whole machine. */
+TEST_F(once, cold_lookup)
+{
+	const char *folder = t_scratch(), *cgroup = t_cgroup_new(T_CGROUP_ROOT, "memory");
+	const char *reclaim = t_format("%s/memory.reclaim", cgroup);
+	struct stat status;
+
+	T_IN_CHILD(t_cgroup_move(cgroup, 0); create_folders(folder));
+	for (int i = 0; i < 4; i++)
+		t_write_file(reclaim, "1G");
+	T_BLOCK_IN(W, for (int i = 0; i < FOLDERS; i++)
+			      stat(t_format("%s/%d/absent", folder, i), &status));
+	ASSERT_LT(0, t_waiter_end(W)->usage.read_bytes);
+	EXPECT_TRUE(t_mostly_waited(W, ST_REASON_METADATA, NULL));
+	rmdir(cgroup);
+}
+
+TEST_F(once, throttled_by_writeback)
+{
+	int fd = t_must(open(t_cold_file(BLOCK), O_WRONLY | O_APPEND));
+	const char *ratio = t_read_file("/proc/sys/vm/dirty_ratio", NULL);
+	const char *bytes = t_read_file("/proc/sys/vm/dirty_bytes", NULL);
+	bool by_ratio = !strcmp(bytes, "0\n");
+
+	t_must(t_write_file("/proc/sys/vm/dirty_bytes", "%d", 4 * BLOCK));
+	T_BLOCK_IN(W, UNTIL_BLOCKED_ENOUGH t_must(write(fd, block, BLOCK)));
+	t_wait_state(W->pid, 'Z');
+	t_must(t_write_file(by_ratio ? "/proc/sys/vm/dirty_ratio" : "/proc/sys/vm/dirty_bytes",
+			    "%s", by_ratio ? ratio : bytes));
+	EXPECT_TRUE(t_mostly_waited(W, ST_REASON_DIRTY, NULL));
+}
+
+static void touch_stuck_page(void)
+{
+	int release;
+	_Atomic char *page = t_stuck_page(&release);
+
+	*page = 1;
+}
+
+/* The wait is still in progress when the watch ends. */
+TEST_F(once, fault_on_anonymous_memory)
+{
+	T_BLOCK_IN(W, touch_stuck_page());
+	t_waiter_hold(W, 'S');
+	W->totals = t_watch_end(W->watch);
+	t_kill(W->pid);
+	EXPECT_EQ(ST_REASON_FAULT, t_waiter_end(W)->reason);
+	EXPECT_LE(T_AT_LEAST(W->held_ns), t_waiter_end(W)->reason_ns[ST_REASON_FAULT]);
+}
+
+/* Over memory.high, with pages that cannot be dropped, the kernel makes the writer sleep. */
+TEST_F(once, reclaim)
+{
+	const char *cgroup = t_cgroup_new(T_CGROUP_ROOT, "memory");
+	int fd = t_must(memfd_create("unreclaimable", 0));
+
+	if (!t_read_file("/proc/pressure/memory", NULL))
+		SKIP(return, "the kernel does not mark memory stalls");
+	t_cgroup_set(cgroup, "memory.high", "512K");
+	t_write_file(t_format("%s/memory.swap.max", cgroup), "0");
+	T_BLOCK_IN(W, t_cgroup_move(cgroup, 0); while (write(fd, block, BLOCK) > 0));
+	t_wait_until(t_keyed_number(t_format("%s/memory.events", cgroup), "high"));
+	t_waiter_hold(W, 'D');
+	W->totals = t_watch_end(W->watch);
+	t_kill(W->pid);
+	EXPECT_LE(T_AT_LEAST(W->held_ns), t_waiter_end(W)->reason_ns[ST_REASON_RECLAIM])
+		t_describe(W->totals, W->pid);
+	rmdir(cgroup);
+}
+
+/* A grace period fits no reason. It must not pass for on-CPU time, and its stack is kept. */
+TEST_F(once, unknown_wait)
+{
+	if (sysconf(_SC_NPROCESSORS_ONLN) < 2 ||
+	    !(syscall(SYS_membarrier, MEMBARRIER_CMD_QUERY, 0, 0) & MEMBARRIER_CMD_GLOBAL))
+		SKIP(return, "membarrier() does not wait here");
+	T_BLOCK_IN(W, for (int i = 0; i < 3; i++)
+			      t_must(syscall(SYS_membarrier, MEMBARRIER_CMD_GLOBAL, 0, 0)));
+	EXPECT_TRUE(t_mostly_waited(W, ST_REASON_OTHER, "*synchronize_rcu*"));
+}
+
+T_MAIN("watch=time")
