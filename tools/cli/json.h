@@ -21,6 +21,7 @@ struct json {
 	unsigned int open_levels;	/* in this many outer levels each member has a line */
 	unsigned int depth;
 	bool filled;			/* the innermost level has a member */
+	const char *next_key;		/* for the next value, if that comes without one */
 	char closers[JSON_DEPTH_MAX];
 };
 
@@ -31,7 +32,7 @@ void json_end(struct json *json);
 void json_uint(struct json *json, const char *key, uint64_t value);
 void json_int(struct json *json, const char *key, int64_t value);
 void json_real(struct json *json, const char *key, double value);	/* null unless finite */
-void json_bool(struct json *json, const char *key, bool value);
+void json_boolean(struct json *json, const char *key, bool value);
 void json_null(struct json *json, const char *key);
 /* Raw bytes, escaped as escape.h says. NULL is null. */
 void json_text(struct json *json, const char *key, const char *text);

@@ -46,6 +46,8 @@ struct options {
 	const struct command *command;
 	int argc;
 	char **argv;
+	struct flag flags[FLAGS_MAX + 1];	/* the command's own, then the common ones */
+	size_t own_count, flag_count;
 	struct option longs[FLAGS_MAX + 1];
 	char letters[2 * FLAGS_MAX + 3];
 };

@@ -10,6 +10,9 @@
 #include "options.h"
 #include "profile.h"
 
+/* Of the documents. It rises only if a key changes its meaning. */
+#define OUTPUT_JSON_VERSION 1
+
 /* The colour of a bucket is (enum colour)bucket + COLOUR_BUCKET. */
 enum colour {
 	COLOUR_NONE,		/* ends any other */
@@ -39,10 +42,13 @@ struct output {
 	bool unicode;			/* the locale is UTF-8 */
 	unsigned int width;		/* of the terminal; 0 if it is not one */
 	const struct st_profile *profile;	/* for the envelope and the closing line */
+	bool spaced;			/* something is printed: a heading gets an empty line */
 
 	/* Private. */
 	struct json json;
-	bool enveloped, replaces, spaced;
+	char *buffer;
+	int error;
+	bool enveloped, replaces;
 };
 
 /* @path is NULL or "-" for standard output. A file keeps its contents until output_begin(). */

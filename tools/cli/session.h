@@ -33,6 +33,7 @@ struct session {
 	unsigned int output_flags;	/* enum output_flags */
 	bool no_output;			/* -o is the command's own business; "out" is not opened */
 	bool all_by_default;		/* with nothing to watch named, -a */
+	bool owns_stdout;		/* as with --json: without -o, CMD prints to standard error */
 
 	/* The hooks are optional, and may fail(). */
 	void *data;
@@ -75,5 +76,7 @@ int session_finish(struct session *session);
 
 /* For a command that needs no session: st_watch_open(), or fail() with cause and cure. */
 void session_open_watch(struct st_watch *watch);
+/* fail(), in the words for an error of st_recording_open(). */
+_Noreturn void session_fail_recording(const char *path, int err);
 
 #endif /* CLI_SESSION_H */

@@ -11,12 +11,15 @@ bool parse_time(const char *text, uint64_t unit_ns, uint64_t *ns);	/* 10, 1.5s, 
 bool parse_size(const char *text, uint64_t *bytes);			/* 512, 4k, 1.5MiB */
 bool parse_count(const char *text, uint64_t *count);
 
+uint64_t monotonic_ns(void);
+
 /* Returned by value, so printf("%s", human_size(n).text) needs no buffer. */
 struct words {
 	char text[40];
 };
 
 struct words human_time(uint64_t ns);			/* "1.50 s", "312 ms", "2m 05s" */
+struct words human_milliseconds(uint64_t ns);		/* "1500.00 ms" */
 struct words human_size(uint64_t bytes);		/* "512 B", "1.50 MiB" */
 struct words human_count(uint64_t count);		/* "1,904" */
 struct words human_share(uint64_t part, uint64_t whole);	/* "12.5%" */

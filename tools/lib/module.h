@@ -28,6 +28,7 @@ struct st_module {
 	char path[PATH_MAX];	/* empty if no file was found */
 	char release[65];	/* the kernel that it was built for */
 	char version[32];
+	unsigned int abi;	/* of the one that was opened */
 	bool installed;		/* modprobe knows it */
 };
 

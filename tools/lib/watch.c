@@ -4,7 +4,9 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 /* More than any record: each read has room for one. */
@@ -33,6 +35,7 @@ int st_watch_open(struct st_watch *watch, struct st_module *module)
 	err = control(watch, ST_IOC_INFO, (unsigned long)&watch->info);
 	watch->info.version[sizeof(watch->info.version) - 1] = '\0';
 	snprintf(module->version, sizeof(module->version), "%s", watch->info.version);
+	module->abi = watch->info.abi;
 	if (err || watch->info.abi != ST_ABI_VERSION) {
 		st_watch_close(watch);
 		return -EPROTO;
@@ -91,6 +94,31 @@ int st_watch_snapshot(struct st_watch *watch, enum st_snapshot_kind kind, void *
 	}
 	free(buffer);
 	return err;
+}
+
+/* A mapped ring keeps the device open. Zeros take its place, for its owner to unmap later. */
+static void release_rings(void)
+{
+	FILE *maps = fopen("/proc/self/maps", "re");
+	char line[PATH_MAX + 128], *rest;
+
+	while (maps && fgets(line, sizeof(line), maps)) {
+		unsigned long start = strtoul(line, &rest, 16), end = strtoul(rest + 1, NULL, 16);
+
+		if (strstr(line, " " ST_DEVICE_PATH "\n") &&
+		    mmap((void *)start, end - start, PROT_READ | PROT_WRITE,
+			 MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0) == MAP_FAILED)
+			break;
+	}
+	if (maps)
+		fclose(maps);
+}
+
+void st_watch_abandon(struct st_watch *watch)
+{
+	if (watch->fd >= 0 && watch->config.events)
+		release_rings();
+	st_watch_close(watch);
 }
 
 void st_watch_close(struct st_watch *watch)

@@ -26,5 +26,7 @@ int st_watch_snapshot(struct st_watch *watch, enum st_snapshot_kind kind, void *
 		      size_t *size);
 /* Unmap the rings first, or the module stays loaded. Closing twice is harmless. */
 void st_watch_close(struct st_watch *watch);
+/* For a process with only this watch: closes it even if its rings are still mapped. */
+void st_watch_abandon(struct st_watch *watch);
 
 #endif /* ST_WATCH_H */

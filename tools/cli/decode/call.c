@@ -238,7 +238,7 @@ void decode_call_json(struct json *json, const struct systrace_call *call, unsig
 
 	json_text(json, "name", st_call_name(arg.abi, call->nr, 0, name));
 	if (call->compat)
-		json_bool(json, "compat", true);
+		json_boolean(json, "compat", true);
 	json_begin_object(json, "args");
 	for (unsigned int i = 0; i < arg.call_type->arg_count; i++) {
 		scratch.length = 0;

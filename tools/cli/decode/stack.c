@@ -77,10 +77,10 @@ void decode_stack_json(struct json *json, const struct systrace_event *event, un
 		json_text(json, "file", place.file);
 		json_uint(json, "offset", place.offset);
 		if (place.file_error == -ESTALE)
-			json_bool(json, "changed", true);
+			json_boolean(json, "changed", true);
 		json_end(json);
 	}
 	json_end(json);
 	if (chain.cut)
-		json_bool(json, "stack_cut", true);
+		json_boolean(json, "stack_cut", true);
 }

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Why the module cannot be used, and what to do about it. */
+#ifndef CLI_SESSION_EXPLAIN_H
+#define CLI_SESSION_EXPLAIN_H
+
+#include "watch.h"
+
+/* Whether this process has the capability, and in the initial user namespace. */
+bool has_privilege(int capability);
+/* "cause\n  cure" for a failure of st_watch_open() or st_module_find(). The caller frees it. */
+char *explain_module(int err, const struct st_module *module);
+
+#endif /* CLI_SESSION_EXPLAIN_H */

@@ -1,0 +1,314 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A live run. Signals arrive through a descriptor, so that whatever ends the
+ * run, the watch is stopped, the report printed and the module unloaded.
+ */
+#include <errno.h>
+#include <linux/capability.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/signalfd.h>
+#include <systrace/timeline.h>
+#include <unistd.h>
+
+#include "explain.h"
+#include "fail.h"
+#include "state.h"
+#include "units.h"
+
+#define PUMP_NS		(100 * NS_PER_MS)
+/* A parent hears of an exit a moment before the thread's last switch. */
+#define SETTLE_NS	(5 * NS_PER_MS)
+#define SETTLE_MAX_NS	(2 * NS_PER_S)
+#define TERMINATE_NS	(3 * NS_PER_S)
+#define NEVER		UINT64_MAX
+
+enum { POLL_SIGNALS, POLL_WATCH, POLL_INPUT, POLLS };
+
+struct loop {
+	struct session *session;
+	struct pollfd polls[POLLS];
+	uint64_t next_tick;
+	bool hung_up;		/* the watch is stopped, or all of its threads have ended */
+	bool interrupted;
+};
+
+/* For exit(), from wherever it is called. */
+static struct session *running;
+
+static void close_watch(struct session *session)
+{
+	st_watch_abandon(&session->state->watch);
+	session->watch = NULL;
+	running = NULL;
+}
+
+static void undo_watch(void)
+{
+	if (!running)
+		return;
+	st_watch_stop(running->watch);
+	close_watch(running);
+}
+
+void session_open_watch(struct st_watch *watch)
+{
+	struct st_module module;
+	int err;
+
+	if (!has_privilege(CAP_SYS_ADMIN))
+		fail("watching needs root (CAP_SYS_ADMIN, outside any user namespace)\n"
+		     "  run it with sudo, and add '-u $USER' to keep a command unprivileged");
+	err = st_watch_open(watch, &module);
+	if (err)
+		fail("%s", explain_module(err, &module));
+}
+
+static void take_over_signals(struct session *session)
+{
+	static const int taken[] = { SIGINT, SIGTERM, SIGQUIT, SIGUSR1, SIGUSR2, SIGCHLD, SIGWINCH };
+	struct sigaction hang_up;
+	sigset_t set;
+
+	sigemptyset(&set);
+	for (size_t i = 0; i < ARRAY_SIZE(taken); i++)
+		sigaddset(&set, taken[i]);
+	if (!sigaction(SIGHUP, NULL, &hang_up) && hang_up.sa_handler != SIG_IGN)
+		sigaddset(&set, SIGHUP);
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+	sigprocmask(SIG_BLOCK, &set, &session->state->mask);
+	session->state->signals = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
+	if (session->state->signals < 0)
+		fail("cannot wait for signals: %m\n  check 'ulimit -n'");
+}
+
+/* From here on Ctrl-C ends the program, as during a long report. */
+static void give_back_signals(struct session *session)
+{
+	struct signalfd_siginfo info;
+
+	while (read(session->state->signals, &info, sizeof(info)) > 0)
+		;
+	close(session->state->signals);
+	sigprocmask(SIG_SETMASK, &session->state->mask, NULL);
+}
+
+static void read_signals(struct loop *loop)
+{
+	struct session *session = loop->session;
+	struct child *child = &session->state->child;
+	struct signalfd_siginfo info;
+
+	while (read(session->state->signals, &info, sizeof(info)) == sizeof(info)) {
+		int number = (int)info.ssi_signo;
+
+		if (number == SIGCHLD) {
+			child_reap(child);
+		} else if (number == SIGWINCH) {
+			if (session->input && session->watch)
+				session->input(session);
+		} else if (!child->pid) {
+			loop->interrupted = true;
+		} else if (info.ssi_code != SI_KERNEL || (number == SIGHUP && getsid(0) == getpid())) {
+			/* It is meant for the command. A terminal's has reached that already. */
+			kill(child->pid, number);
+		}
+	}
+}
+
+static void pump(struct session *session)
+{
+	struct st_sync sync;
+
+	if (session->drain)
+		session->drain(session);
+	else if (session->timeline)
+		session_run_timeline(session);
+	else if (session->sync_pending)
+		st_watch_sync(session->watch, ST_SYNC_PENDING, &sync);
+}
+
+static void wait_for(struct loop *loop, nfds_t count, uint64_t deadline)
+{
+	uint64_t now = monotonic_ns(), left = deadline > now ? deadline - now : 0;
+	struct timespec timeout = { (time_t)(left / NS_PER_S), (long)(left % NS_PER_S) };
+
+	for (int i = 0; i < POLLS; i++)
+		loop->polls[i].revents = 0;
+	if (ppoll(loop->polls, count, deadline == NEVER ? NULL : &timeout, NULL) < 0 &&
+	    errno != EINTR)
+		fail("cannot wait for the watch: %m");
+	if (loop->polls[POLL_SIGNALS].revents)
+		read_signals(loop);
+}
+
+/* Waits for something to happen, until @deadline at most, and deals with it. */
+static void turn(struct loop *loop, uint64_t deadline)
+{
+	struct session *session = loop->session;
+
+	if (session->config.events)
+		deadline = MIN(deadline, monotonic_ns() + PUMP_NS);
+	wait_for(loop, POLLS, MIN(deadline, loop->next_tick));
+	if (loop->polls[POLL_WATCH].revents & (POLLHUP | POLLERR)) {
+		loop->hung_up = true;
+		return;
+	}
+	if (loop->polls[POLL_INPUT].revents & (POLLHUP | POLLERR | POLLNVAL))
+		session_stop(session);
+	else if (loop->polls[POLL_INPUT].revents)
+		session->input(session);
+	pump(session);
+	if (monotonic_ns() >= loop->next_tick && !session->state->stopping) {
+		session->tick(session);
+		loop->next_tick = MAX(loop->next_tick + session->tick_ns,
+				      monotonic_ns() + session->tick_ns / 2);
+	}
+	if (!session->no_output && !output_flush(&session->out))
+		session->state->broken = true;
+}
+
+static bool has_survivors(struct session *session)
+{
+	struct st_profile *profile = session_snapshot(session);
+	bool found = false;
+
+	st_array_for_each(process, &profile->processes)
+		found |= !process->end && !(process->flags & (ST_PROCESS_EXITED | ST_PROCESS_REPLACED));
+	st_profile_free(profile);
+	return found;
+}
+
+/* Lets the command's threads finish dying. What it left running is not waited for. */
+static void settle(struct loop *loop)
+{
+	uint64_t began = monotonic_ns();
+
+	while (!loop->hung_up && monotonic_ns() < began + SETTLE_NS)
+		turn(loop, began + SETTLE_NS);
+	if (loop->hung_up || has_survivors(loop->session))
+		return;
+	while (!loop->hung_up && monotonic_ns() < began + SETTLE_MAX_NS)
+		turn(loop, began + SETTLE_MAX_NS);
+}
+
+/* Returns whether the run was cut short on purpose. */
+static bool watch_until_done(struct loop *loop)
+{
+	struct session *session = loop->session;
+	struct session_state *state = session->state;
+	uint64_t duration = session->options->duration_ns;
+	uint64_t deadline = duration ? monotonic_ns() + duration : NEVER;
+
+	loop->next_tick = session->tick ? monotonic_ns() + session->tick_ns : NEVER;
+	while (!loop->hung_up && !loop->interrupted && !state->broken) {
+		if (session->child && !state->child.pid) {
+			if (session->config.scope == ST_SCOPE_COMMAND)
+				settle(loop);
+			break;
+		}
+		if (state->stopping || monotonic_ns() >= deadline)
+			return true;
+		turn(loop, deadline);
+	}
+	return false;
+}
+
+static void wait_for_child(struct loop *loop, bool terminate)
+{
+	struct child *child = &loop->session->state->child;
+	uint64_t deadline = NEVER;
+
+	terminate = terminate && !child_reap(child);
+	if (terminate) {
+		kill(child->pid, SIGTERM);
+		deadline = monotonic_ns() + TERMINATE_NS;
+	}
+	while (!child_reap(child) && monotonic_ns() < deadline)
+		wait_for(loop, 1, deadline);
+	if (child->pid)
+		warning("warning: %s (pid %d) outlived SIGTERM, and is left running",
+			safe(child->name), child->pid);
+	loop->session->exit_status = terminate ? 0 : child->status;
+}
+
+static struct st_profile *take_snapshot(struct session *session, bool last)
+{
+	struct st_profile *profile;
+	size_t size;
+	void *bytes;
+	int err = st_watch_snapshot(session->watch, ST_SNAPSHOT_WATCH, &bytes, &size);
+
+	if (!err) {
+		if (last && session->stopped)
+			session->stopped(session, bytes, size);
+		err = st_profile_parse(bytes, size, &profile);
+		free(bytes);
+	}
+	if (err == -ENOMEM)
+		fail_no_memory();
+	if (err)
+		fail("cannot read the module's totals: %s\n  'systrace doctor' checks the versions",
+		     strerror(-err));
+	return profile;
+}
+
+struct st_profile *session_snapshot(struct session *session)
+{
+	return take_snapshot(session, false);
+}
+
+static void start(struct session *session)
+{
+	const struct options *options = session->options;
+	struct session_state *state = session->state;
+	bool data_on_stdout = options->output ? !strcmp(options->output, "-") :
+			      options->format != FORMAT_TEXT || session->owns_stdout;
+	int err;
+
+	scope_check(options);
+	session_open_output(session);
+	if (options->operands)
+		child_fork(&state->child, options,
+			   data_on_stdout && (options->output || !(session->output_flags & OUTPUT_STDERR)));
+	session->child = state->child.pid;
+	take_over_signals(session);
+	session_open_watch(&state->watch);
+	session->watch = &state->watch;
+	running = session;
+	atexit(undo_watch);
+	scope_start(session);
+	session_make_timeline(session);
+	err = session->timeline ? systrace_timeline_add_rings(session->timeline, state->watch.fd,
+							      &session->config, SYSTRACE_PRIMARY) : 0;
+	if (err)
+		fail("cannot map the event rings: %s\n  give a smaller --ring-size", strerror(-err));
+	if (session->started)
+		session->started(session);
+	if (session->child)
+		child_release(&state->child);
+	else if (!options->duration_ns && !session->tick && isatty(STDERR_FILENO))
+		warning("watching; press Ctrl-C to stop");
+	if (!session->no_output)
+		output_begin(&session->out);
+}
+
+void live_run(struct session *session)
+{
+	struct loop loop = { .session = session };
+	bool cut_short;
+
+	start(session);
+	loop.polls[POLL_SIGNALS] = (struct pollfd){ session->state->signals, POLLIN, 0 };
+	loop.polls[POLL_WATCH] = (struct pollfd){ session->watch->fd, POLLIN, 0 };
+	loop.polls[POLL_INPUT] = (struct pollfd){ session->input ? STDIN_FILENO : -1, POLLIN, 0 };
+	cut_short = watch_until_done(&loop);
+	st_watch_stop(session->watch);
+	pump(session);
+	session->profile = take_snapshot(session, true);
+	close_watch(session);
+	wait_for_child(&loop, cut_short);
+	give_back_signals(session);
+}

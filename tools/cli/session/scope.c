@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0
+/* From the options to a started watch. */
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <string.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include "fail.h"
+#include "state.h"
+
+/* Rings share about this much memory, within these bounds for each. */
+#define RINGS_SIZE	(64U << 20)
+#define RING_SIZE_MIN	(512U << 10)
+#define RING_SIZE_MAX	(4U << 20)
+
+/* As a folder, or as /proc/PID/cgroup names it. */
+static int open_cgroup(const char *name)
+{
+	static const char *const roots[] = { "", "/sys/fs/cgroup/", "/sys/fs/cgroup/unified/" };
+
+	for (size_t i = 0; *name && i < ARRAY_SIZE(roots); i++) {
+		char *path = format_text("%s%s", roots[i], name);
+		int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+		struct statfs system;
+
+		free(path);
+		if (fd < 0)
+			continue;
+		if (!fstatfs(fd, &system) && system.f_type == CGROUP2_SUPER_MAGIC)
+			return fd;
+		close(fd);
+	}
+	fail("-G: there is no cgroup '%s'\n"
+	     "  name a cgroup v2 folder, or a path as /proc/PID/cgroup shows it", safe(name));
+}
+
+void scope_check(const struct options *options)
+{
+	st_array_for_each(pid, &options->pids)
+		if (kill(*pid, 0) && errno == ESRCH)
+			fail("-p: there is no process %d\n  find its pid with 'pgrep NAME' or 'ps ax'",
+			     *pid);
+	if (options->cgroup)
+		close(open_cgroup(options->cgroup));
+}
+
+static uint32_t usual_ring_size(const struct st_watch *watch, uint32_t stack_size)
+{
+	uint32_t size = RING_SIZE_MAX;
+
+	while (size > RING_SIZE_MIN && (uint64_t)size * watch->info.rings > RINGS_SIZE)
+		size /= 2;
+	return stack_size ? 2 * size : size;
+}
+
+static void mute_drains(struct session *session, struct st_config *config)
+{
+	const struct options *options = session->options;
+	struct drains *drains = &session->state->drains;
+	int fd = session->no_output ? -1 : fileno(session->out.file);
+
+	if (session->no_output && options->output && !strcmp(options->output, "-"))
+		fd = STDOUT_FILENO;
+	drains_find(drains, fd);
+	config->muted = (uintptr_t)drains->pids;
+	config->muted_count = drains->count;
+	st_array_for_each(pid, &options->pids)
+		for (uint32_t i = 1; i < drains->count; i++)
+			if (drains->pids[i] == *pid)
+				warning("warning: process %d reads this output, so its own events are left out\n"
+					"  write to a file with -o to see them", *pid);
+}
+
+static _Noreturn void explain_start(int err, const struct session *session)
+{
+	if (err == -ESRCH) {
+		scope_check(session->options);
+		fail("the process has already ended\n  find a running one with 'pgrep NAME' or 'ps ax'");
+	}
+	if (err == -ENOMEM)
+		fail("the module has no memory for this watch\n"
+		     "  give a smaller --ring-size, or raise /sys/module/systrace/parameters/max_memory_mb");
+	if (err == -EBUSY)
+		fail("too many watches are open\n  end one of the other systrace commands");
+	fail("cannot start the watch: %s\n  'dmesg | tail' may say why, and 'systrace doctor' checks the rest",
+	     strerror(-err));
+}
+
+void scope_start(struct session *session)
+{
+	const struct options *options = session->options;
+	struct st_config *config = &session->config;
+	int err;
+
+	config->scope = ST_SCOPE_ALL;
+	config->collect |= ST_COLLECT_TIME;
+	if (options->pids.count) {
+		config->scope = ST_SCOPE_PIDS;
+		config->pids = (uintptr_t)options->pids.items;
+		config->pid_count = options->pids.count;
+	} else if (options->cgroup) {
+		config->scope = ST_SCOPE_CGROUP;
+		config->cgroup_fd = open_cgroup(options->cgroup);
+	} else if (session->child && !options->all) {
+		config->scope = ST_SCOPE_COMMAND;
+		config->pids = (uintptr_t)&session->child;
+		config->pid_count = 1;
+	}
+	if (config->events) {
+		config->flags |= options->lossy ? ST_WATCH_LOSSY : 0;
+		config->ring_size = options->ring_size ?: config->ring_size ?:
+				    usual_ring_size(session->watch, config->stack_size);
+		while (config->ring_size < 4 * config->stack_size)
+			config->ring_size *= 2;
+		if (config->scope != ST_SCOPE_COMMAND)
+			mute_drains(session, config);
+	}
+	err = st_watch_start(session->watch, config);
+	config->size = sizeof(*config);
+	if (options->cgroup)
+		close(config->cgroup_fd);
+	if (err)
+		explain_start(err, session);
+}

@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What live and recorded runs have in common. */
+#include <errno.h>
+#include <string.h>
+
+#include "fail.h"
+#include "help.h"
+#include "record/recording.h"
+#include "state.h"
+
+void session_open_output(struct session *session)
+{
+	if (!session->no_output)
+		output_open(&session->out, session->options->output, session->options->format,
+			    session->output_flags);
+}
+
+static int show_event(const struct systrace_event *event, void *data)
+{
+	struct session *session = data;
+
+	session->event(session, event);
+	if (session->watch)
+		return 0;
+	/* Nothing more is wanted of the recording. */
+	if (session->state->stopping || (!session->no_output && ferror_unlocked(session->out.file)))
+		return -ECANCELED;
+	return 0;
+}
+
+static int note_error(const struct systrace_error *error, void *data)
+{
+	struct session *session = data;
+
+	if (error->kind == SYSTRACE_ERROR_SOURCE) {
+		session->state->failed_sources++;
+		session->state->source_error = error->error;
+		/* With no reader left, traced tasks would wait for the rings for ever. */
+		if (session->watch)
+			st_watch_stop(session->watch);
+	}
+	return 0;
+}
+
+void session_make_timeline(struct session *session)
+{
+	if (!session->event)
+		return;
+	session->timeline = must(systrace_timeline_new());
+	if (systrace_timeline_visit(session->timeline, UINT64_MAX, show_event, session) ||
+	    systrace_timeline_on_error(session->timeline, note_error, session))
+		fail_no_memory();
+}
+
+void session_run_timeline(struct session *session)
+{
+	int err = systrace_timeline_run(session->timeline, UINT64_MAX);
+
+	if (err == -ENOMEM)
+		fail_no_memory();
+	if (err < 0 && err != -ECANCELED)
+		fail("cannot read the events: %s", strerror(-err));
+}
+
+void session_add_loss(struct session *session, const char *key, uint64_t count, const char *text,
+		      const char *cure)
+{
+	if (st_profile_add_loss(session->profile, key, count, text, cure))
+		fail_no_memory();
+}
+
+void session_run(struct session *session)
+{
+	const struct options *options = session->options;
+	struct session_state *state = must(calloc(1, sizeof(*state)));
+
+	session->state = state;
+	if (options->input)
+		replay_run(session);
+	else if (options->operands || options->pids.count || options->cgroup || options->all ||
+		 session->all_by_default)
+		live_run(session);
+	else
+		fail("nothing to watch\n  give a command to run%s%s; see '%s --help'",
+		     options->command->takes & TAKES_SCOPE ? ", -p PID, -G CGROUP or -a" : "",
+		     options->command->takes & TAKES_INPUT ? ", or -i FILE" : "",
+		     command_title(options->command));
+	session_add_loss(session, "events", state->failed_sources,
+			 "stream of events that could not be read to its end",
+			 strerror(-state->source_error));
+	session->out.profile = session->profile;
+}
+
+void session_stop(struct session *session)
+{
+	session->state->stopping = true;
+}
+
+int session_finish(struct session *session)
+{
+	systrace_timeline_free(session->timeline);
+	if (session->state->recording)
+		st_recording_close(session->state->recording);
+	if (!session->no_output)
+		output_close(&session->out);
+	st_profile_free(session->profile);
+	free(session->state);
+	return session->exit_status;
+}

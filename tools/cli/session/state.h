@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a session's files share. */
+#ifndef CLI_SESSION_STATE_H
+#define CLI_SESSION_STATE_H
+
+#include "child.h"
+#include "drains.h"
+#include "session.h"
+
+struct session_state {
+	bool stopping;		/* session_stop() was called */
+	uint64_t failed_sources;
+	int source_error;
+
+	/* Live. */
+	struct st_watch watch;
+	struct child child;
+	struct drains drains;
+	int signals;		/* a signalfd */
+	sigset_t mask;		/* as it was before */
+	bool broken;		/* the output cannot be written */
+
+	struct st_recording *recording;
+};
+
+/* session.c */
+void session_open_output(struct session *session);
+/* Makes session->timeline, with no source yet, if the report has a use for one. */
+void session_make_timeline(struct session *session);
+/* Shows the report the events that are due. */
+void session_run_timeline(struct session *session);
+void session_add_loss(struct session *session, const char *key, uint64_t count, const char *text,
+		      const char *cure);
+
+/* scope.c: checks what the options name, and starts the watch on it. */
+void scope_check(const struct options *options);
+void scope_start(struct session *session);
+
+/* Each leaves session->profile. */
+void live_run(struct session *session);
+void replay_run(struct session *session);
+
+#endif /* CLI_SESSION_STATE_H */
