@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The rows of --usage and --pages: from the module's counters, or else from requests. */
+#ifndef CLI_IO_TOTALS_H
+#define CLI_IO_TOTALS_H
+
+#include "filter.h"
+
+/* What a row's "who" stands for. */
+enum io_grouping { GROUP_BY_PROCESS, GROUP_BY_COMMAND, GROUP_BY_FILE };
+
+enum io_order {
+	ORDER_BYTES, ORDER_READ, ORDER_WRITE, ORDER_TIME, ORDER_BLOCKED, ORDER_OPENS, ORDER_SYNCS,
+	ORDER_ERRORS, ORDER_PAGES,
+};
+
+enum io_class { CLASS_DISK, CLASS_NET, CLASS_OTHER, IO_CLASSES };
+
+struct io_row {
+	/* Each is NULL if the row sums several, and "name" if the row is not a file. */
+	const struct st_process *process;
+	const char *comm;
+	const char *name;
+	enum st_type type;
+	struct st_io io;
+	struct st_file_pages pages;
+	struct st_counts errnos;
+	uint64_t read_bytes[IO_CLASSES], write_bytes[IO_CLASSES];
+	int64_t pages_allocated, pages_freed;
+	/* Private. */
+	uint64_t weight;
+	size_t serial;
+};
+
+struct io_rows {
+	struct st_dict index;
+	ST_ARRAY(struct io_row *) list;
+};
+
+/* Set "grouping", and zero the rest. */
+struct io_totals {
+	enum io_grouping grouping;
+	struct io_rows types, processes, files;
+	struct st_dict requests;	/* by process and file id, until the names are final */
+};
+
+void io_totals_add_request(struct io_totals *totals, const struct request *request);
+/* One of these fills in the rows, which point into the profile and the timeline. */
+void io_totals_from_requests(struct io_totals *totals, const struct st_profile *profile,
+			     const struct io_filter *filter);
+void io_totals_from_counters(struct io_totals *totals, const struct st_profile *profile,
+			     const struct io_filter *filter);
+void io_totals_free(struct io_totals *totals);
+
+/* Heaviest first. Each row's "weight" is then what it was sorted by. */
+void io_rows_sort(struct io_rows *rows, enum io_order order, uint32_t page_size);
+
+#endif /* CLI_IO_TOTALS_H */
