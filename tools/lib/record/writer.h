@@ -34,5 +34,7 @@ uint64_t st_writer_size(const struct st_writer *writer);
 
 /* Marks the file as whole, and frees the writer. */
 int st_writer_close(struct st_writer *writer);
+/* Frees the writer, and leaves the file as one that was cut short. */
+void st_writer_abandon(struct st_writer *writer);
 
 #endif /* ST_RECORD_WRITER_H */

@@ -49,6 +49,12 @@ const struct systrace_map *systrace_image_mapping(const struct systrace_image *i
 /* Changes with the image. Two images of a timeline with one version have the same mappings. */
 uint64_t systrace_image_version(const struct systrace_image *image);
 
+/*
+ * Whether the mapping at the address can be read through its name: 0, -ENXIO if
+ * nothing is mapped, -ESTALE if the file has changed, -ENOENT and so on.
+ */
+int systrace_image_check(struct systrace_image *image, uint64_t address);
+
 /* Its strings are kept as long as the timeline. */
 struct systrace_location {
 	uint32_t size;		/* the caller sets it to sizeof(struct systrace_location) */

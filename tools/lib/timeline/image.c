@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A memory image: which file's code lies at which address. */
+#include "timeline/internal.h"
+
+struct systrace_image *systrace_timeline_kernel_image(struct systrace_timeline *timeline)
+{
+	return &timeline->kernel;
+}
+
+const struct systrace_map *systrace_image_mapping(const struct systrace_image *image, size_t index)
+{
+	return index < image->sections.count ? &image->sections.items[index].map : NULL;
+}
+
+uint64_t systrace_image_version(const struct systrace_image *image)
+{
+	return image->version;
+}
+
+/* The index of the first section that ends above the address. */
+static size_t first_above(const struct systrace_image *image, uint64_t address)
+{
+	size_t low = 0, high = image->sections.count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (image->sections.items[middle].map.end > address)
+			high = middle;
+		else
+			low = middle + 1;
+	}
+	return low;
+}
+
+/* Clears the range, keeping what sticks out at either side, and puts "filling" there. */
+static int replace_range(struct systrace_image *image, uint64_t start, uint64_t end,
+			 const struct st_section *filling)
+{
+	size_t first = first_above(image, start), past = first, count = image->sections.count;
+	struct st_section pieces[3], *items = image->sections.items;
+	size_t added = 0;
+
+	while (past < count && items[past].map.start < end)
+		past++;
+	if (past == first && !filling)
+		return 0;
+	if (past > first && items[first].map.start < start) {
+		pieces[added] = items[first];
+		pieces[added++].map.end = start;
+	}
+	if (filling)
+		pieces[added++] = *filling;
+	if (past > first && items[past - 1].map.end > end) {
+		pieces[added] = items[past - 1];
+		pieces[added].map.offset += end - pieces[added].map.start;
+		pieces[added++].map.start = end;
+	}
+
+	if (added > past - first && !st_array_extend(&image->sections, added - (past - first)))
+		return -ENOMEM;
+	items = image->sections.items;
+	memmove(&items[first + added], &items[past], (count - past) * sizeof(*items));
+	memcpy(&items[first], pieces, added * sizeof(*items));
+	image->sections.count = count - (past - first) + added;
+	image->version = ++image->timeline->image_versions;
+	return 0;
+}
+
+int systrace_image_map(struct systrace_image *image, const struct systrace_map *map, size_t size)
+{
+	struct st_section section;
+
+	st_copy_sized(&section.map, sizeof(section.map), map, size);
+	if (section.map.start >= section.map.end)
+		return -EINVAL;
+	section.object = st_object_find(image, &section.map);
+	if (!section.object)
+		return -ENOMEM;
+	section.map.name = st_object_name(section.object);
+	section.map.kernel = image == &image->timeline->kernel;
+	return replace_range(image, section.map.start, section.map.end, &section);
+}
+
+int systrace_image_unmap(struct systrace_image *image, uint64_t start, uint64_t end)
+{
+	return start < end ? replace_range(image, start, end, NULL) : -EINVAL;
+}
+
+int st_image_copy(struct systrace_image *image, const struct systrace_image *from)
+{
+	size_t count = from->sections.count;
+
+	if (!count)
+		return 0;
+	if (!st_array_extend(&image->sections, count))
+		return -ENOMEM;
+	memcpy(image->sections.items, from->sections.items, count * sizeof(struct st_section));
+	image->version = from->version;
+	return 0;
+}
+
+static const struct st_section *section_at(const struct systrace_image *image, uint64_t address)
+{
+	size_t index = first_above(image, address);
+
+	if (index == image->sections.count || image->sections.items[index].map.start > address)
+		return NULL;
+	return &image->sections.items[index];
+}
+
+struct st_object *st_image_object(struct systrace_image *image, uint64_t address, uint64_t *offset)
+{
+	const struct st_section *section = section_at(image, address) ?:
+					   section_at(&image->timeline->kernel, address);
+
+	if (!section)
+		return NULL;
+	*offset = address - section->map.start + section->map.offset;
+	return section->object;
+}
+
+int systrace_image_check(struct systrace_image *image, uint64_t address)
+{
+	uint64_t offset;
+	const struct st_object *object = st_image_object(image, address, &offset);
+
+	return object ? st_object_check(object) : -ENXIO;
+}
+
+int systrace_image_resolve(struct systrace_image *image, uint64_t address,
+			   struct systrace_location *location)
+{
+	struct systrace_location whole = { .size = location->size };
+	struct st_object *object = st_image_object(image, address, &whole.offset);
+
+	if (location->size < offsetof(struct systrace_location, symbol))
+		return -EINVAL;
+	if (!object)
+		return -ENXIO;
+	whole.file = st_object_name(object);
+	st_object_locate(object, &whole);
+	st_copy_sized(location, whole.size, &whole, sizeof(whole));
+	return 0;
+}

@@ -1,0 +1,138 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the parts of the timeline share. */
+#ifndef ST_TIMELINE_INTERNAL_H
+#define ST_TIMELINE_INTERNAL_H
+
+#include <errno.h>
+#include <string.h>
+#include <systrace/timeline.h>
+
+#include "systrace.h"
+#include "timeline/heap.h"
+#include "timeline/object.h"
+
+/* Records can trail a thread's end, so this many ended threads are remembered. */
+#define ST_ENDED_THREADS 4096
+
+struct st_thread {
+	uint32_t tid;
+	uint32_t next_sequence;		/* 0 if it is not known */
+	const char *comm;
+	struct systrace_context *context;	/* a reference, or NULL */
+	uint64_t pending_begin;		/* of the call last shown as pending */
+	uint64_t call_begin;		/* of the call that ended last */
+	struct st_thread **grave;	/* its place among the ended */
+	bool exited;
+};
+
+struct st_section {
+	struct systrace_map map;
+	struct st_object *object;
+};
+
+struct systrace_image {
+	struct systrace_timeline *timeline;
+	ST_ARRAY(struct st_section) sections;	/* by address, and disjoint */
+	uint64_t version;
+	uint32_t pid;
+};
+
+struct systrace_context {
+	struct systrace_image image;
+	uint64_t process;
+	const char *comm;
+	size_t references;
+	size_t threads;			/* known, and not exited */
+	bool all_threads_known;
+};
+
+struct st_source {
+	struct systrace_source ops;
+	enum systrace_progress state;	/* SYSTRACE_LATER until it is first fetched */
+	uint64_t polled;		/* the run in which it was last asked again */
+	bool dropped;
+};
+
+struct st_callback {
+	union {
+		systrace_visitor_fn *visit;
+		systrace_switch_fn *switched;
+		systrace_error_fn *failed;
+	};
+	void *data;
+	uint64_t types;
+};
+
+struct systrace_timeline {
+	ST_ARRAY(struct st_source *) sources;
+	struct st_heap due;
+	struct st_source *applying;
+	const struct systrace_info *info;
+	uint64_t runs;
+	bool advancing;			/* a mark will follow the records */
+	FILE *print;
+
+	ST_ARRAY(struct st_callback) visitors, switch_notifiers, error_notifiers;
+	int stop;			/* the first failure of a callback in this run */
+
+	struct st_map threads;		/* by tid */
+	struct st_thread *last_thread;
+	struct st_thread *ended[ST_ENDED_THREADS];
+	size_t ended_count;
+
+	struct st_map contexts;		/* by pid; holds a reference */
+	struct st_map processes;	/* the same contexts, by process id */
+	struct systrace_context *current;	/* a reference */
+	int followed_cpu;
+	struct systrace_image kernel;
+	uint64_t image_versions;
+	struct st_dict objects;
+
+	struct st_map files;		/* by id; the values are in the strings' arena */
+	struct st_dict strings;
+};
+
+/* Copies a caller's struct, which begins with its size, and zeroes what it lacks. */
+static inline void st_copy_sized(void *to, size_t to_size, const void *from, size_t from_size)
+{
+	memset(to, 0, to_size);
+	memcpy(to, from, from_size < to_size ? from_size : to_size);
+}
+
+static inline void st_timeline_heed(struct systrace_timeline *timeline, int result)
+{
+	if (result < 0 && !timeline->stop)
+		timeline->stop = result;
+}
+
+/* Whether the source that is being applied gives STATE events. */
+static inline bool st_timeline_has_states(const struct systrace_timeline *timeline)
+{
+	const struct systrace_info *info = timeline->applying ? timeline->applying->ops.info : NULL;
+
+	return info && info->events & ST_EVENTS_STATE;
+}
+
+/* One copy of each text, kept as long as the timeline. NULL for lack of memory. */
+const char *st_timeline_intern(struct systrace_timeline *timeline, const char *text);
+
+/* Replaces the pid's context by an empty one. NULL for lack of memory. */
+struct systrace_context *st_context_renew(struct systrace_timeline *timeline, uint32_t pid,
+					  uint64_t process);
+void st_contexts_free(struct systrace_timeline *timeline);
+
+int st_image_copy(struct systrace_image *image, const struct systrace_image *from);
+
+/* Brings threads and contexts up to date with the event, and fills it in. */
+int st_threads_apply(struct systrace_timeline *timeline, struct systrace_event *event,
+		     struct st_thread **thread);
+void st_threads_free(struct systrace_timeline *timeline);
+
+struct st_object *st_object_find(struct systrace_image *image, const struct systrace_map *map);
+const char *st_object_name(const struct st_object *object);
+int st_object_check(const struct st_object *object);
+/* Fills in file_error and the symbol for location->offset. */
+void st_object_locate(struct st_object *object, struct systrace_location *location);
+void st_objects_free(struct systrace_timeline *timeline);
+
+#endif /* ST_TIMELINE_INTERNAL_H */

@@ -1,0 +1,324 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Finds the file behind a mapping, and makes sure that it is still the same.
+ *
+ * The paths come from recordings: only regular files are ever opened.
+ */
+#include <elfutils/libdwelf.h>
+#include <fcntl.h>
+#include <gelf.h>
+#include <limits.h>
+#include <link.h>
+#include <linux/magic.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+#include <sys/statfs.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "timeline/internal.h"
+#include "timeline/symbols.h"
+
+#define DEBUG_ROOT "/usr/lib/debug"
+#define BUILD_ID_MAX 64
+/* A smaller file is copied, so that it does not matter if it is rewritten later. */
+#define COPY_LIMIT (16 << 20)
+
+struct identity {
+	const char *name;	/* interned */
+	uint64_t inode, size, mtime_ns;
+	uint64_t low_vdso;	/* a 32-bit program has a vDSO of its own */
+};
+
+struct st_object {
+	struct systrace_timeline *timeline;
+	struct identity id;
+	uint32_t pid;		/* a process that mapped it */
+	int error;
+	bool opened, debug_opened, symbols_loaded, reported;
+	Elf *elf, *debug;
+	void *vdso;
+	struct st_symbols symbols;
+	void *data;
+	void (*release)(void *data);
+};
+
+struct st_object *st_object_find(struct systrace_image *image, const struct systrace_map *map)
+{
+	struct identity id = {
+		.name = st_timeline_intern(image->timeline, map->name ?: ""),
+		.inode = map->inode,
+		.size = map->file_size,
+		.mtime_ns = map->mtime_ns,
+	};
+	struct st_object *object;
+
+	if (!id.name)
+		return NULL;
+	id.low_vdso = id.name[0] == '[' && map->start <= UINT32_MAX;
+	object = st_dict_value(&image->timeline->objects, &id, sizeof(id), sizeof(*object));
+	if (object) {
+		object->timeline = image->timeline;
+		object->id = id;
+		object->pid = image->pid;
+	}
+	return object;
+}
+
+void st_objects_free(struct systrace_timeline *timeline)
+{
+	st_dict_for_each(entry, &timeline->objects) {
+		struct st_object *object = entry->value;
+
+		if (!object)
+			continue;
+		if (object->release)
+			object->release(object->data);
+		st_symbols_free(&object->symbols);
+		elf_end(object->debug);
+		elf_end(object->elf);
+		free(object->vdso);
+	}
+	st_dict_free(&timeline->objects);
+}
+
+const char *st_object_name(const struct st_object *object)
+{
+	return object->id.name;
+}
+
+void *st_object_data(const struct st_object *object)
+{
+	return object->data;
+}
+
+void st_object_set_data(struct st_object *object, void *data, void (*release)(void *data))
+{
+	object->data = data;
+	object->release = release;
+}
+
+static bool same_kernel(const struct systrace_info *info)
+{
+	struct utsname system;
+
+	return !uname(&system) && !strcmp(info->kernel, system.release) &&
+	       !strcmp(info->kernel_build, system.version);
+}
+
+static bool other_host(const struct systrace_info *info)
+{
+	struct utsname system;
+
+	return *info->host && !uname(&system) && strcmp(info->host, system.nodename) != 0;
+}
+
+static bool unchanged(const struct st_object *object, int fd, const struct stat *now)
+{
+	uint64_t mtime_ns = now->st_mtim.tv_sec * 1000000000ULL + now->st_mtim.tv_nsec;
+	const struct identity *id = &object->id;
+	struct statfs fs;
+
+	if ((id->size && id->size != (uint64_t)now->st_size) ||
+	    (id->mtime_ns && id->mtime_ns != mtime_ns))
+		return false;
+	if (!id->inode || id->inode == now->st_ino)
+		return true;
+	/* Overlays renumber inodes, and so does installing a package on another machine. */
+	return id->size && (other_host(systrace_timeline_info(object->timeline)) ||
+			    (!fstatfs(fd, &fs) && fs.f_type == OVERLAYFS_SUPER_MAGIC));
+}
+
+/* If "object" is given, the file has to be the one that it describes. */
+static int open_file(const char *path, const struct st_object *object, struct stat *status)
+{
+	int fd;
+
+	if (*path == '[')
+		return -ENOENT;
+	if (stat(path, status))
+		return -errno;
+	if (!S_ISREG(status->st_mode) || !status->st_size)
+		return -ENOEXEC;
+	fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+	if (fd < 0)
+		return -errno;
+	if (fstat(fd, status) || (object && !unchanged(object, fd, status))) {
+		close(fd);
+		return -ESTALE;
+	}
+	return fd;
+}
+
+int st_object_check(const struct st_object *object)
+{
+	struct stat status;
+	int fd = open_file(object->id.name, object, &status);
+
+	if (fd < 0)
+		return fd;
+	close(fd);
+	return 0;
+}
+
+static int open_elf(const char *path, const struct st_object *object, Elf **elf)
+{
+	struct stat status = {};
+	int fd = open_file(path, object, &status), err = 0;
+
+	if (fd < 0)
+		return fd;
+	*elf = elf_begin(fd, status.st_size > COPY_LIMIT ? ELF_C_READ_MMAP : ELF_C_READ, NULL);
+	if (elf_kind(*elf) != ELF_K_ELF || elf_cntl(*elf, ELF_C_FDREAD)) {
+		elf_end(*elf);
+		*elf = NULL;
+		err = -ENOEXEC;
+	}
+	close(fd);
+	return err;
+}
+
+static int open_vdso(struct st_object *object)
+{
+	const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR); /* NOLINT */
+	size_t size;
+
+	if (!header || object->id.low_vdso || !same_kernel(systrace_timeline_info(object->timeline)))
+		return -ESTALE;
+	size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
+	object->vdso = malloc(size);
+	if (!object->vdso)
+		return -ENOMEM;
+	object->elf = elf_memory(memcpy(object->vdso, header, size), size);
+	return object->elf ? 0 : -ENOEXEC;
+}
+
+static int open_object(struct st_object *object)
+{
+	const char *name = object->id.name;
+	char path[PATH_MAX];
+	int err;
+
+	elf_version(EV_CURRENT);
+	if (!strcmp(name, "[vdso]"))
+		return open_vdso(object);
+	err = open_elf(name, object, &object->elf);
+	/* A process in a container names files from its own root. */
+	if (err && object->id.size && *name == '/' &&
+	    snprintf(path, sizeof(path), "/proc/%u/root%s", object->pid, name) < (int)sizeof(path) &&
+	    !open_elf(path, object, &object->elf))
+		return 0;
+	return err;
+}
+
+Elf *st_object_elf(struct st_object *object)
+{
+	if (!object->opened) {
+		object->opened = true;
+		object->error = open_object(object);
+	}
+	return object->elf;
+}
+
+/* By the build id if the program has one, or else by the checksum in its link. */
+static bool belongs_to(Elf *debug, Elf *elf, GElf_Word crc)
+{
+	const void *id, *debug_id;
+	ssize_t length = dwelf_elf_gnu_build_id(elf, &id);
+	const char *bytes;
+	size_t size;
+
+	if (length > 0)
+		return dwelf_elf_gnu_build_id(debug, &debug_id) == length &&
+		       !memcmp(id, debug_id, length);
+	bytes = elf_rawfile(debug, &size);
+	return bytes && crc32_z(0, (const Bytef *)bytes, size) == crc;
+}
+
+static bool try_debug(struct st_object *object, const char *path, GElf_Word crc)
+{
+	if (open_elf(path, NULL, &object->debug))
+		return false;
+	if (belongs_to(object->debug, object->elf, crc))
+		return true;
+	elf_end(object->debug);
+	object->debug = NULL;
+	return false;
+}
+
+static void open_debug(struct st_object *object)
+{
+	static const char *const places[][2] = { { "", "" }, { "", ".debug/" }, { DEBUG_ROOT, "" } };
+	const char *name = object->id.name, *slash = strrchr(name, '/'), *link;
+	char path[PATH_MAX], hex[2 * BUILD_ID_MAX + 1];
+	const void *id;
+	ssize_t length = dwelf_elf_gnu_build_id(object->elf, &id);
+	GElf_Word crc = 0;
+
+	if (length > 1 && length <= BUILD_ID_MAX) {
+		for (ssize_t i = 0; i < length; i++)
+			snprintf(hex + 2 * i, 3, "%02x", ((const uint8_t *)id)[i]);
+		snprintf(path, sizeof(path), DEBUG_ROOT "/.build-id/%.2s/%s.debug", hex, hex + 2);
+		if (try_debug(object, path, crc))
+			return;
+	}
+	link = dwelf_elf_gnu_debuglink(object->elf, &crc);
+	for (size_t i = 0; link && i < ARRAY_SIZE(places); i++) {
+		if (snprintf(path, sizeof(path), "%s%.*s%s%s", places[i][0],
+			     slash ? (int)(slash + 1 - name) : 0, name, places[i][1],
+			     link) < (int)sizeof(path) &&
+		    strcmp(path, name) != 0 && try_debug(object, path, crc))
+			return;
+	}
+}
+
+Elf *st_object_debug_elf(struct st_object *object)
+{
+	if (!object->debug_opened && st_object_elf(object))
+		open_debug(object);
+	object->debug_opened = true;
+	return object->debug;
+}
+
+bool st_object_address(struct st_object *object, uint64_t offset, uint64_t *address)
+{
+	Elf *elf = st_object_elf(object);
+	GElf_Phdr segment;
+
+	for (int i = 0; elf && gelf_getphdr(elf, i, &segment); i++) {
+		if (segment.p_type == PT_LOAD && offset - segment.p_offset < segment.p_filesz) {
+			*address = offset - segment.p_offset + segment.p_vaddr;
+			return true;
+		}
+	}
+	return false;
+}
+
+void st_object_locate(struct st_object *object, struct systrace_location *location)
+{
+	uint64_t address;
+
+	if (st_object_elf(object) && !object->symbols_loaded) {
+		object->symbols_loaded = true;
+		object->error = st_symbols_load(&object->symbols, object->elf,
+						st_object_debug_elf(object));
+	}
+	location->file_error = object->error;
+	if (st_object_address(object, location->offset, &address))
+		location->symbol = st_symbols_find(&object->symbols, address,
+						   &location->symbol_offset);
+
+	if (object->error && object->error != -ENOEXEC && !object->reported && *object->id.name) {
+		struct systrace_error error = {
+			.size = sizeof(error),
+			.kind = SYSTRACE_ERROR_SECTION_LOST,
+			.error = object->error,
+			.file = object->id.name,
+			.offset = location->offset,
+		};
+
+		object->reported = true;
+		systrace_timeline_report(object->timeline, &error);
+	}
+}

@@ -1,0 +1,263 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Which process each thread belongs to, across fork, exec, exit and the reuse of ids. */
+#include "timeline/internal.h"
+
+static void leave(struct st_thread *thread)
+{
+	if (thread->context && !thread->exited)
+		thread->context->threads--;
+	systrace_context_put(thread->context);
+	thread->context = NULL;
+}
+
+static void join(struct st_thread *thread, struct systrace_context *context)
+{
+	systrace_context_get(context);
+	leave(thread);
+	thread->context = context;
+	if (!thread->exited)
+		context->threads++;
+}
+
+static void forget(struct systrace_timeline *timeline, uint32_t tid)
+{
+	struct st_thread *thread = st_map_remove(&timeline->threads, tid);
+
+	if (!thread)
+		return;
+	if (thread->grave)
+		*thread->grave = NULL;
+	if (timeline->last_thread == thread)
+		timeline->last_thread = NULL;
+	leave(thread);
+	free(thread);
+}
+
+static void bury(struct systrace_timeline *timeline, struct st_thread *thread)
+{
+	struct st_thread **grave;
+
+	if (thread->grave)
+		return;
+	grave = &timeline->ended[timeline->ended_count++ % ST_ENDED_THREADS];
+	if (*grave)
+		forget(timeline, (*grave)->tid);
+	*grave = thread;
+	thread->grave = grave;
+}
+
+static struct st_thread *look_up(struct systrace_timeline *timeline, uint32_t tid)
+{
+	struct st_thread *thread = st_map_get(&timeline->threads, tid);
+	void **slot;
+
+	if (!thread) {
+		thread = calloc(1, sizeof(*thread));
+		slot = thread ? st_map_slot(&timeline->threads, tid) : NULL;
+		if (!slot) {
+			free(thread);
+			return NULL;
+		}
+		*slot = thread;
+		thread->tid = tid;
+		thread->comm = "";
+	}
+	timeline->last_thread = thread;
+	return thread;
+}
+
+void st_threads_free(struct systrace_timeline *timeline)
+{
+	st_map_for_each(entry, &timeline->threads) {
+		leave(entry->value);
+		free(entry->value);
+	}
+	st_map_free(&timeline->threads);
+}
+
+const char *systrace_timeline_comm(const struct systrace_timeline *timeline, uint32_t tid)
+{
+	const struct st_thread *thread = st_map_get(&timeline->threads, tid);
+
+	return thread && thread->comm[0] ? thread->comm : NULL;
+}
+
+/* Whose memory a new process copies. With CLONE_PARENT that is not its parent's. */
+static struct systrace_context *origin_of(struct systrace_timeline *timeline,
+					  const struct systrace_begin *begin)
+{
+	const struct st_thread *creator = st_map_get(&timeline->threads, begin->creator_tid);
+
+	if (begin->earlier)
+		return NULL;
+	if (creator && creator->context && !creator->exited)
+		return creator->context;
+	if (begin->parent)
+		return st_map_get(&timeline->processes, begin->parent);
+	return systrace_context_find(timeline, begin->ppid);
+}
+
+static int begin(struct systrace_timeline *timeline, const struct systrace_event *event,
+		 struct st_thread *thread)
+{
+	struct systrace_context *context = systrace_context_find(timeline, event->pid), *origin;
+	int err = 0;
+
+	thread->next_sequence = !event->begin.earlier;
+	if (event->begin.thread && context && (!event->process || !context->process ||
+					       context->process == event->process)) {
+		thread->comm = context->comm;
+		join(thread, context);
+		return 0;
+	}
+
+	origin = event->begin.thread ? NULL : systrace_context_get(origin_of(timeline, &event->begin));
+	context = st_context_renew(timeline, event->pid, event->process);
+	if (context) {
+		context->all_threads_known = !event->begin.thread && !event->begin.earlier;
+		join(thread, context);
+		if (origin) {
+			thread->comm = origin->comm;
+			context->comm = origin->comm;
+			err = st_image_copy(&context->image, &origin->image);
+		}
+	}
+	systrace_context_put(origin);
+	return context ? err : -ENOMEM;
+}
+
+static int exec(struct systrace_timeline *timeline, struct systrace_event *event,
+		struct st_thread *thread)
+{
+	struct systrace_context *context = systrace_context_find(timeline, event->pid);
+	uint64_t before = context ? context->process : 0;
+
+	if (!event->process)
+		event->process = before;
+	if (!event->exec.replaced && before != event->process)
+		event->exec.replaced = before;
+	context = st_context_renew(timeline, event->pid, event->process);
+	if (!context)
+		return -ENOMEM;
+	context->all_threads_known = true;
+	join(thread, context);
+	return 0;
+}
+
+/* Makes room for a thread that takes over a tid. */
+static void vacate(struct systrace_timeline *timeline, const struct systrace_event *event)
+{
+	const struct st_thread *holder = st_map_get(&timeline->threads, event->tid);
+
+	if (event->type == SYSTRACE_EVENT_EXEC) {
+		if (event->exec.old_tid && event->exec.old_tid != event->tid)
+			forget(timeline, event->exec.old_tid);
+		else if (holder && !holder->exited)
+			return;
+	}
+	forget(timeline, event->tid);
+}
+
+static void end(struct systrace_timeline *timeline, struct systrace_event *event,
+		struct st_thread *thread)
+{
+	struct systrace_context *context = thread->context;
+
+	if (context && !thread->exited)
+		context->threads--;
+	thread->exited = true;
+	if (context && event->exit.status_unknown && context->all_threads_known && !context->threads)
+		event->exit.last = true;
+	if (context && event->exit.last &&
+	    systrace_context_find(timeline, context->image.pid) == context)
+		systrace_context_remove(timeline, context->image.pid);
+	if (!st_timeline_has_states(timeline))
+		bury(timeline, thread);
+}
+
+/* For a source that names the process in every event. */
+static int adopt(struct systrace_timeline *timeline, const struct systrace_event *event,
+		 struct st_thread *thread)
+{
+	struct systrace_context *context = systrace_context_find(timeline, event->pid);
+
+	if (!context && thread->context && thread->context->image.pid == event->pid &&
+	    thread->exited)
+		return 0;
+	if (!context)
+		context = st_context_renew(timeline, event->pid, event->process);
+	if (!context)
+		return -ENOMEM;
+	if (context != thread->context)
+		join(thread, context);
+	return 0;
+}
+
+static int change(struct systrace_timeline *timeline, struct systrace_event *event,
+		  struct st_thread *thread)
+{
+	int err = 0;
+
+	if (event->pid && event->type == SYSTRACE_EVENT_BEGIN)
+		err = begin(timeline, event, thread);
+	else if (event->pid && event->type == SYSTRACE_EVENT_EXEC)
+		err = exec(timeline, event, thread);
+	else if (event->pid)
+		err = adopt(timeline, event, thread);
+	if (err || !event->comm)
+		return err;
+
+	event->comm = st_timeline_intern(timeline, event->comm);
+	if (!event->comm)
+		return -ENOMEM;
+	thread->comm = event->comm;
+	if (thread->context && (thread->tid == thread->context->image.pid || !*thread->context->comm))
+		thread->context->comm = thread->comm;
+	return 0;
+}
+
+int st_threads_apply(struct systrace_timeline *timeline, struct systrace_event *event,
+		     struct st_thread **found)
+{
+	struct systrace_context *context;
+	struct st_thread *thread;
+
+	if (!event->tid) {
+		event->comm = "";
+		event->context = event->pid ? systrace_context_find(timeline, event->pid) : NULL;
+		return 0;
+	}
+	if (event->type == SYSTRACE_EVENT_BEGIN || event->type == SYSTRACE_EVENT_EXEC)
+		vacate(timeline, event);
+	thread = timeline->last_thread;
+	if (!thread || thread->tid != event->tid)
+		thread = look_up(timeline, event->tid);
+	if (!thread)
+		return -ENOMEM;
+	if (event->pid || event->comm) {
+		int err = change(timeline, event, thread);
+
+		if (err)
+			return err;
+	}
+
+	context = thread->context;
+	event->pid = context ? context->image.pid : 0;
+	event->comm = thread->comm;
+	/* A record that was held up can be about a process that the thread has left. */
+	if (event->process && context && context->process && context->process != event->process)
+		context = st_map_get(&timeline->processes, event->process);
+	else if (context && !event->process)
+		event->process = context->process;
+	event->context = context;
+
+	if (event->type == SYSTRACE_EVENT_EXIT) {
+		event->context = thread->context;
+		end(timeline, event, thread);
+	} else if (event->type == SYSTRACE_EVENT_STATE && event->state.ended &&
+		   (thread->exited || !context)) {
+		bury(timeline, thread);
+	}
+	*found = thread;
+	return 0;
+}
