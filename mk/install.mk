@@ -19,8 +19,7 @@ into = $(foreach f,$(2),$(f):$(1)/$(notdir $(f)))
 INSTALLED = $(call into,$(BINDIR),$(PROGRAMS)) \
 	$(call into,$(LIBDIR),$(SHARED:=.$(SOVERSION)) $(SHARED)) \
 	$(foreach l,$(LIBRARIES),mk/lib$(l).pc.in:$(LIBDIR)/pkgconfig/lib$(l).pc) \
-	$(call into,$(INCLUDEDIR)/systrace,$(wildcard tools/lib/include/systrace/*.h)) \
-	$(call into,$(INCLUDEDIR),$(wildcard kmod/uapi/*.h)) \
+	$(call into,$(INCLUDEDIR)/systrace,$(wildcard tools/lib/include/systrace/*.h kmod/uapi/*.h)) \
 	$(foreach p,$(MAN_PAGES),$(call into,$(DATADIR)/man/man$(subst .,,$(suffix $(p))),$(p))) \
 	$(foreach f,$(BASH_COMPLETION),$(f):$(DATADIR)/bash-completion/completions/$(basename $(notdir $(f)))) \
 	$(foreach f,$(ZSH_COMPLETION),$(f):$(ZSHDIR)/_$(patsubst _%,%,$(basename $(notdir $(f))))) \
