@@ -39,11 +39,11 @@ unit:
 	$(matrix) 'host $(UNIT_TESTS)'
 
 ifneq ($(KERNEL)$(NO_TASK_WORK),)
-NAMED_TESTS := $(if $(TESTS),$(APP_TESTS) $(STRESS_TESTS) $(LAST_TESTS))
+MORE_TESTS := $(if $(TESTS),$(APP_TESTS) $(STRESS_TESTS)) $(if $(filter debug,$(KERNEL)),,$(LAST_TESTS))
 test:
 	@scripts/deps build guest test
-	$(call build,$(KSELFTESTS) $(NAMED_TESTS))
-	$(matrix) '$(call place,6.12) $(KSELFTESTS) $(NAMED_TESTS)'
+	$(call build,$(KSELFTESTS) $(MORE_TESTS))
+	$(matrix) '$(call place,6.12) $(KSELFTESTS) $(MORE_TESTS)'
 else
 test:
 	@scripts/deps build guest test
