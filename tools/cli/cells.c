@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <inttypes.h>
+#include <string.h>
 
 #include "calls.h"
 #include "cells.h"
@@ -71,6 +72,20 @@ void cell_percentile(struct table *table, const struct latency *latency, unsigne
 	bool known = latency_percentile(latency, percent, &ns);
 
 	cell_known(table, known, ns);
+}
+
+struct table *table_begin_fitted(struct output *out, const char *key, const struct column *columns,
+				 size_t count, const struct spare_column *spares)
+{
+	struct table *table = table_begin(out, key, columns, count);
+
+	for (; out->width && spares->heading; spares++) {
+		for (size_t i = 0; i < count && out->width < spares->width; i++) {
+			if (columns[i].heading && !strcmp(columns[i].heading, spares->heading))
+				table_hide(table, i);
+		}
+	}
+	return table;
 }
 
 void print_rows_left(struct output *out, size_t rows, size_t limit)

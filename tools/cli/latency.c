@@ -52,7 +52,7 @@ void latency_add(struct latency *latency, uint64_t ns)
 	widen(latency, ns, ns);
 	latency->count++;
 	latency->total_ns += ns;
-	latency->squares += (unsigned __int128)ns * ns;
+	latency->squares += (__uint128_t)ns * ns;
 	fill_bin(latency, bin_of(latency->precision, ns), 1);
 }
 
@@ -84,12 +84,12 @@ uint64_t latency_mean(const struct latency *latency)
 
 uint64_t latency_deviation(const struct latency *latency)
 {
-	unsigned __int128 centre;
+	__uint128_t centre;
 
 	if (latency->count < 2)
 		return 0;
 	/* In integers, because the two terms can agree in more digits than a double has. */
-	centre = (unsigned __int128)latency->total_ns * latency->total_ns / latency->count;
+	centre = (__uint128_t)latency->total_ns * latency->total_ns / latency->count;
 	if (latency->squares <= centre)
 		return 0;
 	return llround(sqrt((double)(latency->squares - centre) / (double)(latency->count - 1)));
@@ -98,7 +98,7 @@ uint64_t latency_deviation(const struct latency *latency)
 /* Takes the bin's members to be evenly spread. */
 static uint64_t within_bin(const struct latency *latency, size_t bin, uint64_t rank)
 {
-	unsigned __int128 width = 1ULL << bin_shift(latency->precision, bin);
+	__uint128_t width = 1ULL << bin_shift(latency->precision, bin);
 	uint64_t ns = bin_start(latency->precision, bin) +
 		      (width * rank - width / 2 - width % 2) / latency->bins.items[bin];
 
@@ -118,7 +118,7 @@ bool latency_percentile(const struct latency *latency, unsigned int percent, uin
 	}
 	if (!binned)
 		return false;
-	rank = ((unsigned __int128)binned * percent + 99) / 100;
+	rank = ((__uint128_t)binned * percent + 99) / 100;
 	if (rank <= 1 || rank >= binned) {
 		*ns = rank >= binned ? latency->max_ns : latency->min_ns;
 		return true;

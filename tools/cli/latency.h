@@ -15,7 +15,7 @@ enum latency_precision {
 struct latency {
 	enum latency_precision precision;
 	uint64_t count, total_ns, min_ns, max_ns;
-	unsigned __int128 squares;
+	__uint128_t squares;
 	ST_ARRAY(uint64_t) bins;
 };
 

@@ -69,6 +69,10 @@ static const struct column columns[] = {
 	{ "errnos", "ERRNOS", COLUMN_TEXT, COLUMN_OPTIONAL },
 };
 
+static const struct spare_column spare_columns[] = {
+	{ "PID", 140 }, { "DEVIATION", 120 }, { "MIN", 100 }, {}
+};
+
 /* A thread's row bears the name that it had last, which may be from a later exec. */
 static const char *comm_of(const struct st_thread *thread, const struct st_process *process)
 {
@@ -204,8 +208,8 @@ static void print(struct output *out, const struct st_profile *profile,
 		output_heading(out, "%s calls, of which %s failed, took %s",
 			       human_count(rows.calls).text, human_count(rows.errors).text,
 			       human_time(rows.total_ns).text);
-	table = table_begin(out, per_thread ? "threads" : "syscalls", columns + skipped,
-			    ARRAY_SIZE(columns) - skipped);
+	table = table_begin_fitted(out, per_thread ? "threads" : "syscalls", columns + skipped,
+				   ARRAY_SIZE(columns) - skipped, spare_columns);
 	for (size_t i = 0; i < rows.sorted.count && i < limit; i++)
 		print_row(table, rows.sorted.items[i], profile->collect & ST_COLLECT_DETAIL);
 	table_end(table);

@@ -45,6 +45,13 @@ static const char *const page_words[] = {
 
 enum { PAGE_COUNTERS = ARRAY_SIZE(page_words), OWN_COUNTERS = 6 };
 
+static struct table *begin_table(struct output *out, const char *key)
+{
+	static const struct spare_column spares[] = { { "END", 140 }, {} };
+
+	return table_begin_fitted(out, key, columns, ARRAY_SIZE(columns), spares);
+}
+
 static void page_cells(struct table *table, const struct st_call_pages *pages, bool known)
 {
 	const uint32_t counts[PAGE_COUNTERS] = {
@@ -130,7 +137,7 @@ void io_log_begin(struct io_log *log, struct session *session)
 {
 	log->limit = options_limit(session->options, SIZE_MAX);
 	log->has_pages = counts_pages(session);
-	log->table = table_begin(&session->out, "log", columns, ARRAY_SIZE(columns));
+	log->table = begin_table(&session->out, "log");
 }
 
 void io_log_add(struct io_log *log, const struct request *request)
@@ -183,7 +190,7 @@ void io_top_print(struct io_top *top, struct session *session)
 {
 	struct output *out = &session->out;
 	bool apart = out->format == FORMAT_TEXT;
-	struct table *table = apart ? NULL : table_begin(out, "top", columns, ARRAY_SIZE(columns));
+	struct table *table = apart ? NULL : begin_table(out, "top");
 
 	for (enum request_kind kind = 0; kind < REQUEST_KINDS; kind++) {
 		if (!top->kept[kind].count)
@@ -191,7 +198,7 @@ void io_top_print(struct io_top *top, struct session *session)
 		trim(top, kind);
 		if (apart) {
 			output_heading(out, "Slowest %ss", request_kind_names[kind]);
-			table = table_begin(out, "top", columns, ARRAY_SIZE(columns));
+			table = begin_table(out, "top");
 		}
 		st_array_for_each(request, &top->kept[kind]) {
 			print_request(table, request, counts_pages(session));

@@ -78,9 +78,11 @@ static void print_histogram(struct table *table, const char *kind, const struct 
 	for (unsigned int i = first; i <= last; i++)
 		most = counts[i] > most ? counts[i] : most;
 	for (unsigned int i = first; i <= last; i++) {
+		__uint128_t below = (__uint128_t)1 << i;
+
 		cell_text(table, kind);
-		cell_uint(table, i ? 1ULL << (i - 1) : 0);
-		cell_uint(table, i < 64 ? 1ULL << i : UINT64_MAX);
+		cell_uint(table, (uint64_t)(below / 2));
+		cell_uint(table, below > UINT64_MAX ? UINT64_MAX : (uint64_t)below);
 		cell_uint(table, counts[i]);
 		cell_share(table, counts[i], most);
 	}

@@ -30,7 +30,7 @@ struct sheet {
 	{ "read_bytes", "READ", COLUMN_SIZE, COLUMN_SPARSE },	\
 	{ "write_bytes", "WRITTEN", COLUMN_SIZE, COLUMN_SPARSE }, \
 	{ "opens", "OPENS", COLUMN_COUNT, RARE },		\
-	{ "closes", NULL, COLUMN_COUNT },			\
+	{ "closes", "CLOSES", COLUMN_COUNT, RARE },		\
 	{ "reads", "READS", COLUMN_COUNT, RARE },		\
 	{ "writes", "WRITES", COLUMN_COUNT, RARE },		\
 	{ "syncs", "SYNCS", COLUMN_COUNT, RARE },		\
@@ -93,6 +93,12 @@ static const struct column file_page_columns[] = {
 	PAGE_COLUMNS,
 	{ "type", NULL, COLUMN_TEXT },
 	{ "name", "NAME", COLUMN_TEXT, COLUMN_CUT },
+};
+
+static const struct spare_column spare_columns[] = {
+	{ "CLOSES", 160 }, { "READS", 140 }, { "WRITES", 140 }, { "DISCARDED", 140 },
+	{ "OTHER", 120 }, { "OPENS", 120 }, { "WRITTEN BACK", 120 }, { "BLOCKED", 100 },
+	{ "ERRORS", 100 }, { "FROM DEVICE", 100 }, {}
 };
 
 static void who_cells(struct table *table, const struct io_row *row)
@@ -229,7 +235,8 @@ static void print_sheet(struct session *session, const struct sheet *sheet, stru
 
 	io_rows_sort(rows, order, session->profile->page_size);
 	output_heading(out, "%s", sheet->title);
-	table = table_begin(out, sheet->key, sheet->columns, sheet->column_count);
+	table = table_begin_fitted(out, sheet->key, sheet->columns, sheet->column_count,
+				   spare_columns);
 	st_array_for_each(row, &rows->list) {
 		if (!sheet->has(*row) || count++ >= limit)
 			continue;
