@@ -15,7 +15,7 @@
 static json_object *report;
 static int64_t machine_dirtied, machine_written, machine_freed;
 
-static int64_t vmstat(const char *key)
+static int64_t vm_counter(const char *key)
 {
 	t_write_file(VM "stat_refresh", "1");
 	return t_keyed_number("/proc/vmstat", t_format("%s ", key));
@@ -67,14 +67,14 @@ static void run_workload(void)
 	t_must(chdir(t_scratch()));
 	t_write_file(VM "dirty_writeback_centisecs", "0");
 	make_cold_file();
-	machine_dirtied = -vmstat("nr_dirtied");
-	machine_written = -vmstat("nr_written");
-	machine_freed = -vmstat("pgfree");
+	machine_dirtied = -vm_counter("nr_dirtied");
+	machine_written = -vm_counter("nr_written");
+	machine_freed = -vm_counter("pgfree");
 	run = t_run("systrace", "io", "--json", "--usage", "--pages", "--log",
 		    t_workload("io_pages"));
-	machine_dirtied += vmstat("nr_dirtied");
-	machine_written += vmstat("nr_written");
-	machine_freed += vmstat("pgfree");
+	machine_dirtied += vm_counter("nr_dirtied");
+	machine_written += vm_counter("nr_written");
+	machine_freed += vm_counter("pgfree");
 	t_write_file(VM "dirty_writeback_centisecs", "%s", period);
 	report = t_json_of(run);
 	t_write_file("proc_io", "%s", run.err);
@@ -236,14 +236,14 @@ FIXTURE_TEARDOWN(watermark) {
 /* Filling an emulated machine is slow, so kswapd's watermark, 5/4 of the minimum, is raised. */
 TEST_F(watermark, a_read_under_pressure_wakes_kswapd)
 {
-	int64_t stolen = vmstat("pgsteal_kswapd");
+	int64_t stolen = vm_counter("pgsteal_kswapd");
 	json_object *read;
 
 	if (!getenv("SYSTRACE_GUEST"))
 		SKIP(return, "it would empty this machine's page cache");
 	read = big_read("while read key kb _; do [ $key != MemFree: ] || break; done </proc/meminfo;"
 			"echo $(((kb - 8000) * 4 / 5)) >" VM "min_free_kbytes", 64);
-	stolen = vmstat("pgsteal_kswapd") - stolen;
+	stolen = vm_counter("pgsteal_kswapd") - stolen;
 
 	EXPECT_LT(0, t_json_int(read, "woke_kswapd"));
 	EXPECT_LT(0, t_json_int(read, "machine_kswapd_freed"));

@@ -56,8 +56,8 @@ static long enter(enum i386_call nr, const long args[6])
 }
 
 #define P(pointer) ((long)(pointer))
-#define CALL(nr, ...) enter(nr, (const long[6]){ __VA_ARGS__ })
-#define SOCKET(op, ...) CALL(SOCKETCALL, op, P(((const long[6]){ __VA_ARGS__ })))
+#define CALL(nr, ...) enter(nr, (const long[6]) { __VA_ARGS__ })
+#define SOCKET(op, ...) CALL(SOCKETCALL, op, P(((const long[6]) { __VA_ARGS__ })))
 
 static void must(int holds)
 {
@@ -218,7 +218,7 @@ static void socketcall(void)
 	note(s + 1, " e ", -SOCKET(SC_RECV, fds[1], P(buffer), 500, MSG_DONTWAIT));
 }
 
-static void aio(void)
+static void asynchronous(void)
 {
 	/* As 32-bit words: struct iocb, and struct io_event, whose result is word 4. */
 	static long iocbs[2][16], events[2][8], context;
@@ -247,6 +247,6 @@ void start(void)
 	copies();
 	sockets();
 	socketcall();
-	aio();
+	asynchronous();
 	CALL(EXIT, 0);
 }

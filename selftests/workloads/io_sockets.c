@@ -81,7 +81,7 @@ static void talk(const struct file *client, const struct file *server)
 	close_file(server);
 }
 
-static void tcp(const char *server_host, const char *client_sees)
+static void use_streams(const char *server_host, const char *client_sees)
 {
 	struct file listener = opened_inet(bound(server_host, SOCK_STREAM), "tcp:"), client, server;
 
@@ -94,20 +94,20 @@ static void tcp(const char *server_host, const char *client_sees)
 
 static void tcp_v4(void)
 {
-	tcp("127.0.0.1", "127.0.0.1");
+	use_streams("127.0.0.1", "127.0.0.1");
 }
 
 static void tcp_v6(void)
 {
-	tcp("::1", "::1");
+	use_streams("::1", "::1");
 }
 
 static void tcp_v4_mapped(void)
 {
-	tcp("::ffff:127.0.0.1", "127.0.0.1");
+	use_streams("::ffff:127.0.0.1", "127.0.0.1");
 }
 
-static void udp(const char *host)
+static void use_datagrams(const char *host)
 {
 	struct file server = opened_inet(bound(host, SOCK_DGRAM), "udp:");
 	struct file loose = opened_inet(bound(host, SOCK_DGRAM), "udp:");
@@ -122,12 +122,12 @@ static void udp(const char *host)
 
 static void udp_v4(void)
 {
-	udp("127.0.0.1");
+	use_datagrams("127.0.0.1");
 }
 
 static void udp_v6(void)
 {
-	udp("::1");
+	use_datagrams("::1");
 }
 
 /* The socket has no address until its first send binds it. */
