@@ -113,6 +113,7 @@ struct st_profile {
 	uint32_t scope, collect, events, page_size;
 	uint16_t machine;		/* ELF's number: this one's, unless a reader changes it */
 	bool stopped;
+	bool from_upt;			/* no threads, files or exit statuses are known */
 
 	ST_ARRAY(struct st_process) processes;	/* by id, without "overflow" */
 	struct st_process overflow;

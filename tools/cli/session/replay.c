@@ -89,6 +89,14 @@ static void refuse_same_file(const struct options *options)
 		fail("-o %s would overwrite the recording\n  name another file", safe(options->output));
 }
 
+void replay_open_output(struct session *session)
+{
+	refuse_same_file(session->options);
+	session_open_output(session);
+	if (!session->no_output)
+		output_begin(&session->out);
+}
+
 static void take_totals(struct session *session, const struct st_recording_result *result)
 {
 	const struct systrace_info *info = st_recording_info(session->state->recording);
@@ -123,13 +131,12 @@ void replay_run(struct session *session)
 	struct st_recording_result result;
 	int err = st_recording_open(recording, path);
 
+	if (err == -EMEDIUMTYPE && upt_run(session))
+		return;
 	if (err)
 		session_fail_recording(path, err);
 	check_contents(session, st_recording_info(*recording));
-	refuse_same_file(session->options);
-	session_open_output(session);
-	if (!session->no_output)
-		output_begin(&session->out);
+	replay_open_output(session);
 	/* Not among lines that stream to the terminal. */
 	if (isatty(STDERR_FILENO) && !(session->out.terminal && (session->out.flags & OUTPUT_BARE)))
 		st_recording_on_progress(*recording, show_progress, &progress);

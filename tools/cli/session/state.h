@@ -39,5 +39,10 @@ void scope_start(struct session *session);
 /* Each leaves session->profile. */
 void live_run(struct session *session);
 void replay_run(struct session *session);
+/* Or does nothing, and returns false, if the input is not a uproctrace file. */
+bool upt_run(struct session *session);
+
+/* replay.c: opens and begins the output, which must not be the input. */
+void replay_open_output(struct session *session);
 
 #endif /* CLI_SESSION_STATE_H */

@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A run from a uproctrace file, for the reports that need only processes. */
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "fail.h"
+#include "state.h"
+#include "units.h"
+#include "upt/run.h"
+
+/* NULL unless it is a uproctrace file. */
+static struct st_upt_run *read_run(const char *path)
+{
+	struct st_upt_run *run;
+	struct stat status;
+	int fd, err;
+
+	/* A pipe has lost its first bytes to the test for a recording. */
+	if (stat(path, &status) || !S_ISREG(status.st_mode))
+		return NULL;
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return NULL;
+	err = st_upt_run_read(&run, fd, path);
+	close(fd);
+	if (err == -EMEDIUMTYPE)
+		return NULL;
+	if (err)
+		session_fail_recording(path, err);
+	if (run->processes.count)
+		return run;
+	st_upt_run_free(run);
+	return NULL;
+}
+
+static void take_totals(struct session *session, const struct st_upt_run *run)
+{
+	struct st_records records = {};
+	char *text;
+
+	if (st_upt_run_snapshot(run, &records))
+		fail_no_memory();
+	if (session->stopped)
+		session->stopped(session, records.bytes, records.size);
+	if (st_profile_parse(records.bytes, records.size, &session->profile))
+		fail_no_memory();
+	st_records_free(&records);
+	session->profile->from_upt = true;
+
+	text = format_text("cut or damaged part%s of the file, from offset %llu (%s skipped)",
+			   run->damage.places == 1 ? "" : "s",
+			   (unsigned long long)run->damage.first_offset,
+			   human_size(run->damage.bytes).text);
+	session_add_loss(session, "recording", run->damage.places, text, NULL);
+	free(text);
+}
+
+bool upt_run(struct session *session)
+{
+	const char *path = session->options->input;
+	struct st_upt_run *run = read_run(path);
+
+	if (!run)
+		return false;
+	if (!session->event || session->config.collect & ~session->optional_collect ||
+	    session->config.events & ~session->optional_events & ~run->info.events)
+		fail("%s is a uproctrace file, which holds too little for this report\n"
+		     "  read it with 'systrace tree -i', or record again with 'systrace record'",
+		     safe(path));
+	replay_open_output(session);
+	session_make_timeline(session);
+	if (st_upt_run_attach(run, session->timeline, SYSTRACE_PRIMARY))
+		fail_no_memory();
+	if (session->started)
+		session->started(session);
+	session_run_timeline(session);
+	take_totals(session, run);
+	return true;
+}
