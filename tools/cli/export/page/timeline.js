@@ -1,0 +1,259 @@
+// SPDX-License-Identifier: GPL-2.0
+// The two canvases. A frame costs what is visible, whatever the size of the run.
+
+const view = { from: 0, to: wall };
+const AXIS = 22, CHART = 46;	// pixels, as .captions
+let colours;
+
+function readColours() {
+	const style = getComputedStyle(document.documentElement);
+	const get = name => style.getPropertyValue("--" + name);
+
+	colours = { buckets: data.buckets.map(get) };
+	for (const name of ["line", "muted", "path", "oncpu", "kwait"])
+		colours[name] = get(name);
+}
+
+// Sizes a canvas to the room beside the labels, and gives a cleared surface in CSS pixels.
+function surface(canvas) {
+	const width = Math.max($("tree").clientWidth - canvas.offsetLeft - 8, 1);
+	const height = canvas.parentNode.clientHeight, ratio = window.devicePixelRatio;
+	const pen = canvas.getContext("2d"), scale = width / (view.to - view.from);
+
+	canvas.style.width = width + "px";
+	canvas.width = width * ratio;
+	canvas.height = height * ratio;
+	pen.scale(ratio, ratio);
+	return { pen, width, height, x: time => Math.min(Math.max((time - view.from) * scale, 0), width) };
+}
+
+/*
+ * Stretches thinner than a pixel share it. Each pixel goes to the bucket that is
+ * owed most, so a thread that runs a third of the time is a third green.
+ */
+function drawStretches({ pen, x }, list, top, height) {
+	const owed = new Float64Array(data.buckets.length);
+	let bucket = -1, start = Math.floor(x(list.times[list.find(view.from)])), next = start;
+	const flush = () => {
+		pen.fillStyle = colours.buckets[bucket];
+		pen.fillRect(start, top, next - start, height);
+		start = next;
+	};
+	const extend = (to, wanted) => {
+		if (bucket >= 0 && wanted !== bucket)
+			flush();
+		bucket = wanted;
+		next = to;
+	};
+	const mostOwed = () => {
+		let most = 0;
+
+		for (let b = 1; b < owed.length; b++)
+			if (owed[b] > owed[most])
+				most = b;
+		return most;
+	};
+
+	if (!list.length || list.times[0] > view.to || list.times[list.length] < view.from)
+		return;
+	for (let i = list.find(view.from); i < list.length && list.times[i] < view.to; i++) {
+		const left = x(list.times[i]), right = x(list.times[i + 1]);
+
+		if (right - left >= 2) {
+			extend(Math.floor(right), list.bucket(i));
+			owed.fill(0);
+			continue;
+		}
+		owed[list.bucket(i)] += right - left;
+		while (next + 1 <= right) {
+			const most = mostOwed();
+
+			owed[most]--;
+			extend(next + 1, most);
+		}
+	}
+	if (bucket < 0)
+		extend(next + 1, mostOwed());
+	flush();
+}
+
+function drawGrid({ pen, width, height, x }, labelled) {
+	const least = (view.to - view.from) * 110 / width, power = 10 ** Math.floor(Math.log10(least));
+	const step = Math.max(1, [1, 2, 5, 10].map(n => n * power).find(n => n >= least));
+	const [unit, name] = view.to >= 1e9 ? [1e9, "s"] : view.to >= 1e6 ? [1e6, "ms"] : [1e3, "\u00b5s"];
+	const digits = Math.max(0, Math.ceil(Math.log10(unit / step) - 1e-9));
+
+	pen.font = "11px " + getComputedStyle(document.body).fontFamily;
+	for (let time = Math.ceil(view.from / step) * step; time < view.to; time += step) {
+		const label = `${(time / unit).toFixed(digits)} ${name}`, left = Math.floor(x(time));
+
+		pen.fillStyle = colours.line;
+		pen.fillRect(left, 0, 1, height);
+		pen.fillStyle = colours.muted;
+		if (labelled && left + 5 + pen.measureText(label).width < width)
+			pen.fillText(label, left + 5, 15);
+	}
+}
+
+const peak = data.running.reduce((most, n, i) => Math.max(most, Math.ceil(n + data.runnable[i] - 0.01)), 1);
+
+function drawOverview() {
+	const canvas = surface($("overview")), { pen, x } = canvas;
+	const slot = wall / data.running.length, unit = (CHART - 4) / peak;
+	// Slots are averaged into bars a few pixels wide.
+	const group = 2 ** Math.max(0, Math.ceil(Math.log2(3 * (view.to - view.from) / canvas.width / slot)));
+
+	drawGrid(canvas, true);
+	for (let i = 0; i < data.running.length; i += group) {
+		const left = Math.round(x(i * slot)), width = Math.round(x(Math.min((i + group) * slot, wall))) - left;
+		let top = AXIS + CHART;
+
+		for (const [values, colour] of [[data.running, colours.oncpu], [data.runnable, colours.kwait]]) {
+			const part = values.slice(i, i + group), height = sum(part) / part.length * unit;
+
+			pen.fillStyle = colour;
+			pen.fillRect(left, top -= height, width, height);
+		}
+	}
+	drawStretches(canvas, path, AXIS + CHART + 5, 14);
+}
+
+// Underlines the rows that the critical path runs through, and joins them where it changes thread.
+function drawPath({ pen, x }, rowTop) {
+	let last, lastTop, drawn = -1;
+
+	pen.fillStyle = colours.path;
+	for (let i = path.find(view.from); i < path.length && path.times[i] < view.to; i++) {
+		const row = threadRows[path.field(i, 2)], top = row && rowTop(row);
+		const left = Math.floor(x(path.times[i])), right = Math.ceil(x(path.times[i + 1]));
+
+		if (top !== undefined && lastTop !== undefined && row !== last && left > drawn + 2) {
+			pen.globalAlpha = 0.3;
+			pen.fillRect(left, lastTop + 18, 1, top - lastTop);
+			pen.globalAlpha = 1;
+			drawn = left;
+		}
+		if (top > -ROW && top < window.innerHeight && (row.underlined !== right || row !== last)) {
+			pen.fillRect(left, top + 17, Math.max(right - left, 1), 3);
+			row.underlined = right;
+		}
+		[last, lastTop] = [row, top];
+	}
+}
+
+function drawTimeline() {
+	const canvas = surface($("timeline")), [first, end] = tree.visible(), scroll = tree.box.scrollTop;
+	const rowTop = row => row.index >= 0 ? row.index * ROW - scroll : undefined;
+
+	drawGrid(canvas, false);
+	for (const row of tree.items.slice(first, end)) {
+		if (row.states) {
+			drawStretches(canvas, row.states, rowTop(row) + 4, 12);
+		} else if (row.end >= view.from && row.begin <= view.to) {
+			canvas.pen.fillStyle = colours.buckets.at(-1);
+			canvas.pen.fillRect(canvas.x(row.begin), rowTop(row) + 4,
+					    Math.max(canvas.x(row.end) - canvas.x(row.begin), 1), 12);
+		}
+	}
+	drawPath(canvas, rowTop);
+}
+
+function draw() {
+	drawOverview();
+	drawTimeline();
+	$("window").textContent = `${duration(view.to - view.from)} shown`;
+}
+
+const redraw = oncePerFrame(draw);
+
+function setView(from, width) {
+	width = Math.min(Math.max(width, 1000), wall);
+	view.from = Math.min(Math.max(from, 0), wall - width);
+	view.to = view.from + width;
+	redraw();
+}
+
+// The instant under "around", a fraction of the width, stays in place.
+function zoom(factor, around = 0.5) {
+	const width = view.to - view.from, wanted = Math.max(width * factor, 1000);
+
+	setView(view.from + (width - wanted) * around, wanted);
+}
+
+const pan = fraction => setView(view.from + (view.to - view.from) * fraction, view.to - view.from);
+
+// Negative over the labels.
+function fractionAt(event) {
+	const box = $("overview").getBoundingClientRect();
+
+	return (event.clientX - box.left) / box.width;
+}
+
+function describeAt(event, row) {
+	const time = view.from + fractionAt(event) * (view.to - view.from), list = row ? row.states : path;
+
+	if (!list?.length || fractionAt(event) < 0 || time < list.times[0] || time > list.times[list.length])
+		return [];
+
+	const i = list.find(time), on = row ? data.names[list.field(i, 2)] : null;
+	const who = row ?? threadRows[list.field(i, 2)];
+
+	return [
+		element("div", "", painted("swatch", list.bucket(i)),
+			element("span", "strong", data.reasons[list.field(i, 1)].name),
+			` for ${duration(list.field(i, 0))}, from ${duration(list.times[i])}`),
+		...[on, who?.label].filter(Boolean).map(text => nameElement("div", text)),
+	];
+}
+
+function showTip(event, lines) {
+	const tip = $("tip");
+
+	tip.replaceChildren(...lines);
+	tip.hidden = !lines.length;
+	tip.style.left = Math.max(0, Math.min(event.clientX + 14, window.innerWidth - tip.offsetWidth - 24)) + "px";
+	tip.style.top = Math.min(event.clientY + 16, window.innerHeight - tip.offsetHeight - 4) + "px";
+}
+
+// Pan, zoom and tips. "clicked" gets the presses that were not drags.
+function listenToPointer(target, rowAt, clicked) {
+	let press = null, lastClick = null;
+
+	target.addEventListener("pointerdown", event => {
+		if (!event.button && fractionAt(event) <= 1)
+			press = { at: fractionAt(event), x: event.clientX, dragged: false };
+	});
+	target.addEventListener("pointermove", event => {
+		const row = rowAt(event);
+
+		if (press?.at >= 0 && event.buttons && (press.dragged || Math.abs(event.clientX - press.x) > 3)) {
+			pan(press.at - fractionAt(event));
+			Object.assign(press, { at: Math.max(fractionAt(event), 0), dragged: true });
+		}
+		showTip(event, press?.dragged || row === undefined ? [] : describeAt(event, row));
+	});
+	// Rows are made anew by a click, so the browser's own dblclick would not come.
+	target.addEventListener("pointerup", event => {
+		if (press && !press.dragged) {
+			clicked(event, lastClick && event.timeStamp - lastClick.timeStamp < 400 &&
+				Math.abs(event.clientY - lastClick.clientY) < 4);
+			lastClick = event;
+		}
+		press = null;
+	});
+	target.addEventListener("pointerleave", event => {
+		press = null;
+		showTip(event, []);
+	});
+	target.addEventListener("wheel", event => {
+		const sideways = event.shiftKey ? event.deltaX || event.deltaY : event.deltaX;
+
+		if (event.ctrlKey || event.metaKey)
+			zoom(Math.exp(Math.max(-100, Math.min(event.deltaY, 100)) / 200), Math.max(fractionAt(event), 0));
+		else if (event.shiftKey || Math.abs(sideways) > Math.abs(event.deltaY))
+			pan(sideways / 1000);
+		else
+			return;
+		event.preventDefault();
+	}, { passive: false });
+}
