@@ -191,3 +191,16 @@ table_json() {
 		[.[1:][] | [$heading, .] | transpose |
 			map({(.[0]): (.[1] | if test("^[0-9]+$") then tonumber else . end)}) | add]' "$tables/$1"
 }
+
+# crowd_start LIVE ENDED PROCESSES FILES: returns when workloads/crowd has made its rows
+crowd_start() {
+	coproc crowd { exec "$workloads/crowd" "$@"; }
+	# shellcheck disable=SC2154 # set by coproc
+	crowd_pid=$crowd_PID crowd_input=${crowd[1]}
+	read -ru "${crowd[0]}" || die "crowd $* failed"
+}
+
+crowd_end() {
+	exec {crowd_input}>&-
+	wait "$crowd_pid" || die 'crowd failed'
+}

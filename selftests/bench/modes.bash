@@ -1,0 +1,117 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034,SC2154
+# The ways of tracing that are compared. Source it after bench.bash.
+#
+# mode_NAME sets $label and prepares the machine. It sets $wrapper if the workload runs under a
+# command, and fails if its tracer is not installed. leave_mode undoes it.
+
+our_modes='floor none watch-time all time syscalls io record unwatched'
+peer_modes='filetop offcputime syscount bpftrace perf perf-unwatched strace'
+background=''
+
+# A tracer is ready when it is asleep in a timer or a poll, which it is not while it starts.
+is_ready() {
+	local call _
+
+	[[ -e /proc/$background/syscall ]] || die "$label ended: $(<"$out_dir/tracer")"
+	read -r call _ <"/proc/$background/syscall"
+	[[ " 7 35 230 232 271 281 " == *" $call "* ]]
+}
+
+# The counting clock races while the guest waits for its files, so there is no deadline.
+in_background() {
+	"$@" >"$out_dir/tracer" 2>&1 &
+	background=$!
+	until is_ready && pause 0.3 && is_ready; do pause 0.1; done
+}
+
+leave_mode() {
+	if [[ $background ]]; then
+		kill -TERM "$background" || die "$label ended early: $(<"$out_dir/tracer")"
+		wait "$background"
+	fi 2>/dev/null
+	[[ ! -d /sys/module/floor ]] || rmmod floor
+	module_unload
+	rm -f "$out_dir"/*
+	wrapper=() background=''
+}
+
+has() { command -v "$1" >/dev/null; }
+
+under_tool() {
+	label="systrace $1"
+	module_load watch=none
+	wrapper=(systrace "$1" -o "$out_dir/output" --)
+}
+
+mode_nothing() { label='nothing attached'; }
+mode_floor() { label='empty probes: the floor' && insmod "$BENCH_FLOOR"; }
+mode_none() { label='insmod watch=none' && module_load watch=none; }
+mode_watch-time() { label='insmod watch=time' && module_load watch=time; }
+mode_all() { label='insmod: all counters' && module_load; }
+mode_time() { under_tool time; }
+mode_syscalls() { under_tool syscalls; }
+mode_io() { under_tool io; }
+mode_record() { under_tool record; }
+
+mode_unwatched() {
+	label='unwatched, beside systrace syscalls'
+	module_load watch=none
+	in_background systrace syscalls -o /dev/null sleep 1000000
+}
+
+mode_filetop() { label=filetop && has filetop && in_background filetop 1000000; }
+mode_offcputime() { label=offcputime && has offcputime && in_background offcputime 1000000; }
+mode_syscount() { label='syscount -L' && has syscount && in_background syscount -L; }
+
+mode_bpftrace() {
+	label='bpftrace, count and latency'
+	has bpftrace && in_background bpftrace -e '
+		tracepoint:raw_syscalls:sys_enter { @began[tid] = nsecs; }
+		tracepoint:raw_syscalls:sys_exit /@began[tid]/ {
+			@calls[args->id] = count();
+			@ns[args->id] = sum(nsecs - @began[tid]);
+			delete(@began[tid]);
+		}'
+}
+
+perf_record=(perf record -q -B -N --no-bpf-event -e raw_syscalls:sys_enter -e raw_syscalls:sys_exit)
+
+mode_perf() {
+	label='perf record, raw syscalls'
+	wrapper=("${perf_record[@]}" -o "$out_dir/output" --)
+	has perf
+}
+
+mode_perf-unwatched() {
+	label='unwatched, beside perf record'
+	has perf && in_background "${perf_record[@]}" -o "$out_dir/output" -- sleep 1000000
+}
+
+mode_strace() {
+	label='strace -f -o'
+	wrapper=(strace -f -o "$out_dir/output")
+	has strace
+}
+
+# chosen_modes DEFAULT...
+chosen_modes() {
+	local modes=" ${MODES:-$*} " mode
+
+	modes=${modes/ ours / $our_modes } modes=${modes/ peers / $peer_modes }
+	for mode in $modes; do
+		declare -F "mode_$mode" >/dev/null || die "no mode is called $mode: choose from $our_modes $peer_modes"
+	done
+	read -ra chosen <<<"$modes"
+}
+
+# per_operation OP N: sets $tenths, the tenths of a nanosecond that one took
+per_operation() {
+	local figure
+
+	figure=$(LOAD_WARM=$(($2 / 10)) "${wrapper[@]}" "$workloads/load" "$@" 2>"$out_dir/errors") ||
+		die "$label, $1: $(<"$out_dir/errors")"
+	tenths=$((10#${figure/./}))
+}
+
+wrapper=()

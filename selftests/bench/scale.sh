@@ -1,0 +1,42 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# bench: icount wall
+# Whether the cost of all counters stays flat with many threads, many files or a shared descriptor.
+# shellcheck source=selftests/bench/bench.bash
+. "$(dirname "$0")/bench.bash"
+# shellcheck source=selftests/bench/modes.bash
+. "$(dirname "$0")/modes.bash"
+
+declare -A times=([getppid]=100000 [read]=200000 [readmany]=200000 [readshared]=200000 [pingpong]=5000
+	[forkexec]=400)
+
+# rows SITUATION OP...
+rows() {
+	local op
+	local -A base=()
+
+	mode_nothing
+	for op in "${@:2}"; do
+		per_operation "$op" "${times[$op]}"
+		base[$op]=$tenths
+	done
+	mode_all
+	for op in "${@:2}"; do
+		per_operation "$op" "${times[$op]}"
+		printf '%-36s %-10s %9s %9s %8sx\n' "$1" "$op" "$(rounded "${base[$op]}")" \
+			"$(rounded $((tenths - base[$op])))" "$(decimal $((tenths * 100 / base[$op])) 2)"
+	done
+	leave_mode
+}
+
+printf '%-36s %-10s %9s %9s %9s\n' '' '' untraced added ratio
+for threads in 10 10000; do
+	crowd_start $threads 0 0 0
+	rows "$threads live threads" getppid pingpong forkexec
+	crowd_end
+done
+for files in 10 100000; do
+	LOAD_FILES=$files rows "$files open files, read in turn" readmany
+done
+rows 'one thread on a descriptor' read
+rows 'eight threads on one descriptor' readshared
