@@ -53,6 +53,15 @@ size_t text_width(const char *text)
 	return width;
 }
 
+size_t text_prefix(const char *text, size_t width)
+{
+	const char *end = text, *next = text;
+
+	for (size_t used = 0; *next && (used += step(&next)) <= width;)
+		end = next;
+	return end - text;
+}
+
 char *text_cut(const char *text, size_t width, bool unicode)
 {
 	size_t left = text_width(text), dots = unicode ? 1 : 3, head = 0;

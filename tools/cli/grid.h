@@ -19,6 +19,8 @@ void grid_free(struct grid *grid);
 
 /* The columns that @text takes on a terminal. */
 size_t text_width(const char *text);
+/* How many bytes of @text fit in @width columns. */
+size_t text_prefix(const char *text, size_t width);
 /* A copy of @text that loses its middle if it is wider than @width. The caller frees it. */
 char *text_cut(const char *text, size_t width, bool unicode);
 

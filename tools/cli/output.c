@@ -53,12 +53,18 @@ static const char *setting(const char *name)
 	return value && *value ? value : NULL;
 }
 
-static void learn_terminal(struct output *out)
+bool locale_is_utf8(void)
 {
 	const char *locale = setting("LC_ALL") ?: setting("LC_CTYPE") ?: setting("LANG") ?: "C";
+
+	return strcasestr(locale, "utf-8") || strcasestr(locale, "utf8");
+}
+
+static void learn_terminal(struct output *out)
+{
 	struct winsize size;
 
-	out->unicode = strcasestr(locale, "utf-8") || strcasestr(locale, "utf8");
+	out->unicode = locale_is_utf8();
 	out->terminal = isatty(fileno(out->file));
 	if (!out->terminal)
 		return;
@@ -241,6 +247,14 @@ void output_heading(struct output *out, const char *format, ...)
 	va_end(arguments);
 	fprintf(out->file, "%s\n", output_colour(out, COLOUR_NONE));
 	out->spaced = true;
+}
+
+void output_rest(struct output *out, size_t count, size_t shown)
+{
+	if (out->format == FORMAT_TEXT && count > shown)
+		fprintf(out->file, "  %sand %s more (--limit 0 shows all)%s\n",
+			output_colour(out, COLOUR_DIM), human_count(count - shown).text,
+			output_colour(out, COLOUR_NONE));
 }
 
 struct bar output_bar(const struct output *out, uint64_t part, uint64_t whole, unsigned int width)

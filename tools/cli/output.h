@@ -71,6 +71,9 @@ const char *output_colour(const struct output *out, enum colour colour);
 /* In text only: an empty line unless this is the first, then a bold title. */
 void output_heading(struct output *out, const char *format, ...)
 	__attribute__((__format__(__printf__, 2, 3)));
+/* In text only: if fewer than @count rows were @shown, a line that says so. */
+void output_rest(struct output *out, size_t count, size_t shown);
+bool locale_is_utf8(void);
 
 #define BAR_WIDTH_MAX 60
 struct bar {

@@ -88,6 +88,8 @@ static int describe(struct kmod_module *file, struct st_module *module)
 		if (!strcmp(key, "vermagic"))
 			snprintf(module->release, sizeof(module->release), "%.*s",
 				 (int)strcspn(value, " "), value);
+		else if (!strcmp(key, "sig_id"))
+			module->has_signature = true;
 		else if (!strcmp(key, "version"))
 			snprintf(module->version, sizeof(module->version), "%s", value);
 	}

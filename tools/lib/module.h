@@ -30,6 +30,7 @@ struct st_module {
 	char version[32];
 	unsigned int abi;	/* of the one that was opened */
 	bool installed;		/* modprobe knows it */
+	bool has_signature;
 };
 
 /* Looks for the file, and loads nothing. Returns 0 or as for ST_MODULE_FIND. */

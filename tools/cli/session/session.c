@@ -98,8 +98,7 @@ void session_stop(struct session *session)
 
 int session_finish(struct session *session)
 {
-	if (session->timeline)
-		systrace_timeline_free(session->timeline);
+	systrace_timeline_free(session->timeline);
 	if (session->state->recording)
 		st_recording_close(session->state->recording);
 	if (!session->no_output)

@@ -159,7 +159,7 @@ void time_print_commands(const struct time_view *view, uint64_t counted)
 		for (size_t i = 0; i < shown; i++)
 			print_program(table, &programs.rows.items[i], counted);
 		table_end(table);
-		time_print_rest(view, programs.rows.count, shown);
+		output_rest(view->out, programs.rows.count, shown);
 	}
 	st_array_free(&programs.rows);
 	st_dict_free(&programs.by_name);

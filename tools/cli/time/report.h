@@ -41,9 +41,6 @@ static inline struct words time_words(const struct time_view *view, uint64_t ns)
 struct table *time_table(const struct time_view *view, const char *key, const char *heading,
 			 const struct column *columns, size_t count);
 
-/* In text, says how many of @count rows were left out. */
-void time_print_rest(const struct time_view *view, size_t count, size_t shown);
-
 /* commands.c; @counted is all the time that is not set apart. */
 void time_print_commands(const struct time_view *view, uint64_t counted);
 

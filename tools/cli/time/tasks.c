@@ -161,14 +161,6 @@ void time_print_tasks(const struct time_view *view)
 	for (size_t i = 0; tasks[i] && i < limit; i++)
 		print_task(table, tasks[i], reasons);
 	table_end(table);
-	time_print_rest(view, view->profile->threads.count, limit);
+	output_rest(view->out, view->profile->threads.count, limit);
 	free(tasks);
-}
-
-void time_print_rest(const struct time_view *view, size_t count, size_t shown)
-{
-	if (view->out->format == FORMAT_TEXT && count > shown)
-		fprintf(view->out->file, "  %sand %s more (--limit 0 shows all)%s\n",
-			output_colour(view->out, COLOUR_DIM), human_count(count - shown).text,
-			output_colour(view->out, COLOUR_NONE));
 }

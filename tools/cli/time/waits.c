@@ -91,7 +91,7 @@ void time_print_waits(const struct time_view *view, uint64_t counted)
 		for (size_t i = 0; i < shown; i++)
 			print_wait(table, &rows.items[i]);
 		table_end(table);
-		time_print_rest(view, rows.count, shown);
+		output_rest(view->out, rows.count, shown);
 	}
 	st_array_free(&rows);
 }
@@ -125,7 +125,7 @@ void time_print_stacks(const struct time_view *view)
 		output_heading(view->out, "Kernel stacks of the waits that fit no reason");
 		for (size_t i = 0; i < shown; i++)
 			print_stack(view, &rows.items[i]);
-		time_print_rest(view, rows.count, shown);
+		output_rest(view->out, rows.count, shown);
 	}
 	st_array_free(&rows);
 }

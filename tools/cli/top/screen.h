@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The interactive view: keys.c changes this state, and draw.c shows it. */
+#ifndef CLI_TOP_SCREEN_H
+#define CLI_TOP_SCREEN_H
+
+#include "top.h"
+
+enum page { PAGE_LIST, PAGE_PROCESS, PAGE_HELP };
+
+struct screen {
+	struct top *top;
+	enum page page;
+	bool paused, typing, colour, unicode;
+	long cursor;		/* the selected row */
+	bool pinned;		/* the cursor follows this row when the order changes: */
+	uint64_t process;	/* its key; also the process that is open */
+	uint32_t id;
+	long first_row, first_line;	/* how far the list and the other pages are scrolled */
+};
+
+/* draw.c */
+void screen_open(struct screen *screen);
+void screen_close(void);
+void screen_draw(struct screen *screen);
+/* How many rows of the list fit. */
+long screen_rows(void);
+
+/* keys.c: takes what was typed, and redraws. Returns false to quit. */
+bool screen_read_keys(struct screen *screen);
+
+#endif /* CLI_TOP_SCREEN_H */
