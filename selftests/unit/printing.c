@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Escapes, units and the table printer. */
+#include "kselftest_harness.h"
+
+#include "escape.h"
+#include "grid.h"
+#include "testlib.h"
+#include "units.h"
+
+TEST(escapes)
+{
+	static const char *const cases[][3] = {
+		/* raw, for a terminal, for JSON */
+		{ "a b\\", "a b\\\\", "a b\\\\" },
+		{ "\033[2J\n\177", "\\x1b[2J\\x0a\\x7f", "\033[2J\n\177" },
+		{ "é日😀", "é日😀", "é日😀" },
+		{ "\xc2\x9b", "\\xc2\\x9b", "\xc2\x9b" },
+		{ "\xe2\x80\x8f", "\\xe2\\x80\\x8f", "\xe2\x80\x8f" },
+		{ "\xff\xc0\xaf", "\\xff\\xc0\\xaf", "\\xff\\xc0\\xaf" },
+		{ "\xed\xa0\x80", "\\xed\\xa0\\x80", "\\xed\\xa0\\x80" },
+		{ "\xf4\x90\x80\x80", "\\xf4\\x90\\x80\\x80", "\\xf4\\x90\\x80\\x80" },
+		{ "x\xe6\x97", "x\\xe6\\x97", "x\\xe6\\x97" },
+	};
+	char text[64];
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		st_escape(text, cases[i][0], strlen(cases[i][0]), ST_ESCAPE_TERMINAL);
+		EXPECT_STREQ(cases[i][1], text);
+		st_escape(text, cases[i][0], strlen(cases[i][0]), ST_ESCAPE_UTF8);
+		EXPECT_STREQ(cases[i][2], text);
+	}
+}
+
+static int64_t time_of(const char *text)
+{
+	uint64_t value;
+
+	return parse_time(text, NS_PER_S, &value) ? (int64_t)value : -1;
+}
+
+static int64_t size_of(const char *text)
+{
+	uint64_t value;
+
+	return parse_size(text, &value) ? (int64_t)value : -1;
+}
+
+TEST(quantities_are_read_exactly_or_refused)
+{
+	static const char *const bad[] = {
+		"", ".", "s", "-1", "+1", " 1", "1 s", "1.2.3", "1e3", "0x10", "nan", "1kk",
+		"18446744073709551616", "99999999999999999999999999999999999999999",
+	};
+
+	EXPECT_EQ(10000000000, time_of("10"));
+	EXPECT_EQ(1500000000, time_of("1.5s"));
+	EXPECT_EQ(290000, time_of(".29ms"));
+	EXPECT_EQ(120000000000, time_of("2m"));
+	EXPECT_EQ(-1, time_of("18446744074"));
+	EXPECT_EQ(512, size_of("512B"));
+	EXPECT_EQ(4096, size_of("4k"));
+	EXPECT_EQ(1572864, size_of("1.5MiB"));
+	for (size_t i = 0; i < ARRAY_SIZE(bad); i++)
+		EXPECT_EQ(-2, time_of(bad[i]) + size_of(bad[i]));
+}
+
+#define EXPECT_WORDS(expected, call) ({ struct words seen = call; EXPECT_STREQ(expected, seen.text); })
+
+TEST(quantities_round_into_the_next_unit)
+{
+	EXPECT_WORDS("999 ns", human_time(999));
+	EXPECT_WORDS("10.0 us", human_time(9996));
+	EXPECT_WORDS("1.00 s", human_time(999600000));
+	EXPECT_WORDS("3m 00s", human_time(179900000000));
+	EXPECT_WORDS("2h 00m", human_time(7199000000000));
+	EXPECT_WORDS("1023 B", human_size(1023));
+	EXPECT_WORDS("1.00 MiB", human_size(1048575));
+	EXPECT_WORDS("16.0 EiB", human_size(UINT64_MAX));
+	EXPECT_WORDS("18,446,744,073,709,551,615", human_count(UINT64_MAX));
+	EXPECT_WORDS("2001-09-09T01:46:40.000000005Z", rfc3339(1000000000000000005));
+}
+
+/* Prints @count rows, which cycle through three, and returns the output. */
+static char *print(enum format format, unsigned int width, int count)
+{
+	static const struct column columns[] = {
+		{ "size", "SIZE", COLUMN_SIZE },
+		{ "none", "NONE", COLUMN_COUNT, COLUMN_OPTIONAL },
+		{ "name", "NAME", COLUMN_TEXT, COLUMN_CUT },
+		{ NULL, "N", COLUMN_ID },
+	};
+	static const char *const names[] = {
+		"=1+\"2\",\n\xff", "日本\177", "/a/long/path/that/goes/on/and/on/to/the/file",
+	};
+	char *path = t_format("%s/out", t_scratch());
+	struct output out;
+	struct table *table;
+
+	output_open(&out, path, format, 0);
+	out.width = width;
+	out.unicode = false;
+	table = table_begin(&out, "rows", columns, ARRAY_SIZE(columns));
+	for (int i = 0; i < count; i++) {
+		cell_int(table, i ? 1536 : -5);
+		cell_uint(table, 0);
+		cell_text(table, names[i < 3 ? i : 1]);
+		cell_uint(table, i % 3);
+	}
+	table_end(table);
+	output_close(&out);
+	return t_read_file(path, NULL);
+}
+
+TEST(text_is_aligned_escaped_and_cut)
+{
+	EXPECT_STREQ("    SIZE  NAME                       N\n"
+		     "    -5 B  =1+\"2\",\\x0a\\xff            0\n"
+		     "1.50 KiB  日本\\x7f                   1\n"
+		     "1.50 KiB  /a/long.../on/to/the/file  2\n", print(FORMAT_TEXT, 38, 3));
+}
+
+TEST(long_text_has_one_heading_and_keeps_its_widths)
+{
+	char *text = print(FORMAT_TEXT, 0, 10000), *line;
+	int lines = 0;
+
+	ASSERT_EQ(NULL, strstr(text + 10, "SIZE"));
+	for (; (line = strsep(&text, "\n")) && *line; lines++)
+		ASSERT_EQ(57, text_width(line));
+	EXPECT_EQ(10001, lines);
+}
+
+TEST(csv_keeps_a_formula_as_text)
+{
+	EXPECT_STREQ("size,none,name\n-5,0,\"'=1+\"\"2\"\",\\x0a\\xff\"\n1536,0,日本\\x7f\n",
+		     print(FORMAT_CSV, 0, 2));
+}
+
+TEST(json_gives_the_bytes_back)
+{
+	char *text = print(FORMAT_JSON, 0, 2);
+	json_object *rows = t_json_get(t_json_parse(text), "rows");
+
+	ASSERT_EQ(2, json_object_array_length(rows));
+	EXPECT_STREQ("=1+\"2\",\n\\xff", t_json_string(t_json_find(rows, "size", "-5"), "name"));
+	EXPECT_STREQ("日本\177", t_json_string(t_json_find(rows, "size", "1536"), "name"));
+	EXPECT_EQ(NULL, strchr(text, '\177'));
+}
+
+TEST_HARNESS_MAIN
