@@ -14,7 +14,7 @@
 
 enum { FLAG_FAIL_OVER = FLAG_LONG, FLAG_FAIL_ON };
 
-#define BUCKET_NAME(id, name) name,
+#define BUCKET_NAME(id, name) [ST_BUCKET_##id] = name,
 
 /* What --fail-on takes. A bucket's index is its number. */
 enum { GAUGE_WALL = ST_BUCKETS, GAUGE_BYTES };
@@ -153,7 +153,7 @@ static void print(const struct options *options, const struct input *inputs,
 static int run(int argc, char **argv)
 {
 	struct gate gate = { .percent = -1, .gauge = GAUGE_WALL };
-	struct words (*human)(uint64_t);
+	struct words (*human)(uint64_t value);
 	struct input inputs[DIFF_SIDES];
 	struct options options;
 	struct diff diff = {};

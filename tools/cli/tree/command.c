@@ -24,7 +24,7 @@ static bool choose(struct tree *tree, const struct request *request)
 	bool any = false;
 
 	if (request->failed && profile->from_upt)
-		fail("a uproctrace file has no exit statuses, so --failed cannot choose\n"
+		fail("a uproctrace file has no exit statuses, which --failed needs\n"
 		     "  make the recording with: systrace record -- CMD");
 	if (request->show > profile->processes.count)
 		fail("--show: there is no process %llu among the %zu of this run\n"

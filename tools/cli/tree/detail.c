@@ -85,7 +85,7 @@ void tree_print_process(const struct tree *tree, const struct st_process *proces
 	print_measures(tree, process);
 	if (program->env)
 		output_heading(tree->out, "Environment");
-	for (size_t i = 0; i < program->envc; i++)
+	for (size_t i = 0; program->env && program->env[i]; i++)
 		print_variable(tree->out->file, "  ", program->env[i]);
 	if (rerun) {
 		output_heading(tree->out, "To run it again");

@@ -4,17 +4,23 @@
 #include <sys/wait.h>
 
 #include "fail.h"
+#include "grid.h"
 #include "names.h"
 #include "quote.h"
 #include "tree/tree.h"
 
-/* Deeper levels are numbered and not indented, so that a long chain of execs stays readable. */
-#define DEPTH_DRAWN 24
+/* On a terminal: about what the columns before the command take, and the least that it gets. */
+#define BRIEF_WIDTH 54
+#define PID_AND_BEGIN_WIDTH 20
+#define COMMAND_WIDTH_MIN 20
+#define NARROW_TERMINAL 120
+
+enum { COLUMN_OF_PID = 2, COLUMN_OF_BEGIN = 13 };
 
 static const struct column leading[] = {
 	{ "id", "ID", COLUMN_ID },
 	{ "parent", NULL, COLUMN_ID },
-	{ "pid", "PID", COLUMN_ID },
+	[COLUMN_OF_PID] = { "pid", "PID", COLUMN_ID },
 	{ "ppid", NULL, COLUMN_ID },
 	{ "comm", NULL, COLUMN_TEXT },
 	{ "exe", NULL, COLUMN_TEXT },
@@ -25,7 +31,7 @@ static const struct column leading[] = {
 	{ "replaced", NULL, COLUMN_ID },
 	{ "exit_status", NULL, COLUMN_ID },
 	{ "signal", NULL, COLUMN_ID },
-	{ "begin_ns", "BEGIN", COLUMN_INSTANT },
+	[COLUMN_OF_BEGIN] = { "begin_ns", "BEGIN", COLUMN_INSTANT },
 	{ "end_ns", NULL, COLUMN_INSTANT },
 };
 
@@ -40,7 +46,7 @@ static const struct column places[] = {
 static const struct column trailing[] = {
 	{ NULL, "MOSTLY", COLUMN_TEXT, COLUMN_OPTIONAL },
 	{ NULL, "EXIT", COLUMN_TEXT, COLUMN_OPTIONAL },
-	{ NULL, "COMMAND", COLUMN_TEXT, COLUMN_TRUSTED | COLUMN_CUT },
+	{ NULL, "COMMAND", COLUMN_TEXT, COLUMN_TRUSTED },
 };
 
 struct list {
@@ -48,6 +54,7 @@ struct list {
 	struct table *table;
 	ST_ARRAY(struct column) columns;
 	size_t rows, left_out;
+	size_t room;		/* for the last column; 0 if there is no limit */
 };
 
 static void add_columns(struct list *list, const struct column *columns, size_t count)
@@ -147,12 +154,30 @@ static void mostly_cell(struct table *table, const struct st_process *process)
 		    100.0 * (double)process->bucket_ns[most] / (double)process->lifetime_ns);
 }
 
+/* Leaves out the program's folder and the middle of its arguments, but none of the drawing. */
+static char *fitted_command(const struct list *list, const struct st_process *process,
+			    size_t used)
+{
+	char *whole = tree_command_line(list->tree, process), *start = whole, *fitted;
+
+	if (!list->room || used + text_width(whole) <= list->room)
+		return whole;
+	if (whole[0] == '/')
+		start = (char *)memrchr(whole, '/', strcspn(whole, " ")) + 1;
+	fitted = text_cut(start, used + COMMAND_WIDTH_MIN < list->room ? list->room - used :
+			  COMMAND_WIDTH_MIN, list->tree->out->unicode);
+	free(whole);
+	return fitted;
+}
+
 static void trailing_cells(const struct list *list, const struct st_process *process,
 			   const char *branches)
 {
 	const struct tree *tree = list->tree;
 	const bool forked = process->id && st_process_is_fork(process);
-	char *command = branches ? tree_command_line(tree, process) : NULL;
+	const char *mark = forked ? "(fork) " : "";
+	char *command = branches ? fitted_command(list, process, text_width(branches) + strlen(mark)) :
+			NULL;
 	const struct words status = tree_status(tree->profile, process);
 
 	mostly_cell(list->table, process);
@@ -162,7 +187,7 @@ static void trailing_cells(const struct list *list, const struct st_process *pro
 	if (forked)
 		cell_colour(list->table, COLOUR_DIM);
 	if (command)
-		cell_format(list->table, "%s%s%s%s", branches, forked ? "(fork) " : "", command,
+		cell_format(list->table, "%s%s%s%s", branches, mark, command,
 			    st_programs_get(&tree->programs, process)->cut ? " (cut)" : "");
 	else
 		cell_null(list->table);
@@ -170,8 +195,9 @@ static void trailing_cells(const struct list *list, const struct st_process *pro
 }
 
 /* @branches is the drawing before the command, or NULL outside text. */
-static void add_row(struct list *list, const struct st_process *process, const char *branches)
+static void add_row(void *data, const struct st_process *process, const char *branches)
 {
+	struct list *list = data;
 	const struct tree *tree = list->tree;
 	const struct st_program *program = st_programs_get(&tree->programs, process);
 	const struct measured measured = tree_measure(tree->profile, process);
@@ -201,57 +227,17 @@ static void add_row(struct list *list, const struct st_process *process, const c
 	trailing_cells(list, process, branches);
 }
 
-static const struct st_process *first_kept(const struct tree *tree,
-					   const struct st_process *process)
+static void fit_terminal(struct list *list, size_t width)
 {
-	while (process && !tree->kept[process->id])
-		process = process->next_sibling;
-	return process;
-}
+	size_t used = BRIEF_WIDTH;
 
-/* @more tells, for each level below the root, whether a later sibling is to come. */
-static void draw_row(struct list *list, const struct st_process *process, const bool *more,
-		     size_t depth)
-{
-	static const char *const pieces[2][2][2] = {
-		{ { "   ", "|  " }, { "`- ", "|- " } },
-		{ { "   ", "│  " }, { "└─ ", "├─ " } },
-	};
-	const size_t drawn = depth < DEPTH_DRAWN ? depth : DEPTH_DRAWN;
-	char branches[DEPTH_DRAWN * sizeof("└─ ") + 32] = "", *end = branches;
-
-	for (size_t level = 0; level < drawn; level++)
-		end = stpcpy(end, pieces[list->tree->out->unicode][level + 1 == drawn][more[level]]);
-	if (depth > drawn)
-		snprintf(end, branches + sizeof(branches) - end, "(level %zu) ", depth);
-	add_row(list, process, branches);
-}
-
-static void draw_branch(struct list *list, const struct st_process *process)
-{
-	const struct tree *tree = list->tree;
-	bool more[DEPTH_DRAWN] = {};
-	size_t depth = 0;
-
-	for (;;) {
-		const struct st_process *next = first_kept(tree, process->first_child);
-
-		if (depth && depth <= DEPTH_DRAWN)
-			more[depth - 1] = first_kept(tree, process->next_sibling);
-		draw_row(list, process, more, depth);
-		if (next)
-			depth++;
-		while (!next && depth) {
-			next = first_kept(tree, process->next_sibling);
-			if (!next) {
-				process = process->parent;
-				depth--;
-			}
-		}
-		if (!next)
-			return;
-		process = next;
+	if (width < NARROW_TERMINAL) {
+		table_hide(list->table, COLUMN_OF_PID);
+		table_hide(list->table, COLUMN_OF_BEGIN);
+	} else {
+		used += PID_AND_BEGIN_WIDTH;
 	}
+	list->room = width > used ? width - used : 1;
 }
 
 void tree_print_list(const struct tree *tree)
@@ -261,11 +247,13 @@ void tree_print_list(const struct tree *tree)
 
 	choose_columns(&list);
 	list.table = table_begin(tree->out, "processes", list.columns.items, list.columns.count);
+	if (text && tree->out->width && !tree->verbose)
+		fit_terminal(&list, tree->out->width);
 	st_array_for_each(process, &tree->profile->processes) {
 		if (tree->kept[process->id] && !text)
 			add_row(&list, process, NULL);
 		else if (tree->kept[process->id] && !process->parent)
-			draw_branch(&list, process);
+			tree_draw(tree, process, add_row, &list);
 	}
 	if (tree->kept[0])
 		add_row(&list, &tree->profile->overflow, text ? "" : NULL);

@@ -17,6 +17,10 @@ struct tree {
 	size_t limit;
 };
 
+/* draw.c: calls @row for a process and its kept descendants, with the drawing before each. */
+typedef void tree_row_fn(void *data, const struct st_process *process, const char *branches);
+void tree_draw(const struct tree *tree, const struct st_process *process, tree_row_fn *row,
+	       void *data);
 /* list.c */
 void tree_print_list(const struct tree *tree);
 /* detail.c */

@@ -31,7 +31,7 @@ static void dump_message(const char *name, const ProtobufCMessage *message, int 
 static void dump_value(const ProtobufCFieldDescriptor *field, const void *value, int indent)
 {
 	if (field->type == PROTOBUF_C_TYPE_MESSAGE) {
-		dump_message(field->name, *(ProtobufCMessage *const *)value, indent);
+		dump_message(field->name, *(void *const *)value, indent);
 		return;
 	}
 	printf("%*s%s: ", indent, "", field->name);

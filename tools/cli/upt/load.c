@@ -9,7 +9,7 @@
 #include "fail.h"
 #include "upt/upt.h"
 
-void upt_read_file(const char *path, void (*take)(StUpt__Event *event, void *data), void *data)
+void upt_read_file(const char *path, upt_event_fn *take, void *data)
 {
 	struct st_upt_reader reader = { .fd = open(path, O_RDONLY | O_CLOEXEC) };
 	StUpt__Event *event;
@@ -116,8 +116,7 @@ void upt_print_title(const char *path)
 	printf("[%s]:\n", safe(path));
 }
 
-void upt_for_each_trace(const struct upt_request *request,
-			void (*print)(const struct upt_trace *, const struct upt_request *))
+void upt_for_each_trace(const struct upt_request *request, upt_print_fn *print)
 {
 	for (int i = 0; i < request->file_count; i++) {
 		struct upt_trace trace;

@@ -46,13 +46,15 @@ struct upt_trace {
 	ST_ARRAY(StUpt__Event *) events;
 };
 
+typedef void upt_event_fn(struct StUpt__Event *event, void *data);
+typedef void upt_print_fn(const struct upt_trace *trace, const struct upt_request *request);
+
 /* Gives each event to @take, which then owns it. A file that cannot be read ends the program. */
-void upt_read_file(const char *path, void (*take)(StUpt__Event *event, void *data), void *data);
+void upt_read_file(const char *path, upt_event_fn *take, void *data);
 void upt_trace_load(struct upt_trace *trace, const char *path);
 void upt_trace_free(struct upt_trace *trace);
 /* Loads each file in turn, and puts its name above its output if there are several. */
-void upt_for_each_trace(const struct upt_request *request,
-			void (*print)(const struct upt_trace *, const struct upt_request *));
+void upt_for_each_trace(const struct upt_request *request, upt_print_fn *print);
 void upt_print_title(const char *path);
 
 /* The process's messages, or empty ones. */

@@ -127,7 +127,7 @@ static void order_births(struct st_upt_run *run)
 		if ((*each)->parent)
 			(*each)->parent->waiting++;
 	st_array_for_each(each, &run->processes) {
-		for (struct st_upt_process *p = *each; p && !p->waiting; p = p->parent) {
+		for (struct st_upt_process *p = *each; !p->waiting; p = p->parent) {
 			p->waiting = done;
 			if (!p->parent)
 				break;
@@ -138,7 +138,7 @@ static void order_births(struct st_upt_run *run)
 	}
 	/* What is left descends from itself. */
 	st_array_for_each(each, &run->processes)
-		if ((*each)->waiting != done)
+		if ((*each)->parent && (*each)->waiting != done)
 			(*each)->parent = NULL;
 }
 
