@@ -233,6 +233,11 @@ int st_recording_open(struct st_recording **opened, const char *path)
 	recording->path = strdup(path);
 	recording->info = (struct systrace_info){
 		.size = sizeof(recording->info),
+		/* Should the INFO chunk be damaged, no report is turned away. */
+		.collect = ST_COLLECT_TIME | ST_COLLECT_CALLS | ST_COLLECT_DETAIL | ST_COLLECT_PAGES |
+			   ST_COLLECT_STACKS,
+		.events = ST_EVENTS_PROCESS | ST_EVENTS_STATE | ST_EVENTS_CALLS | ST_EVENTS_SIGNALS |
+			  ST_EVENTS_MAPS,
 		.version = "", .kernel = "", .kernel_build = "", .host = "", .command = "",
 	};
 	recording->stream.decoder.info = &recording->info;
