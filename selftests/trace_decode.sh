@@ -1,0 +1,40 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Each workload makes calls and prints the lines that `systrace trace` must show for them.
+. "$(dirname "$0")/lib/testlib.sh"
+. "$(dirname "$0")/lib/tracelib.sh"
+module_load watch=none
+cd "$scratch" || exit 1
+
+# traced NAME STATUS WORKLOAD ARGS...
+traced() {
+	systrace trace --strings 8 -o "$3.trace" "$workloads/$3" "${@:4}" >"$3.expected"
+	check_equal "$1: the exit status is the command's" "$2" $?
+	# Without task work a name is found a moment later, and so can be missing from a line.
+	if ! has_task_work; then
+		sed -i -E 's/([0-9*])<[^ ]*>/\1*/g' "$3.expected"
+	fi
+	# On an overloaded machine any call can last long enough to be shown in two halves.
+	check_lines "$1" "$3.expected" <(join_halves "$3.trace")
+}
+
+traced 'files and memory' 0 trace_files "$scratch"
+traced 'sockets and polls' 0 trace_sockets
+
+: >held
+pause 0
+pause 600 40<held 41</dev/null &
+first=$!
+sleep 600 40<held 41</dev/null &
+second=$!
+wait_until has_line '^sleep$' "/proc/$second/comm"
+wait_until test -e "/proc/$first/fd/41"
+traced 'processes and signals' 139 trace_tasks "$first" "$(<"/proc/$first/comm")" "$second" sleep \
+	"$scratch/held"
+
+if [[ -x $workloads/trace_calls32 ]]; then
+	traced 'a 32-bit program' 0 trace_calls32
+else
+	skip 'a 32-bit program' 'not an x86 machine'
+fi
+finish

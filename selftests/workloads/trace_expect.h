@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* For workloads that make a call, and print the line that a trace must have for it. */
+#ifndef WORKLOADS_TRACE_EXPECT_H
+#define WORKLOADS_TRACE_EXPECT_H
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static long result;
+static int result_errno;
+
+static inline long keep_result(long value)
+{
+	result_errno = errno;
+	return result = value;
+}
+
+#define CALL(name, ...) keep_result(syscall(SYS_##name, ##__VA_ARGS__))
+
+/* The line of the last CALL. Its result is added, unless @format has one. */
+static inline __attribute__((format(printf, 1, 2))) void expect(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vprintf(format, args);
+	va_end(args);
+	if (strstr(format, ") = "))
+		putchar('\n');
+	else if (result == -1)
+		printf(" = -1 %s %s\n", strerrorname_np(result_errno), strerrordesc_np(result_errno));
+	else
+		printf(" = %ld\n", result);
+}
+
+#endif

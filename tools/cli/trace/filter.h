@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Which calls are traced. The module applies this to a live run, and we to a recording. */
+#ifndef CLI_TRACE_FILTER_H
+#define CLI_TRACE_FILTER_H
+
+#include <systrace/event.h>
+
+#include "calls.h"
+#include "containers.h"
+
+struct trace_filter {
+	struct st_call_set calls;
+	bool failed;
+	uint64_t min_ns;
+	ST_ARRAY(char) paths;	/* each with its NUL, as the module takes them */
+};
+
+/* Adds @path as it was typed, and in its absolute and its resolved form. */
+void trace_filter_add_path(struct trace_filter *filter, const char *path);
+/* All but the choice of calls, which is in the rules. @config then points into @filter. */
+void trace_filter_configure(const struct trace_filter *filter, struct st_config *config);
+/* Whether more than the choice of calls narrows the trace. */
+bool trace_filter_is_per_call(const struct trace_filter *filter);
+bool trace_filter_passes(const struct trace_filter *filter, const struct systrace_call *call,
+			 unsigned int machine);
+
+#endif /* CLI_TRACE_FILTER_H */
