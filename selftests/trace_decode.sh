@@ -8,14 +8,13 @@ cd "$scratch" || exit 1
 
 # traced NAME STATUS WORKLOAD ARGS...
 traced() {
-	systrace trace --strings 8 -o "$3.trace" "$workloads/$3" "${@:4}" >"$3.expected"
+	systrace trace --whole --strings 8 -o "$3.trace" "$workloads/$3" "${@:4}" >"$3.expected"
 	check_equal "$1: the exit status is the command's" "$2" $?
 	# Without task work a name is found a moment later, and so can be missing from a line.
 	if ! has_task_work; then
 		sed -i -E 's/([0-9*])<[^ ]*>/\1*/g' "$3.expected"
 	fi
-	# On an overloaded machine any call can last long enough to be shown in two halves.
-	check_lines "$1" "$3.expected" <(join_halves "$3.trace")
+	check_lines "$1" "$3.expected" "$3.trace"
 }
 
 traced 'files and memory' 0 trace_files "$scratch"

@@ -1,6 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* trace_calls32: i386 calls, and their lines. It makes the file "a32" where it runs. */
-#include <asm/unistd_32.h>
+
+enum {
+	EXIT = 1, WRITE = 4, OPEN = 5, EXECVE = 11, LSEEK = 19, SOCKETCALL = 102, WRITEV = 146,
+	NANOSLEEP = 162, PWRITE64 = 181, FTRUNCATE64 = 194, FSTAT64 = 197, FCNTL64 = 221,
+	CLOCK_NANOSLEEP_TIME64 = 407,
+};
 
 static const char lines[] =
 	"open(filename: \"a32\", flags: RDWR|CREAT|LARGEFILE, mode: 0600) = *</*/a32>\n"
@@ -28,18 +33,18 @@ void _start(void)
 	long parts[] = { (long)"ab", 2, (long)"cd", 2 }, argv[] = { (long)"a", (long)"b", 0 };
 	long lock[] = { 1, 0, 1, 9, 0, 0 }, listen[] = { 99, 5, 0, 0, 0, 0 };
 	long brief[] = { 0, 42 }, brief64[] = { 0, 0, 43, 0 }, status[24];
-	long fd = call(__NR_open, (long)"a32", 0100102, 0600, 0, 0);
+	long fd = call(OPEN, (long)"a32", 0100102, 0600, 0, 0);
 
-	call(__NR_ftruncate64, fd, 5, 1, 0, 0);
-	call(__NR_fstat64, fd, (long)status, 0, 0, 0);
-	call(__NR_pwrite64, fd, (long)"xyz", 3, 1, 2);
-	call(__NR_writev, fd, (long)parts, 2, 0, 0);
-	call(__NR_lseek, fd, -3, 1, 0, 0);
-	call(__NR_fcntl64, fd, 13, (long)lock, 0, 0);
-	call(__NR_nanosleep, (long)brief, 0, 0, 0, 0);
-	call(__NR_clock_nanosleep_time64, 1, 0, (long)brief64, 0, 0);
-	call(__NR_socketcall, 4, (long)listen, 0, 0, 0);
-	call(__NR_execve, (long)"nothing", (long)argv, 0, 0, 0);
-	call(__NR_write, 1, (long)lines, sizeof(lines) - 1, 0, 0);
-	call(__NR_exit, 0, 0, 0, 0, 0);
+	call(FTRUNCATE64, fd, 5, 1, 0, 0);
+	call(FSTAT64, fd, (long)status, 0, 0, 0);
+	call(PWRITE64, fd, (long)"xyz", 3, 1, 2);
+	call(WRITEV, fd, (long)parts, 2, 0, 0);
+	call(LSEEK, fd, -3, 1, 0, 0);
+	call(FCNTL64, fd, 13, (long)lock, 0, 0);
+	call(NANOSLEEP, (long)brief, 0, 0, 0, 0);
+	call(CLOCK_NANOSLEEP_TIME64, 1, 0, (long)brief64, 0, 0);
+	call(SOCKETCALL, 4, (long)listen, 0, 0, 0);
+	call(EXECVE, (long)"nothing", (long)argv, 0, 0, 0);
+	call(WRITE, 1, (long)lines, sizeof(lines) - 1, 0, 0);
+	call(EXIT, 0, 0, 0, 0, 0);
 }

@@ -104,15 +104,15 @@ static void children(const char *self)
 
 int main(int argc, char **argv)
 {
+	static int *volatile unmapped = (int *)0x10;
+
 	if (argc != 6)
 		return 3;
 	comparing(argv);
 	settings();
 	signals();
 	children(argv[0]);
-	fflush(stdout);
 	printf("--- SIGSEGV {code: SEGV_MAPERR, addr: 0x10} ---\n+++ killed by SIGSEGV +++\n");
 	fflush(stdout);
-	/* NOLINTNEXTLINE(performance-no-int-to-ptr): the fault is what is traced */
-	return *(volatile int *)(unsigned long)(argc + 10);
+	return *unmapped;
 }

@@ -123,7 +123,7 @@ bool output_flush(struct output *out)
 	return !out->error;
 }
 
-static void write_envelope(struct output *out)
+void output_envelope(struct output *out)
 {
 	const struct st_profile *profile = out->profile;
 	struct json *json = &out->json;
@@ -144,7 +144,7 @@ struct json *output_json(struct output *out)
 		json_begin_object(&out->json, NULL);
 		json_uint(&out->json, "version", OUTPUT_JSON_VERSION);
 		if (out->profile)
-			write_envelope(out);
+			output_envelope(out);
 	}
 	return &out->json;
 }
@@ -156,7 +156,7 @@ static void end_document(struct output *out)
 	while (json->depth > 1)
 		json_end(json);
 	if (out->profile && !out->enveloped)
-		write_envelope(out);
+		output_envelope(out);
 	json_end(json);
 }
 

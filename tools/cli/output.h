@@ -65,6 +65,8 @@ void output_close(struct output *out);
  * "started", "wall_ns", "lost" and "losses". With OUTPUT_BARE, at the top.
  */
 struct json *output_json(struct output *out);
+/* With OUTPUT_BARE: adds those members, but for "version", to the object that is open. */
+void output_envelope(struct output *out);
 
 /* The escape sequence, or "" when there is no colour. */
 const char *output_colour(const struct output *out, enum colour colour);

@@ -227,7 +227,7 @@ void syscalls_print(struct output *out, const struct st_profile *profile,
 	print(out, profile, &settings, false, SIZE_MAX);
 }
 
-static void add_calls(struct st_call_set *calls, const char *list)
+void syscalls_choose(struct st_call_set *calls, const char *list)
 {
 	const char *bad;
 
@@ -243,7 +243,7 @@ static void parse(struct options *options, struct settings *settings)
 	while ((id = options_next(options))) {
 		switch (id) {
 		case 'e':
-			add_calls(&settings->calls, options->value);
+			syscalls_choose(&settings->calls, options->value);
 			break;
 		case FLAG_PER_THREAD:
 			settings->per_thread = true;

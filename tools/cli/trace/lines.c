@@ -162,7 +162,7 @@ static void json_exit_members(struct json *json, const struct systrace_exit *exi
 		json_null(json, "exit_status");
 		json_uint(json, "signal", WTERMSIG(exit->status));
 	}
-	json_bool(json, "last", exit->last);
+	json_boolean(json, "last", exit->last);
 }
 
 static void json_event(struct lines *lines, const struct systrace_event *event)
@@ -225,7 +225,8 @@ void lines_sum_up(struct lines *lines, const struct st_profile *profile)
 	}
 	json = json_head(lines, "summary", &(struct systrace_event){ .cpu = -1 },
 			 lines->info->begin + profile->wall_ns);
-	output_json_envelope(json, profile);
+	json_uint(json, "version", OUTPUT_JSON_VERSION);
+	output_envelope(lines->out);
 }
 
 void lines_free(struct lines *lines)

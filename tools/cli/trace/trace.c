@@ -17,7 +17,7 @@ enum { FLAG_FAILURE = FLAG_LONG, FLAG_DURATION, FLAG_STRINGS, FLAG_MAX_STACK };
 struct trace {
 	struct trace_filter filter;
 	uint32_t strings, max_stack;	/* or AS_RECORDED */
-	bool summary, no_lines, calls_only;
+	bool summary, no_lines, calls_only, whole;
 	bool counts_events;		/* the summary cannot come from the module's totals */
 	struct lines lines;
 	struct trace_totals totals;
@@ -63,7 +63,7 @@ static bool on_call(struct trace *trace, const struct systrace_event *event, boo
 		return true;
 	if (trace->counts_events && !event->call.pending)
 		trace_totals_add(&trace->totals, &event->call, info->machine);
-	if (trace->no_lines)
+	if (trace->no_lines || (trace->whole && event->call.pending))
 		return true;
 	if (recorded && trace->strings < info->strings)
 		return print_shortened(trace, event);
@@ -151,6 +151,9 @@ static void parse(struct options *options, struct trace *trace)
 		case 'T':
 			trace->lines.full_time = true;
 			break;
+		case 'w':
+			trace->whole = true;
+			break;
 		default:
 			trace->calls_only = true;
 		}
@@ -194,7 +197,9 @@ static void finish(struct session *session, struct trace *trace)
 	trace->lines.info = &info;
 	if (!lines_flush(&trace->lines) || (!trace->summary && !profile->lost))
 		return;
-	lines_sum_up(&trace->lines, profile);
+	/* The warning that ends every inexact run serves where the lines are read. */
+	if (json || session->options->output)
+		lines_sum_up(&trace->lines, profile);
 	if (trace->counts_events)
 		trace_totals_move(&trace->totals, profile);
 	if (trace->summary && !trace->no_lines && !json)
@@ -244,6 +249,7 @@ static const struct flag flags[] = {
 	{ 'S', "with-summary", NULL, "print the lines, and then the totals" },
 	{ 'T', "time", NULL, "count time from 1970, not from the start of the trace" },
 	{ 'q', "calls-only", NULL, "leave out signals and exits" },
+	{ 'w', "whole", NULL, "show a call only once it has ended, always on one line" },
 	{}
 };
 

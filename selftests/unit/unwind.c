@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Unwinds copies of this program's own stack, and compares with the C library's unwinder. */
+#include <execinfo.h>
+#include <pthread.h>
+#include <systrace/timeline.h>
+#include <ucontext.h>
+
+#include "calls.h"
+#include "kselftest_harness.h"
+#include "unwind.h"
+
+#define COPY_MAX (1 << 17)
+
+static struct st_rec_stack *stack;
+static void *truth[ST_CHAIN_MAX];
+static int depth;
+
+static void take_registers(const mcontext_t *context)
+{
+#ifdef __x86_64__
+	static const int order[] = { REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP,
+				     REG_RSP, REG_R8, REG_R9, REG_R10, REG_R11, REG_R12, REG_R13,
+				     REG_R14, REG_R15, REG_RIP };
+
+	for (stack->reg_count = 0; stack->reg_count < ARRAY_SIZE(order); stack->reg_count++)
+		stack->regs[stack->reg_count] = context->gregs[order[stack->reg_count]];
+	stack->ip = context->gregs[REG_RIP];
+	stack->sp = context->gregs[REG_RSP];
+#else
+	memcpy(stack->regs, context->regs, sizeof(context->regs));
+	stack->sp = context->sp;
+	stack->ip = context->pc;
+	stack->regs[31] = stack->sp;
+	stack->reg_count = ST_STACK_REGS;
+#endif
+}
+
+static __attribute__((noinline, no_sanitize_address)) void take_stack(int unused)
+{
+	pthread_attr_t attributes;
+	ucontext_t context;
+	size_t size;
+	void *base;
+
+	pthread_getattr_np(pthread_self(), &attributes);
+	pthread_attr_getstack(&attributes, &base, &size);
+	pthread_attr_destroy(&attributes);
+	stack = calloc(1, sizeof(*stack) + COPY_MAX);
+	getcontext(&context);
+	take_registers(&context.uc_mcontext);
+	for (const volatile char *from = (char *)base + (stack->sp - (uintptr_t)base);
+	     from < (char *)base + size && stack->length < COPY_MAX; from++)
+		stack->data[stack->length++] = *from;
+	depth = backtrace(truth, ST_CHAIN_MAX);
+}
+
+static int compare(const void *left, const void *right)
+{
+	return raise(SIGUSR1);
+}
+
+FIXTURE(own) {
+	struct systrace_timeline *timeline;
+	struct systrace_image *image;
+};
+
+/* The stack passes through the C library, which has no frame pointers, and a signal frame. */
+FIXTURE_SETUP(own)
+{
+	FILE *maps = fopen("/proc/self/maps", "r");
+	char line[4400];
+	int pair[2] = {};
+
+	self->timeline = systrace_timeline_new();
+	self->image = systrace_context_image(systrace_context_create(self->timeline, 1));
+	while (fgets(line, sizeof(line), maps)) {
+		struct systrace_map map = { .name = strpbrk(line, "/[") ?: "" };
+		char *next;
+
+		line[strcspn(line, "\n")] = '\0';
+		map.start = strtoull(line, &next, 16);
+		map.end = strtoull(next + 1, &next, 16);
+		map.offset = strtoull(next + 5, NULL, 16);
+		if (next[3] == 'x')
+			ASSERT_EQ(0, systrace_image_map(self->image, &map, sizeof(map)));
+	}
+	fclose(maps);
+	signal(SIGUSR1, take_stack);
+	qsort(pair, 2, sizeof(pair[0]), compare);
+}
+
+FIXTURE_TEARDOWN(own)
+{
+	systrace_timeline_free(self->timeline);
+	free(stack);
+}
+
+TEST_F(own, agrees_with_backtrace)
+{
+	struct st_chain chain;
+
+	st_unwind(&chain, ST_CHAIN_MAX, stack, self->image, ST_MACHINE_NATIVE);
+	EXPECT_FALSE(chain.cut);
+	ASSERT_LT(8, chain.count);
+	/* From the outside in, as a sanitizer puts a frame of its own before backtrace(). */
+	ASSERT_TRUE(depth == chain.count || depth == chain.count + 1);
+	for (size_t i = 1; i < chain.count; i++)
+		EXPECT_GE(1, (uintptr_t)truth[depth - i] - chain.addresses[chain.count - i]);
+	st_unwind(&chain, 3, stack, self->image, ST_MACHINE_NATIVE);
+	EXPECT_EQ(3, chain.count);
+}
+
+TEST_F(own, a_short_copy_is_told)
+{
+	struct st_chain chain;
+
+	stack->length = 0;
+	st_unwind(&chain, ST_CHAIN_MAX, stack, self->image, ST_MACHINE_NATIVE);
+	EXPECT_TRUE(chain.cut);
+	EXPECT_EQ(1, chain.count);
+}
+
+TEST_F(own, a_trampled_stack_ends)
+{
+	struct st_chain chain;
+
+	for (int i = 0; i < 3000; i++) {
+		stack->data[random() % stack->length] = random();
+		st_unwind(&chain, ST_CHAIN_MAX, stack, self->image, ST_MACHINE_NATIVE);
+		ASSERT_EQ(stack->ip - 1, chain.addresses[0]);
+	}
+}
+
+TEST_HARNESS_MAIN
