@@ -95,10 +95,13 @@ static uint64_t mix(uint64_t value)
 
 static __attribute__((__constructor__)) void choose_seed(void)
 {
-	const void *random = (const void *)getauxval(AT_RANDOM);
+	const char *random = (const char *)getauxval(AT_RANDOM);
+	uint64_t halves[2] = {};
 
 	if (random)
-		memcpy(&seed, random, sizeof(seed));
+		memcpy(halves, random, sizeof(halves));
+	/* libc has its own secrets in each half. */
+	seed = halves[0] ^ halves[1];
 }
 
 static size_t home(const struct st_map *map, uint64_t key)

@@ -10,7 +10,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <libkmod.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,6 +18,8 @@
 #include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <unistd.h>
+
+#include "lazy_kmod.h"
 
 #define MARK_PATH	"/run/systrace.loaded"
 #define SYSFS_PATH	"/sys/module/" ST_MODULE_NAME
@@ -77,13 +78,13 @@ static int describe(struct kmod_module *file, struct st_module *module)
 	struct kmod_list *list = NULL, *item;
 	struct utsname kernel;
 
-	snprintf(module->path, sizeof(module->path), "%s", kmod_module_get_path(file));
+	snprintf(module->path, sizeof(module->path), "%s", st_kmod.module_get_path(file));
 	module->release[0] = '\0';
-	if (kmod_module_get_info(file, &list) < 0)
+	if (st_kmod.module_get_info(file, &list) < 0)
 		return -ENOEXEC;
-	kmod_list_foreach(item, list) {
-		const char *key = kmod_module_info_get_key(item);
-		const char *value = kmod_module_info_get_value(item);
+	for (item = list; item; item = st_kmod.list_next(list, item)) {
+		const char *key = st_kmod.module_info_get_key(item);
+		const char *value = st_kmod.module_info_get_value(item);
 
 		if (!strcmp(key, "vermagic"))
 			snprintf(module->release, sizeof(module->release), "%.*s",
@@ -93,7 +94,7 @@ static int describe(struct kmod_module *file, struct st_module *module)
 		else if (!strcmp(key, "version"))
 			snprintf(module->version, sizeof(module->version), "%s", value);
 	}
-	kmod_module_info_free_list(list);
+	st_kmod.module_info_free_list(list);
 	return uname(&kernel) || strcmp(kernel.release, module->release) != 0 ? -ENOEXEC : 0;
 }
 
@@ -101,7 +102,7 @@ static int find_at(struct kmod_ctx *kmod, const char *path, struct st_module *mo
 		   struct kmod_module **file)
 {
 	snprintf(module->path, sizeof(module->path), "%s", path);
-	if (kmod_module_new_from_path(kmod, path, file) < 0)
+	if (st_kmod.module_new_from_path(kmod, path, file) < 0)
 		return -ENOENT;
 	return describe(*file, module);
 }
@@ -110,12 +111,12 @@ static bool find_installed(struct kmod_ctx *kmod, struct kmod_module **file)
 {
 	const char *path;
 
-	if (kmod_module_new_from_name(kmod, ST_MODULE_NAME, file) < 0)
+	if (st_kmod.module_new_from_name(kmod, ST_MODULE_NAME, file) < 0)
 		return false;
-	path = kmod_module_get_path(*file);
+	path = st_kmod.module_get_path(*file);
 	if (path && !access(path, F_OK))
 		return true;
-	kmod_module_unref(*file);
+	st_kmod.module_unref(*file);
 	*file = NULL;
 	return false;
 }
@@ -147,7 +148,6 @@ static int find(struct kmod_ctx *kmod, struct st_module *module, struct kmod_mod
 	const char *named = secure_getenv("SYSTRACE_MODULE");
 	char path[PATH_MAX];
 
-	*module = (struct st_module){ .step = ST_MODULE_FIND };
 	if (named && *named)
 		return find_at(kmod, named, module, file);
 	module->installed = find_installed(kmod, file);
@@ -165,28 +165,32 @@ static int insert(struct kmod_module *file, struct st_module *module)
 	int err;
 
 	/* modprobe.d's limits hold, but a machine-wide watch is nobody's wish here. */
-	if (asprintf(&parameters, "%s watch=none", kmod_module_get_options(file) ?: "") < 0)
+	if (asprintf(&parameters, "%s watch=none", st_kmod.module_get_options(file) ?: "") < 0)
 		return -ENOMEM;
 	module->step = ST_MODULE_LOAD;
-	err = kmod_module_insert_module(file, 0, parameters);
+	err = st_kmod.module_insert_module(file, 0, parameters);
 	free(parameters);
 	return err;
 }
 
 static int find_and_load(struct st_module *module, bool load)
 {
-	struct kmod_ctx *kmod = kmod_new(NULL, NULL);
 	struct kmod_module *file = NULL;
-	int err;
+	int err = st_kmod_load();
+	struct kmod_ctx *kmod;
 
+	*module = (struct st_module){ .step = ST_MODULE_FIND };
+	if (err)
+		return err;
+	kmod = st_kmod.new(NULL, NULL);
 	if (!kmod)
 		return -ENOMEM;
-	kmod_set_log_fn(kmod, NULL, NULL);
+	st_kmod.set_log_fn(kmod, NULL, NULL);
 	err = find(kmod, module, &file);
 	if (!err && load)
 		err = insert(file, module);
-	kmod_module_unref(file);
-	kmod_unref(kmod);
+	st_kmod.module_unref(file);
+	st_kmod.unref(kmod);
 	return err;
 }
 

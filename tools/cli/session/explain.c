@@ -32,6 +32,9 @@ static char *explain_find(int err, const struct st_module *module, const char *r
 {
 	const char *path = safe(module->path);
 
+	if (err == -ELIBACC)
+		return format_text("cannot load the module without libkmod.so.2\n"
+				   "  install libkmod2, or run 'modprobe systrace watch=none'");
 	if (err == -ENOEXEC && *module->release)
 		return format_text("%s was built for kernel %s, but this is %s\n  " REBUILD, path,
 				   safe(module->release), release);
