@@ -1,0 +1,95 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# `systrace trace` while things happen: filters in the kernel, blocked calls, floods, and itself.
+. "$(dirname "$0")/lib/testlib.sh"
+. "$(dirname "$0")/lib/tracelib.sh"
+module_load watch=none
+cd "$scratch" || exit 1
+
+# filtered NAME CALLS FLAG...: what is left of trace_mix's calls, live and from a recording
+filtered() {
+	systrace trace -w -o live "${@:3}" "$workloads/trace_mix" "$scratch"
+	systrace trace -w -o replayed "${@:3}" -i mix.rec
+	check_equal "$1" "$2, $2" "$(calls_of live), $(calls_of replayed)"
+}
+
+mkdir in
+systrace record --calls -o mix.rec "$workloads/trace_mix" "$scratch" 2>/dev/null
+filtered 'names and classes' 'mkdirat openat openat unlinkat socket getppid' \
+	-e '%file,%net,getppid,!execve,readlink*'
+filtered 'failures' 'mkdirat openat unlinkat' --failure -e '%file,%desc,!readlink*'
+filtered 'a duration that is reached' nanosleep --duration 40 -e nanosleep
+filtered 'one that is not' '' --duration 10m
+if has_task_work; then
+	filtered 'a folder' 'mkdirat openat write close unlinkat' -P "$scratch/in"
+else
+	skip 'a folder' 'files are named too late without task work'
+fi
+
+systrace trace -s --json -e close,getppid -o summary "$workloads/trace_loop" 2 50
+check_json 'the summary alone' summary \
+	'length == 1 and (.[0].syscalls | map([.name, .calls, .errnos])) == [["close", 100, {"EBADF": 100}]]' -s
+
+mkfifo fifo
+systrace trace -o blocked -e openat "$workloads/trace_mix" "$scratch" fifo &
+wait_until has_line 'flags: RDONLY\|NOCTTY\) \.\.\.' blocked
+: >fifo
+wait $!
+printf '%s\n' 'openat(dfd: CWD, filename: "fifo", flags: RDONLY|NOCTTY) ...' \
+	'... [continued]: openat()) = 3*' '+++ exited with 0 +++' >expected
+check_lines 'a blocked call is shown, and then its end' expected blocked
+
+exec {held}<>fifo
+(read -r -u "$held" _) &
+reader=$!
+wait_until in_state $reader S
+systrace trace -o attached -p $reader &
+wait_until has_line ' read\(' attached
+echo >&"$held"
+wait $!
+printf '%s\n' "read(fd: $held<$scratch/fifo>, *) ..." '... [continued]: read()) = 1' >expected
+check_lines 'a call that was blocked before the trace began' expected attached
+
+# counted FILE: the closes of trace_loop, how many were out of turn, and the losses marked and summed
+counted() {
+	awk -F '[ (:)]+' '
+		/ close\(fd: -/ { calls++; gaps += $(NF - 6) != --last[$(NF - 9)] }
+		/!!! LOST [0-9]+ syscall/ { marked += $(NF - 12) }
+		/^!!! LOST in all: [0-9]+ syscall/ { summed += $5 }
+		END { print calls + 0, gaps + 0, marked + 0, summed + 0 }' "$1"
+}
+
+systrace trace -w --ring-size 64k -e close -o flood "$workloads/trace_loop" 4 5000 2>/dev/null
+read -r calls gaps marked summed < <(counted flood)
+if has_task_work; then
+	check_equal 'a command loses no line, and each thread is in order' '20000 0 0' "$calls $gaps $summed"
+else
+	check_equal 'every line is shown or counted' 20000 $((calls + summed))
+fi
+
+# The tracer is stopped during the flood, so that its ring must overflow.
+systrace trace -w -a --ring-size 64k -e close --failure -o lossy 2>warning &
+tracer=$!
+ready() { "$workloads/trace_loop" 1 1 && has_line 'close\(fd: -1\)' lossy; }
+wait_until ready
+kill -STOP $tracer
+wait_until in_state $tracer T
+"$workloads/trace_loop" 1 20000
+kill -CONT $tracer
+kill -TERM $tracer
+wait $tracer
+read -r calls gaps marked summed < <(counted lossy)
+check 'under -a losses are marked, and summed' \
+	test $((summed > 10000 && marked == summed && calls + summed > 20000)) = 1
+check_match 'and there is a warning' "not exact: .*syscall records dropped" "$(<warning)"
+
+systrace trace -a -w > >(exec cat >everything) &
+tracer=$!
+seen() { "$workloads/trace_loop" 1 "$1" && has_line "close\(fd: -$1\)" everything; }
+wait_until seen 1
+wait_until seen 2
+kill -TERM $tracer
+wait $tracer
+check_equal 'neither the tool nor its reader is traced' '' \
+	"$(grep -m3 -E "\): (systrace/$tracer|cat/[0-9]+) (write|ioctl|ppoll|read\(fd: 0)" everything)"
+finish

@@ -1,0 +1,51 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Call chains through code without frame pointers. selftests/chains/caller.c says what they must be.
+. "$(dirname "$0")/lib/testlib.sh"
+module_load watch=none
+cd "$scratch" || exit 1
+cp "$SYSTRACE_BUILD"/selftests/chains/* .
+
+# chains FILE: a line for each call, of the functions that are not the C library's
+chains() {
+	awk '
+		/getppid\(\)/ { printf "%s", calls++ ? "\n" : "" }
+		!/^                                     [^ ]/ || /libc\.so|vdso|_start / { next }
+		{ sub(/^ +/, ""); sub(/\(\/.*\//, "("); sub(/^0x[0-9a-f]+/, "?"); printf "%s ", $0 }' "$1"
+}
+
+in_caller() { printf '%s (caller) ' "$@"; }
+
+# expected SYMBOL SYMBOL FILE: the chains, given how the frames of plugin.so look
+expected() {
+	in_caller leaf 'ledger::post(int)' main && echo
+	in_caller leaf in_handler signalled main && echo
+	in_caller leaf in_child main && echo
+	in_caller leaf && echo "$1"
+	in_caller leaf && printf '%s (stripped.so) ' "$2" plugin_enter && in_caller through_plugin main && echo
+	in_caller leaf huge_frame && echo '... (beyond the copied stack) '
+}
+plugin="plugin_private (plugin.so) plugin_enter (plugin.so) $(in_caller through_plugin main)"
+
+systrace record --calls --max-stack 12 -o chains.rec ./caller ./plugin.so ./stripped.so 2>/dev/null
+systrace trace -w --max-stack 12 -e getppid -o live ./caller ./plugin.so ./stripped.so
+if ! has_task_work; then
+	# Mappings are then read a moment later, when a short process may be gone.
+	check_equal 'each call has its line' 6 "$(grep -c 'getppid()' live)"
+	finish
+fi
+check_equal 'C++, a handler, a child, plug-ins and a debug file' "$(expected "$plugin" plugin_private)" "$(chains live)"
+check_match "the first frame is the C library's" $'getppid\\(\\) = [0-9]+\n {37}syscall \\(/[^ ]*/libc.so.6\\)\n' "$(<live)"
+
+systrace trace -w -i chains.rec -e getppid -o replayed
+check_equal 'a recording of processes that have exited' "$(expected "$plugin" plugin_private)" "$(chains replayed)"
+systrace trace -w -i chains.rec -e getppid --max-stack 2 --json -q -o short
+check_json 'no more frames than were asked for' short \
+	'map(.stack | map(.symbol)) | unique == [["syscall", "leaf"]]' -s
+
+rm stripped.so.debug
+cp caller plugin.so
+systrace trace -w -i chains.rec -e getppid -o changed
+check_equal 'a file that has changed gives no symbol, nor does a stripped one' \
+	"$(expected '? (plugin.so, since changed) ' '?')" "$(chains changed | sed 's/\(since changed) \).*/\1/')"
+finish
