@@ -14,7 +14,7 @@ filtered() {
 }
 
 mkdir in
-systrace record --calls -o mix.rec "$workloads/trace_mix" "$scratch" 2>/dev/null
+systrace record -o mix.rec "$workloads/trace_mix" "$scratch" 2>/dev/null
 filtered 'names and classes' 'mkdirat openat openat unlinkat socket getppid' \
 	-e '%file,%net,getppid,!execve,readlink*'
 filtered 'failures' 'mkdirat openat unlinkat' --failure -e '%file,%desc,!readlink*'

@@ -27,7 +27,7 @@ expected() {
 }
 plugin="plugin_private (plugin.so) plugin_enter (plugin.so) $(in_caller through_plugin main)"
 
-systrace record --calls --max-stack 12 -o chains.rec ./caller ./plugin.so ./stripped.so 2>/dev/null
+systrace record --max-stack 12 -o chains.rec ./caller ./plugin.so ./stripped.so 2>/dev/null
 systrace trace -w --max-stack 12 -e getppid -o live ./caller ./plugin.so ./stripped.so
 if ! has_task_work; then
 	# Mappings are then read a moment later, when a short process may be gone.
