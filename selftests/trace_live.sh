@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
+# shellcheck disable=SC2317 # wait_until calls the functions
 # `systrace trace` while things happen: filters in the kernel, blocked calls, floods, and itself.
 . "$(dirname "$0")/lib/testlib.sh"
 . "$(dirname "$0")/lib/tracelib.sh"

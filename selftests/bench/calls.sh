@@ -12,7 +12,7 @@ declare -A times=([getppid]=100000 [read]=100000 [filewrite]=20000 [openclose]=1
 declare -A limits=(
 	[time,getppid]=0 [time,read]=0 [time,filewrite]=0 [time,openclose]=0 [time,pingpong]=1000
 	[all,getppid]=150 [all,read]=270 [all,openclose]=1000 [all,pingpong]=2000 [all,forkexec]=14000
-	[record,getppid]=310 [record,read]=400 [unwatched,getppid]=100
+	[record,getppid]=310 [record,read]=400 [trace,getppid]=5000 [unwatched,getppid]=100
 	[none,getppid]=0 [none,read]=0 [none,filewrite]=0 [none,openclose]=0 [none,pingpong]=0 [none,forkexec]=0
 )
 read -ra ops <<<"${OPS:-getppid read filewrite openclose pingpong forkexec}"
@@ -27,6 +27,7 @@ per_recorded_operation() {
 	short_ns=$busy_ns short_size=$(stat -c %s "$out_dir/output")
 	busy "${wrapper[@]}" "$workloads/load" "$1" $(($2 / 10 + $2))
 	tenths=$(((busy_ns - short_ns) * 10 / $2))
+	[[ ${wrapper[1]} == record ]] || return 0
 	lost=$(systrace syscalls --json -i "$out_dir/output" | jq .lost)
 	[[ $lost == 0 ]] || remarks+=("record, $1: lost $lost")
 	[[ $1 == getppid || $1 == read ]] || return 0
@@ -42,6 +43,8 @@ measure() {
 	for ((run = 0; run < runs; run++)); do
 		if [[ $1 == record && $BENCH_PLACE == icount ]]; then
 			per_recorded_operation "$2" $((n * 3))
+		elif [[ $1 == trace && $BENCH_PLACE == icount ]]; then
+			per_recorded_operation "$2" "$n"
 		else
 			per_operation "$2" "$n"
 		fi

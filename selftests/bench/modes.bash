@@ -5,7 +5,7 @@
 # mode_NAME sets $label and prepares the machine. It sets $wrapper if the workload runs under a
 # command, and fails if its tracer is not installed. leave_mode undoes it.
 
-our_modes='floor none watch-time all time syscalls io record unwatched'
+our_modes='floor none watch-time all time syscalls io record trace unwatched'
 peer_modes='filetop offcputime syscount bpftrace perf perf-unwatched strace'
 background=''
 
@@ -53,6 +53,7 @@ mode_time() { under_tool time; }
 mode_syscalls() { under_tool syscalls; }
 mode_io() { under_tool io; }
 mode_record() { under_tool record; }
+mode_trace() { under_tool trace; }
 
 mode_unwatched() {
 	label='unwatched, beside systrace syscalls'

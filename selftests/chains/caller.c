@@ -28,7 +28,7 @@ static KEPT void in_handler(int number)
 
 static KEPT void signalled(void)
 {
-	signal(SIGUSR1, in_handler);
+	sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = in_handler }, NULL);
 	kill(getpid(), SIGUSR1);
 }
 

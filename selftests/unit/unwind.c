@@ -85,7 +85,7 @@ FIXTURE_SETUP(own)
 			ASSERT_EQ(0, systrace_image_map(self->image, &map, sizeof(map)));
 	}
 	fclose(maps);
-	signal(SIGUSR1, take_stack);
+	sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = take_stack }, NULL);
 	qsort(pair, 2, sizeof(pair[0]), compare);
 }
 

@@ -75,6 +75,9 @@ static void datagrams(void)
 	CALL(recvmsg, fd, &message, 0);
 	expect("recvmsg(fd: %ld<unix:@%s>, msg: {name: {family: UNIX, path: @\"%s\"}, iov: \"hell\", iovlen: 1, controllen: 0, flags: TRUNC}, flags: 0)",
 	       fd, name, name);
+	CALL(sendmmsg, fd, ((struct mmsghdr[]){ { message }, { message } }), 2, 0);
+	expect("sendmmsg(fd: %ld<unix:@%s>, mmsg: [{name: {family: UNIX, path: @\"%s\"}, iov: \"hell\", iovlen: 1, controllen: 0}, ...], vlen: 2, flags: 0)",
+	       fd, name, name);
 	CALL(bind, -1, &six, sizeof(six));
 	expect("bind(fd: -1, umyaddr: {family: INET6, addr: ::1, port: 53}, addrlen: 28)");
 	CALL(socket, AF_INET, SOCK_DGRAM, IPPROTO_TCP);

@@ -73,7 +73,7 @@ static void signals(void)
 static void children(const char *self)
 {
 	struct clone_args args = { .flags = CLONE_VFORK, .exit_signal = SIGCHLD };
-	const char *argv[] = { "first", "two words", "", NULL };
+	static const char *const argv[] = { "first", "two words", "", NULL };
 	long child = CALL(clone, CLONE_FS | SIGCHLD, NULL, NULL, NULL, NULL);
 	siginfo_t info;
 	int status;

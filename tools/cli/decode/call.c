@@ -4,7 +4,7 @@
 
 #include "decode/arg.h"
 
-#define FORMATTER_ROW(id, name) [ST_KIND_##id] = decode_##name,
+#define FORMATTER_ROW(id, name) decode_##name,
 #define UNKNOWN_ARG(n) { .name = "arg" #n, .kind = ST_KIND_HEX }
 
 #define FIRST_RESTART_ERRNO 512

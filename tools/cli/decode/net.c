@@ -111,6 +111,20 @@ void decode_msghdr(const struct arg *arg)
 	text_char(out, '}');
 }
 
+/* Only the first is copied. */
+void decode_mmsghdrs(const struct arg *arg)
+{
+	uint32_t count = arg_sibling(arg);
+
+	if (!count || !arg_copy(arg, ST_CAPTURE_FIXED)) {
+		decode_ptr(arg);
+		return;
+	}
+	text_char(arg->out, '[');
+	decode_msghdr(arg);
+	text_add(arg->out, count > 1 ? ", ...]" : "]");
+}
+
 void decode_option_name(const struct arg *arg)
 {
 	static const struct {

@@ -23,7 +23,7 @@ static void take_path(struct trace_filter *filter, char *path)
 		if (path && !strcmp(known, path))
 			length = 0;
 	if (length)
-		memcpy(must(st_array_extend(&filter->paths, length + 1)), path, length);
+		memcpy(must(st_array_extend(&filter->paths, length + 1)), path, length + 1);
 	free(path);
 }
 

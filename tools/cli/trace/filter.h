@@ -12,6 +12,7 @@ struct trace_filter {
 	struct st_call_set calls;
 	bool failed;
 	uint64_t min_ns;
+
 	ST_ARRAY(char) paths;	/* each with its NUL, as the module takes them */
 };
 

@@ -15,8 +15,9 @@ static uint32_t bin_of(uint64_t ns)
 static void count_key(struct st_call_total *total, uint32_t key)
 {
 	struct st_count one = { .key = key, .count = 1 };
+	const struct st_counts counts = { .items = &one, .count = 1 };
 
-	if (st_counts_add(&total->counts, &(struct st_counts){ .items = &one, .count = 1 }))
+	if (st_counts_add(&total->counts, &counts))
 		fail_no_memory();
 }
 
@@ -44,7 +45,7 @@ void trace_totals_add(struct trace_totals *totals, const struct systrace_call *c
 		total->max_ns = ns;
 	total->total_ns += ns;
 	total->off_cpu_ns += call->off_cpu_ns;
-	total->squares += (unsigned __int128)ns * ns;
+	total->squares += (__uint128_t)ns * ns;
 	count_key(total, ST_COUNT_BIN + bin_of(ns));
 	if (!call->no_return && decode_is_error(call->ret)) {
 		total->errors++;
