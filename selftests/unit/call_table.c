@@ -56,8 +56,11 @@ TEST(every_call_in_the_headers_has_a_row)
 		glob_t found = {};
 
 		glob(headers[i].pattern, 0, NULL, &found);
-		for (size_t j = 0; j < found.gl_pathc; j++)
-			EXPECT_LT(280, check_header(_metadata, found.gl_pathv[j], headers[i].abi));
+		for (size_t j = 0; j < found.gl_pathc; j++) {
+			int count = check_header(_metadata, found.gl_pathv[j], headers[i].abi);
+
+			EXPECT_LT(280, count);
+		}
 		files += found.gl_pathc;
 		globfree(&found);
 	}
@@ -140,9 +143,9 @@ TEST(every_rule_is_within_the_limits_of_the_module)
 
 	EXPECT_LT(300, config.rule_count);
 	for (const struct st_rule *rule = rules; rule < rules + config.rule_count; rule++) {
-		unsigned int at_entry = 0;
+		unsigned int at_entry = 0, descriptors = __builtin_popcount(rule->fd_args);
 
-		EXPECT_GE(2, __builtin_popcount(rule->fd_args));
+		EXPECT_GE(2, descriptors);
 		for (const struct st_capture *c = rule->captures; c < rule->captures + ST_CAPTURES; c++) {
 			if (!c->kind)
 				continue;

@@ -8,7 +8,7 @@
 
 /* What is kept with each object. */
 struct tables {
-	Dwarf_CFI *eh_frame;
+	struct Dwarf_CFI_s *eh_frame;
 	bool debug_sought;
 	Dwarf *debug[2];	/* of the file itself, and of its separate debug file */
 	struct st_map sites;	/* a file offset to its Dwarf_Frame, or to NULL */
