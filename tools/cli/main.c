@@ -5,27 +5,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "containers.h"
 #include "fail.h"
 #include "help.h"
 
-#define WEAK(name) extern const struct command name##_command __attribute__((weak));
-COMMANDS(WEAK)
-ALIASES(WEAK)
-
 #define ROW(name) &name##_command,
-static const struct command *commands[] = { COMMANDS(ROW) NULL };
-static const struct command *aliases[] = { ALIASES(ROW) NULL };
-
-static void compact(const struct command **list, size_t count)
-{
-	size_t kept = 0;
-
-	for (size_t i = 0; i < count; i++)
-		if (list[i])
-			list[kept++] = list[i];
-	list[kept] = NULL;
-}
+static const struct command *const commands[] = { COMMANDS(ROW) NULL };
+static const struct command *const aliases[] = { ALIASES(ROW) NULL };
 
 static const struct command *find(const struct command *const *list, const char *name)
 {
@@ -66,8 +51,6 @@ int main(int argc, char **argv)
 	const struct command *command;
 	char help[] = "--help";
 
-	compact(commands, ARRAY_SIZE(commands));
-	compact(aliases, ARRAY_SIZE(aliases));
 	hold_standard_streams();
 	command = find(aliases, program_invocation_short_name);
 	if (command)

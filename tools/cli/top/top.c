@@ -58,18 +58,16 @@ static void tick(struct session *session)
 		session_stop(session);
 }
 
-/* What is left of the last interval is printed unless it is too short to mean much. */
+/* What is left of the last interval, unless that is only the moment that stopping took. */
 static void print_last(struct session *session, const void *snapshot, size_t size)
 {
+	uint64_t duration = session->options->duration_ns;
 	struct run *run = session->data;
 	struct st_profile *profile;
 
-	if (!run->left || st_profile_parse(snapshot, size, &profile))
+	if (!run->left || (run->top.now && duration && run->top.now->wall_ns >= duration) ||
+	    st_profile_parse(snapshot, size, &profile))
 		return;
-	if (run->top.now && profile->end - run->top.now->end < run->interval_ns / 2) {
-		st_profile_free(profile);
-		return;
-	}
 	top_advance(&run->top, profile);
 	print_snapshot(session);
 }

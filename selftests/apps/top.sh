@@ -1,0 +1,56 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# systrace top on a real terminal: each key, and resizing.
+. "$(dirname "$0")/../lib/testlib.sh"
+require_programs tmux
+module_load watch=none
+export LANG=C.UTF-8
+
+terminal() { tmux -f /dev/null -S "$scratch/tmux" "$@"; }
+trap 'terminal kill-server 2>/dev/null; testlib_clean_up' EXIT
+
+# shows NAME REGEX: the screen comes to match
+shows() {
+	local deadline=$((SECONDS + 120))
+
+	until screen=$(terminal capture-pane -p) && [[ $screen =~ $2 ]] || ((SECONDS > deadline)); do
+		pause 0.1
+	done
+	check_match "$1" "$2" "$screen"
+}
+
+# One process that is stuck on a fifo, and one that keeps writing.
+mkfifo "$scratch/fifo"
+exec {fifo}<>"$scratch/fifo"
+(printf 'stuck\e[2J' >/proc/self/comm && read -r -u $fifo _) &
+stuck=$!
+(printf writer >/proc/self/comm && while pause 0.05; do echo 0123456789; done >>"$scratch/log") &
+writer=$!
+
+terminal new-session -d -x 80 -y 24 "systrace top --interval 300ms; echo ended with \$?; exec cat"
+line=$'[^\n]*'
+shows 'the list fits 80x24' "^systrace top$line threads.* PID COMMAND +CPU TIME +READ WRITE +FOR NOW.*q quit\$"
+terminal send-keys / s t u c k Enter
+shows 'a filter leaves the hung process, its name escaped, with what it waits on' \
+	"NOW"$'\n'" +$stuck stuck.x1b.2J +0% \\.{10} $line uwait.pipe$line"$'\n\n'".*waits on $line/fifo"
+terminal send-keys Escape
+shows 'Esc clears the filter' $'\ns sort: busy'
+terminal send-keys s
+shows 'sorting by I/O finds a rate' "$writer writer$line - +[0-9.]+[BK] .*sort: io"
+terminal send-keys / w r i t e r Enter Enter
+shows 'Enter opens its files and calls' "writer \\(pid $writer\\).*Files.* B $line/log.*Calls.* write"
+terminal send-keys '?'
+shows '? gives help' 'Keys.*pause or resume'
+terminal send-keys '?' t Space
+shows 'threads, paused' 'PAUSED.* TID COMMAND'
+paused=$screen
+kill $writer
+pause 0.7
+check_equal 'a paused screen stands still' "$paused" "$(terminal capture-pane -p)"
+terminal resize-window -x 3 -y 2
+shows 'a tiny terminal' '^.{0,9}$'
+terminal resize-window -x 160 -y 40
+shows 'a large one is used' "TIME {27}.*("$'\n'"$line){36}q quit\$"
+terminal send-keys q
+shows 'q gives the terminal back' '^ended with 0$'
+finish
