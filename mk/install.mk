@@ -21,6 +21,7 @@ INSTALLED = $(call into,$(BINDIR),$(PROGRAMS)) \
 	$(foreach l,$(LIBRARIES),mk/lib$(l).pc.in:$(LIBDIR)/pkgconfig/lib$(l).pc) \
 	$(call into,$(INCLUDEDIR)/systrace,$(wildcard tools/lib/include/systrace/*.h kmod/uapi/*.h)) \
 	$(foreach p,$(MAN_PAGES),$(call into,$(DATADIR)/man/man$(subst .,,$(suffix $(p))),$(p))) \
+	$(ALIASES:%=@systrace.1:$(DATADIR)/man/man1/%.1) \
 	$(foreach f,$(BASH_COMPLETION),$(f):$(DATADIR)/bash-completion/completions/$(basename $(notdir $(f)))) \
 	$(foreach f,$(ZSH_COMPLETION),$(f):$(ZSHDIR)/_$(patsubst _%,%,$(basename $(notdir $(f))))) \
 	$(call into,$(UNITDIR),$(UNITS))
