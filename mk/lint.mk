@@ -7,4 +7,4 @@ lint:
 
 lint-files: export LINT_CFLAGS = $(subst ',,$(ST_CPPFLAGS)) $(TEST_CPPFLAGS) -std=gnu11
 lint-files: $(GENERATED) | build/linux
-	@scripts/lint $(FILES)
+	@scripts/lint $(strip $(FILES))
