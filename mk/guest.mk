@@ -22,6 +22,9 @@ guest = selftests/vm/guest -k $(or $(KERNEL),6.12) $(MODULE_FLAGS) $(GUEST_FLAGS
 # Each argument is a place to run in, followed by its tests.
 matrix = @selftests/vm/matrix $(GUEST_FLAGS) --
 place = $(or $(KERNEL),$(1))$(if $(NO_TASK_WORK),-no-task-work)
+# Once more, with each CPU emulated by a thread of its own.
+PARALLEL_TEST := $(filter %/stress/parallel,$(STRESS_TESTS))
+in_parallel = @selftests/vm/matrix $(GUEST_FLAGS) -p -- '$(call place,$(1)) $(PARALLEL_TEST)'
 
 .PHONY: guest run test unit stress test-debug bench
 
@@ -54,13 +57,15 @@ endif
 
 stress:
 	@scripts/deps build guest test
-	$(call build,$(STRESS_TESTS))
+	$(call build,$(STRESS_TESTS) $(O)/selftests/ioctls)
 	$(matrix) '$(call place,6.12) $(STRESS_TESTS)'
+	$(if $(PARALLEL_TEST),$(call in_parallel,6.12))
 
 test-debug:
 	@scripts/deps build guest test debug
 	$(call build,$(KSELFTESTS) $(STRESS_TESTS))
 	$(matrix) '$(call place,debug) $(KSELFTESTS)' '$(call place,debug) $(STRESS_TESTS)'
+	$(if $(PARALLEL_TEST),$(call in_parallel,debug))
 
 bench:
 	@scripts/deps build guest test bench

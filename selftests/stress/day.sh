@@ -1,0 +1,31 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# A day on a busy machine, compressed: rows age in a second, and an hour passes in three.
+# shellcheck source=selftests/lib/storm.sh
+. "$(dirname "$0")/../lib/storm.sh"
+
+module_load keep_seconds=1 keep_ended=256 max_series=32
+start=$(stat_of memory_bytes)
+# Short processes, and long ones that never use a file, a port or a name twice.
+storm_start
+morning=0 evening=0 samples=''
+for ((hour = 0; hour < 24; hour++)); do
+	pause 3
+	bytes=$(stat_of memory_bytes)
+	samples+=" $((bytes / 1024))"
+	((hour >= 12 || bytes <= morning)) || morning=$bytes
+	((hour < 18 || (evening && bytes >= evening))) || evening=$bytes
+done
+note "KiB at each hour:$samples"
+# Steady growth would put even the evening's least half as high again as the morning's most.
+check 'memory does not grow' test $((evening - start)) -le $(((morning - start) * 13 / 10))
+check 'the tables are sound' tables_are_sound
+storm_end
+
+# One write to a pipe each round of "threads", a row that has long been folded away.
+rounds=$(sed -n 's/^threads //p' "$scratch/rounds")
+# shellcheck disable=SC2016 # for awk
+check 'the totals still hold the whole day' awk -v rounds="$rounds" \
+	'NR > 1 { writes += $7 } END { exit writes < rounds }' "$tables/fds"
+check_memory_returns "$start"
+finish

@@ -1,0 +1,35 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The OOM killer, in a cgroup and on the whole machine, during a storm and a watch.
+# shellcheck source=selftests/lib/storm.sh
+. "$(dirname "$0")/../lib/storm.sh"
+
+# tail keeps all of a line that never ends.
+hog='echo 1000 >/proc/self/oom_score_adj; exec tail /dev/zero'
+
+# check_killed NAME SCRIPT
+check_killed() {
+	run systrace time --json -o "$scratch/report" sh -c "$2"
+	check_equal "$1: the hog is killed" 137 "$status"
+	check_json "$1: its time is reported" "$scratch/report" '.tasks | any(.comm == "tail" and .oncpu_ns > 0)'
+	check "$1: the tables are sound" tables_are_sound
+}
+
+module_load
+start=$(stat_of memory_bytes)
+storm_start fork exec threads rename sockets
+
+echo +memory >/sys/fs/cgroup/cgroup.subtree_control
+cgroup=$(mktemp -d -p /sys/fs/cgroup)
+echo 32M >"$cgroup/memory.max"
+check_killed cgroup "echo 0 >$cgroup/cgroup.procs; $hog"
+rmdir "$cgroup"
+
+if [[ ${SYSTRACE_GUEST-} ]]; then
+	check_killed machine "$hog"
+else
+	skip machine 'only a throw-away guest is run out of memory'
+fi
+storm_end
+check_memory_returns "$start"
+finish
