@@ -37,6 +37,7 @@ make stress            the stress runs [KERNEL=...] [TESTS=...]
 make test-debug        kselftests and stress runs on a KASAN, lockdep and kmemleak kernel
 make guest CMD='...'   run a shell command as root in a guest [KERNEL=...] [SCRIPT=FILE]
 make lint [FILES=...]  checkpatch, clang-tidy, shellcheck, sparse, W=1
+make fuzz              libFuzzer on the file readers [FUZZERS=recording] [FUZZ_SECONDS=60]
 make bench             costs beside the peers
 make deb               Debian packages in dist/
 make test-install      install, upgrade and remove the packages and a clone, in a guest

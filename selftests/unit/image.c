@@ -51,16 +51,16 @@ TEST_F(images, agree_with_a_table_of_pages)
 	for (int step = 0; step < 3000; step++) {
 		uint64_t first = rand_r(&seed) % PAGES, offset = rand_r(&seed) % 9 * PAGE;
 		uint64_t past = first + 1 + rand_r(&seed) % (PAGES - first) / (1 + step % 5);
+		uint64_t start = PAGE * first, end = PAGE * past;
 		int owner = rand_r(&seed) % 4;
 
 		if (owner)
-			map(self->image, (struct systrace_map){
-				first * PAGE, past * PAGE, offset, .name = names[owner] });
+			map(self->image, (struct systrace_map){ start, end, offset, .name = names[owner] });
 		else
-			ASSERT_EQ(0, systrace_image_unmap(self->image, first * PAGE, past * PAGE));
+			ASSERT_EQ(0, systrace_image_unmap(self->image, start, end));
 		for (uint64_t page = first; page < past; page++) {
 			owners[page] = owner;
-			offsets[page] = offset + (page - first) * PAGE;
+			offsets[page] = offset + PAGE * (page - first);
 		}
 		for (uint64_t page = 0; page < PAGES; page++) {
 			uint64_t within = step % 2 ? PAGE - 1 : 0;

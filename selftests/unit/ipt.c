@@ -108,7 +108,7 @@ static const char *decode(struct systrace_timeline *timeline)
 	return lengths;
 }
 
-static void add_perf(FIXTURE_DATA(pt) *self)
+static void add_perf(const FIXTURE_DATA(pt) * const self)
 {
 	struct t_sideband out;
 

@@ -68,6 +68,7 @@ struct chunk_place {
 struct file {
 	uint8_t *bytes;
 	size_t size;
+
 	ST_ARRAY(struct chunk_place) chunks;
 };
 

@@ -23,6 +23,7 @@ static void dump_header(struct dump *dump)
 {
 	static const char *const scopes[] = { "all", "pids", "command", "cgroup" };
 	const struct systrace_info *info = dump->line.info;
+
 	ST_ARRAY(const char *) words = {};
 	struct line *line = &dump->line;
 

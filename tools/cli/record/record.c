@@ -26,6 +26,7 @@ struct record {
 static void start(struct session *session)
 {
 	struct record *record = session->data;
+
 	ST_ARRAY(char) command = {};
 	int err;
 

@@ -77,8 +77,7 @@ static uint64_t to_tsc(const struct systrace_perf_config *config, uint64_t time)
 {
 	if (!config->time_mult)
 		return time;
-	return ((unsigned __int128)(time - config->time_zero) << config->time_shift) /
-	       config->time_mult;
+	return ((__uint128_t)(time - config->time_zero) << config->time_shift) / config->time_mult;
 }
 
 /* Takes the sample_id off the end. */

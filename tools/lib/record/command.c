@@ -12,6 +12,7 @@ struct command {
 	int cpu;
 	unsigned int begun, done;	/* a bit for each kind */
 	bool cut;
+
 	ST_ARRAY(char) texts[TEXT_KINDS];
 };
 

@@ -49,6 +49,7 @@ static void add_file(struct st_records *records, uint64_t process, enum st_text_
 		     int folder, const char *name)
 {
 	int fd = openat(folder, name, O_RDONLY | O_CLOEXEC);
+
 	ST_ARRAY(char) text = {};
 	ssize_t got = fd >= 0;
 

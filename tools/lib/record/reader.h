@@ -25,6 +25,7 @@ struct st_recording {
 	bool decoding;		/* events are wanted */
 	struct st_stream stream;
 	uint64_t since, until;	/* the ends of the last two rounds */
+
 	ST_ARRAY(struct systrace_lost) losses;	/* found in this round */
 	size_t losses_told;
 	const struct systrace_lost *loss;	/* the fetched record, if it is one of those */

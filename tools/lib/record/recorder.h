@@ -17,7 +17,7 @@ struct st_recorder_options {
 };
 
 /* "watch" is an open /dev/systrace, just after ST_IOC_START with "config". */
-int st_recorder_open(struct st_recorder **recorder, int watch, const struct st_config *config,
+int st_recorder_open(struct st_recorder **opened, int watch, const struct st_config *config,
 		     const struct st_recorder_options *options);
 
 /*

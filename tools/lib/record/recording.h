@@ -8,7 +8,7 @@
 struct st_recording;
 
 /* "-" is standard input. Fails as systrace_timeline_add_recording() does. */
-int st_recording_open(struct st_recording **recording, const char *path);
+int st_recording_open(struct st_recording **opened, const char *path);
 void st_recording_close(struct st_recording *recording);
 
 const struct systrace_info *st_recording_info(const struct st_recording *recording);

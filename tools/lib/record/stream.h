@@ -21,6 +21,7 @@ struct st_lane {
 /* Start from zero, and set decoder.info. */
 struct st_stream {
 	struct st_decoder decoder;
+
 	ST_ARRAY(struct st_lane) lanes;	/* by CPU, from -1 */
 	struct st_heap heap;
 	size_t held;			/* the bytes not yet taken */

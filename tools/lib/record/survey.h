@@ -16,6 +16,7 @@ struct st_survey {
 	uint32_t events;		/* enum st_events */
 	struct st_records records;	/* the result, in time order */
 	struct st_map born;		/* tids that have a BEGIN of their own */
+
 	ST_ARRAY(struct st_rec_begin) moved;
 };
 

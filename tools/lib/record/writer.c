@@ -41,7 +41,7 @@ static int put(struct st_writer *writer, const void *head, size_t head_size, con
 			break;
 		}
 		writer->size += written;
-		for (struct iovec *part = parts; written; part++) {
+		for (struct iovec *part = parts; part < parts + 2; part++) {
 			size_t step = (size_t)written < part->iov_len ? (size_t)written : part->iov_len;
 
 			part->iov_base = (char *)part->iov_base + step;

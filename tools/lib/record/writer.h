@@ -16,7 +16,7 @@ struct st_writer;
  * The descriptor stays the caller's. "info" must outlast the writer, which takes
  * begin and begin_realtime from it at each round. Its strings may be NULL.
  */
-int st_writer_open(struct st_writer **writer, int fd, const struct systrace_info *info,
+int st_writer_open(struct st_writer **opened, int fd, const struct systrace_info *info,
 		   bool compress);
 
 /* Whole records of one CPU (or -1), in time order, after those given before. */

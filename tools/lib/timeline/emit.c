@@ -130,7 +130,7 @@ static inline void fill_file(const struct systrace_timeline *timeline, struct sy
 }
 
 /* False for a call that is reported as pending just after it has ended. */
-static bool follow_call(struct st_thread *thread, struct systrace_call *call)
+static bool follow_call(struct st_tracked *thread, struct systrace_call *call)
 {
 	if (call->pending) {
 		thread->pending_begin = call->begin;
@@ -141,7 +141,7 @@ static bool follow_call(struct st_thread *thread, struct systrace_call *call)
 	return true;
 }
 
-static void follow_state(struct st_thread *thread, struct systrace_state *state)
+static void follow_state(struct st_tracked *thread, struct systrace_state *state)
 {
 	/* An exec hands an exited leader's tid to a thread with a count of its own. */
 	state->gap = state->sequence && thread->next_sequence && !thread->exited &&
@@ -191,7 +191,7 @@ static void follow_cpu(struct systrace_timeline *timeline, const struct systrace
 
 static int emit(struct systrace_timeline *timeline, struct systrace_event *event)
 {
-	struct st_thread *thread = NULL;
+	struct st_tracked *thread = NULL;
 	int err = st_threads_apply(timeline, event, &thread);
 
 	if (err)

@@ -14,14 +14,14 @@
 /* Records can trail a thread's end, so this many ended threads are remembered. */
 #define ST_ENDED_THREADS 4096
 
-struct st_thread {
+struct st_tracked {
 	uint32_t tid;
 	uint32_t next_sequence;		/* 0 if it is not known */
 	const char *comm;
 	struct systrace_context *context;	/* a reference, or NULL */
 	uint64_t pending_begin;		/* of the call last shown as pending */
 	uint64_t call_begin;		/* of the call that ended last */
-	struct st_thread **grave;	/* its place among the ended */
+	struct st_tracked **grave;	/* its place among the ended */
 	bool exited;
 };
 
@@ -32,6 +32,7 @@ struct st_section {
 
 struct systrace_image {
 	struct systrace_timeline *timeline;
+
 	ST_ARRAY(struct st_section) sections;	/* by address, and disjoint */
 	uint64_t version;
 	uint32_t pid;
@@ -76,8 +77,8 @@ struct systrace_timeline {
 	int stop;			/* the first failure of a callback in this run */
 
 	struct st_map threads;		/* by tid */
-	struct st_thread *last_thread;
-	struct st_thread *ended[ST_ENDED_THREADS];
+	struct st_tracked *last_thread;
+	struct st_tracked *ended[ST_ENDED_THREADS];
 	size_t ended_count;
 
 	struct st_map contexts;		/* by pid; holds a reference */
@@ -125,7 +126,7 @@ int st_image_copy(struct systrace_image *image, const struct systrace_image *fro
 
 /* Brings threads and contexts up to date with the event, and fills it in. */
 int st_threads_apply(struct systrace_timeline *timeline, struct systrace_event *event,
-		     struct st_thread **thread);
+		     struct st_tracked **found);
 void st_threads_free(struct systrace_timeline *timeline);
 
 struct st_object *st_object_find(struct systrace_image *image, const struct systrace_map *map);

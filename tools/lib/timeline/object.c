@@ -8,7 +8,6 @@
 #include <fcntl.h>
 #include <gelf.h>
 #include <limits.h>
-#include <link.h>
 #include <linux/magic.h>
 #include <sys/auxv.h>
 #include <sys/stat.h>
@@ -181,7 +180,7 @@ static int open_elf(const char *path, const struct st_object *object, Elf **elf)
 
 static int open_vdso(struct st_object *object)
 {
-	const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR); /* NOLINT */
+	const Elf64_Ehdr *header = (const void *)getauxval(AT_SYSINFO_EHDR);
 	size_t size;
 
 	if (!header || object->id.low_vdso || !same_kernel(systrace_timeline_info(object->timeline)))

@@ -2,7 +2,7 @@
 /* Which process each thread belongs to, across fork, exec, exit and the reuse of ids. */
 #include "timeline/internal.h"
 
-static void leave(struct st_thread *thread)
+static void leave(struct st_tracked *thread)
 {
 	if (thread->context && !thread->exited)
 		thread->context->threads--;
@@ -10,7 +10,7 @@ static void leave(struct st_thread *thread)
 	thread->context = NULL;
 }
 
-static void join(struct st_thread *thread, struct systrace_context *context)
+static void join(struct st_tracked *thread, struct systrace_context *context)
 {
 	systrace_context_get(context);
 	leave(thread);
@@ -21,7 +21,7 @@ static void join(struct st_thread *thread, struct systrace_context *context)
 
 static void forget(struct systrace_timeline *timeline, uint32_t tid)
 {
-	struct st_thread *thread = st_map_remove(&timeline->threads, tid);
+	struct st_tracked *thread = st_map_remove(&timeline->threads, tid);
 
 	if (!thread)
 		return;
@@ -33,9 +33,9 @@ static void forget(struct systrace_timeline *timeline, uint32_t tid)
 	free(thread);
 }
 
-static void bury(struct systrace_timeline *timeline, struct st_thread *thread)
+static void bury(struct systrace_timeline *timeline, struct st_tracked *thread)
 {
-	struct st_thread **grave;
+	struct st_tracked **grave;
 
 	if (thread->grave)
 		return;
@@ -46,9 +46,9 @@ static void bury(struct systrace_timeline *timeline, struct st_thread *thread)
 	thread->grave = grave;
 }
 
-static struct st_thread *look_up(struct systrace_timeline *timeline, uint32_t tid)
+static struct st_tracked *look_up(struct systrace_timeline *timeline, uint32_t tid)
 {
-	struct st_thread *thread = st_map_get(&timeline->threads, tid);
+	struct st_tracked *thread = st_map_get(&timeline->threads, tid);
 	void **slot;
 
 	if (!thread) {
@@ -77,7 +77,7 @@ void st_threads_free(struct systrace_timeline *timeline)
 
 const char *systrace_timeline_comm(const struct systrace_timeline *timeline, uint32_t tid)
 {
-	const struct st_thread *thread = st_map_get(&timeline->threads, tid);
+	const struct st_tracked *thread = st_map_get(&timeline->threads, tid);
 
 	return thread && thread->comm[0] ? thread->comm : NULL;
 }
@@ -86,7 +86,7 @@ const char *systrace_timeline_comm(const struct systrace_timeline *timeline, uin
 static struct systrace_context *origin_of(struct systrace_timeline *timeline,
 					  const struct systrace_begin *begin)
 {
-	const struct st_thread *creator = st_map_get(&timeline->threads, begin->creator_tid);
+	const struct st_tracked *creator = st_map_get(&timeline->threads, begin->creator_tid);
 
 	if (begin->earlier)
 		return NULL;
@@ -98,7 +98,7 @@ static struct systrace_context *origin_of(struct systrace_timeline *timeline,
 }
 
 static int begin(struct systrace_timeline *timeline, const struct systrace_event *event,
-		 struct st_thread *thread)
+		 struct st_tracked *thread)
 {
 	struct systrace_context *context = systrace_context_find(timeline, event->pid), *origin;
 	int err = 0;
@@ -127,7 +127,7 @@ static int begin(struct systrace_timeline *timeline, const struct systrace_event
 }
 
 static int exec(struct systrace_timeline *timeline, struct systrace_event *event,
-		struct st_thread *thread)
+		struct st_tracked *thread)
 {
 	struct systrace_context *context = systrace_context_find(timeline, event->pid);
 	uint64_t before = context ? context->process : 0;
@@ -147,7 +147,7 @@ static int exec(struct systrace_timeline *timeline, struct systrace_event *event
 /* Makes room for a thread that takes over a tid. */
 static void vacate(struct systrace_timeline *timeline, const struct systrace_event *event)
 {
-	const struct st_thread *holder = st_map_get(&timeline->threads, event->tid);
+	const struct st_tracked *holder = st_map_get(&timeline->threads, event->tid);
 
 	if (event->type == SYSTRACE_EVENT_EXEC) {
 		if (event->exec.old_tid && event->exec.old_tid != event->tid)
@@ -159,7 +159,7 @@ static void vacate(struct systrace_timeline *timeline, const struct systrace_eve
 }
 
 static void end(struct systrace_timeline *timeline, struct systrace_event *event,
-		struct st_thread *thread)
+		struct st_tracked *thread)
 {
 	struct systrace_context *context = thread->context;
 
@@ -177,7 +177,7 @@ static void end(struct systrace_timeline *timeline, struct systrace_event *event
 
 /* For a source that names the process in every event. */
 static int adopt(struct systrace_timeline *timeline, const struct systrace_event *event,
-		 struct st_thread *thread)
+		 struct st_tracked *thread)
 {
 	struct systrace_context *context = systrace_context_find(timeline, event->pid);
 
@@ -194,7 +194,7 @@ static int adopt(struct systrace_timeline *timeline, const struct systrace_event
 }
 
 static int change(struct systrace_timeline *timeline, struct systrace_event *event,
-		  struct st_thread *thread)
+		  struct st_tracked *thread)
 {
 	int err = 0;
 
@@ -217,10 +217,10 @@ static int change(struct systrace_timeline *timeline, struct systrace_event *eve
 }
 
 int st_threads_apply(struct systrace_timeline *timeline, struct systrace_event *event,
-		     struct st_thread **found)
+		     struct st_tracked **found)
 {
 	struct systrace_context *context;
-	struct st_thread *thread;
+	struct st_tracked *thread;
 
 	if (!event->tid) {
 		event->comm = "";
