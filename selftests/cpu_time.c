@@ -41,6 +41,12 @@ static pid_t spinner(void)
 	return pid;
 }
 
+static void spin_while(const _Atomic bool *spinning)
+{
+	while (*spinning)
+		;
+}
+
 static void set_priority(pid_t pid, int priority)
 {
 	t_must(sched_setscheduler(pid, SCHED_FIFO, &(struct sched_param){ priority }));
@@ -50,7 +56,7 @@ TEST_F(cpu, agrees_with_the_cpu_clock)
 {
 	int64_t truth;
 
-	T_BLOCK_IN(W, for (int i = 0; i < 10; i++) {
+	T_BLOCK_IN(W, T_TIMES(10) {
 		t_spin(20 * T_MS);
 		t_sleep(5 * T_MS);
 	});
@@ -123,13 +129,13 @@ TEST_F(cpu, runqueue_after_a_wake_up)
 
 TEST_F(cpu, preempted)
 {
-	_Atomic int *phase = t_shared(sizeof(*phase));
+	_Atomic bool *spinning = t_shared(sizeof(*spinning));
 
 	set_priority(0, 2);
-	T_BLOCK_IN(W, set_priority(0, 1); *phase = 1; while (*phase == 1));
-	t_wait_until(*phase == 1);
+	T_BLOCK_IN(W, set_priority(0, 1); *spinning = true; spin_while(spinning));
+	t_wait_until(*spinning);
 	keep_the_cpu(W);
-	*phase = 2;
+	*spinning = false;
 	EXPECT_LE(T_AT_LEAST(W->held_ns), t_waiter_end(W)->reason_ns[ST_REASON_PREEMPTED])
 		t_describe(W->totals, W->pid);
 }
@@ -138,12 +144,13 @@ TEST_F(cpu, throttled_as_in_cpu_stat)
 {
 	const char *cgroup = t_cgroup_new(T_CGROUP_ROOT, "cpu");
 	const char *stat = t_format("%s/cpu.stat", cgroup);
-	_Atomic bool *done = t_shared(sizeof(*done));
+	_Atomic bool *spinning = t_shared(sizeof(*spinning));
 
+	*spinning = true;
 	t_cgroup_set(cgroup, "cpu.max", "5000 50000");
-	T_BLOCK_IN(W, t_cgroup_move(cgroup, 0); while (!*done));
+	T_BLOCK_IN(W, t_cgroup_move(cgroup, 0); spin_while(spinning));
 	t_wait_until(t_keyed_number(stat, "throttled_usec") > 300000);
-	*done = true;
+	*spinning = false;
 	t_waiter_end(W);
 	EXPECT_NEAR(t_keyed_number(stat, "throttled_usec") * 1000,
 		    t_waiter_end(W)->reason_ns[ST_REASON_THROTTLED], 20);

@@ -202,7 +202,7 @@ TEST(epoll_ctl_by_operation)
 
 TEST(a_call_newer_than_the_module)
 {
-	pid_t pid = T_IN_CHILD(for (int i = 0; i < 13; i++) syscall(999));
+	pid_t pid = T_IN_CHILD(T_TIMES(13) syscall(999));
 	struct t_table calls = t_table_read("syscalls");
 	long row = t_table_row(&calls, "tid=%d calls=13 errors=13", pid);
 

@@ -91,9 +91,9 @@ TEST_F(blocked, cold_mapping)
 }
 
 struct holder {
+	_Atomic pid_t tid;
 	int fd, release;
 	void *page;
-	_Atomic pid_t tid;
 };
 
 static void *write_stuck_page(void *argument)
@@ -163,18 +163,24 @@ static void create_folders(const char *parent)
 	t_must(syncfs(t_must(open(parent, O_RDONLY))));
 }
 
+static void look_into_folders(const char *parent)
+{
+	struct stat status;
+
+	for (int i = 0; i < FOLDERS; i++)
+		stat(t_format("%s/%d/absent", parent, i), &status);
+}
+
 /* What a cgroup created can be reclaimed without emptying the caches of the whole machine. */
 TEST_F(once, cold_lookup)
 {
 	const char *folder = t_scratch(), *cgroup = t_cgroup_new(T_CGROUP_ROOT, "memory");
 	const char *reclaim = t_format("%s/memory.reclaim", cgroup);
-	struct stat status;
 
 	T_IN_CHILD(t_cgroup_move(cgroup, 0); create_folders(folder));
 	for (int i = 0; i < 4; i++)
 		t_write_file(reclaim, "1G");
-	T_BLOCK_IN(W, for (int i = 0; i < FOLDERS; i++)
-			      stat(t_format("%s/%d/absent", folder, i), &status));
+	T_BLOCK_IN(W, look_into_folders(folder));
 	ASSERT_LT(0, t_waiter_end(W)->usage.read_bytes);
 	EXPECT_TRUE(t_mostly_waited(W, ST_REASON_METADATA, NULL));
 	rmdir(cgroup);
@@ -224,7 +230,7 @@ TEST_F(once, reclaim)
 		SKIP(return, "the kernel does not mark memory stalls");
 	t_cgroup_set(cgroup, "memory.high", "512K");
 	t_write_file(t_format("%s/memory.swap.max", cgroup), "0");
-	T_BLOCK_IN(W, t_cgroup_move(cgroup, 0); while (write(fd, block, BLOCK) > 0));
+	T_BLOCK_IN(W, t_cgroup_move(cgroup, 0); T_TIMES(1000) t_must(write(fd, block, BLOCK)));
 	t_wait_until(t_keyed_number(t_format("%s/memory.events", cgroup), "high"));
 	t_waiter_hold(W, 'D');
 	W->totals = t_watch_end(W->watch);
@@ -240,8 +246,7 @@ TEST_F(once, unknown_wait)
 	if (sysconf(_SC_NPROCESSORS_ONLN) < 2 ||
 	    !(syscall(SYS_membarrier, MEMBARRIER_CMD_QUERY, 0, 0) & MEMBARRIER_CMD_GLOBAL))
 		SKIP(return, "membarrier() does not wait here");
-	T_BLOCK_IN(W, for (int i = 0; i < 3; i++)
-			      t_must(syscall(SYS_membarrier, MEMBARRIER_CMD_GLOBAL, 0, 0)));
+	T_BLOCK_IN(W, T_TIMES(3) t_must(syscall(SYS_membarrier, MEMBARRIER_CMD_GLOBAL, 0, 0)));
 	EXPECT_TRUE(t_mostly_waited(W, ST_REASON_OTHER, "*synchronize_rcu*"));
 }
 

@@ -50,6 +50,12 @@ TEST_F(blocked, tcp6_recv)
 	EXPECT_TRUE(receiving_waits(W, pair, ST_REASON_TCP, t_socket_glob(pair[0])));
 }
 
+static void send_until_refused(int socket)
+{
+	while (send(socket, buffer, sizeof(buffer), MSG_NOSIGNAL) > 0)
+		;
+}
+
 TEST_F(blocked, tcp_send_to_a_full_peer)
 {
 	int pair[2], small = 4096;
@@ -57,7 +63,7 @@ TEST_F(blocked, tcp_send_to_a_full_peer)
 	t_socket_pair(AF_INET, SOCK_STREAM, pair);
 	t_must(setsockopt(pair[0], SOL_SOCKET, SO_SNDBUF, &small, sizeof(small)));
 	t_must(setsockopt(pair[1], SOL_SOCKET, SO_RCVBUF, &small, sizeof(small)));
-	T_BLOCK_IN(W, while (send(pair[0], buffer, sizeof(buffer), MSG_NOSIGNAL) > 0));
+	T_BLOCK_IN(W, send_until_refused(pair[0]));
 	t_waiter_hold(W, 'S');
 	t_must(shutdown(pair[0], SHUT_WR));
 	EXPECT_TRUE(t_waited(W, ST_REASON_TCP, t_socket_glob(pair[0])));
@@ -146,8 +152,7 @@ TEST_F(blocked, poll_on_a_socket_times_out)
 	int pair[2];
 
 	t_socket_pair(AF_INET, SOCK_STREAM, pair);
-	T_BLOCK_IN(W, for (int i = 0; i < 4; i++)
-			      poll(&(struct pollfd){ .fd = pair[0], .events = POLLIN }, 1, 10));
+	T_BLOCK_IN(W, T_TIMES(4) poll(&(struct pollfd){ .fd = pair[0], .events = POLLIN }, 1, 10));
 	EXPECT_TRUE(t_mostly_waited(W, ST_REASON_POLL, NULL));
 	EXPECT_EQ(0, t_bucket_ns(t_waiter_end(W), ST_BUCKET_NET));
 }

@@ -82,7 +82,7 @@ TEST_F(blocked, wait_for_child)
 	int ends[2];
 
 	t_must(pipe(ends));
-	T_BLOCK_IN(W, if (!t_fork()) _exit(read(ends[0], &byte, 1) != 1); wait(NULL));
+	T_BLOCK_IN(W, T_IN_CHILD(t_receive(ends[0])));
 	t_waiter_hold(W, 'S');
 	ASSERT_EQ(1, write(ends[1], "x", 1));
 	EXPECT_TRUE(t_waited(W, ST_REASON_CHILD, NULL));

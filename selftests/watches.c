@@ -82,13 +82,16 @@ TEST(several_pids_and_no_others)
 	EXPECT_EQ(5, calls_of(totals, T_ANY));
 }
 
+static int try_pid(pid_t pid)
+{
+	return t_watch_try((struct st_config){
+		.scope = ST_SCOPE_PIDS, .pids = (uintptr_t)&pid, .pid_count = 1,
+	});
+}
+
 TEST(a_pid_that_does_not_exist)
 {
-	pid_t gone = T_IN_CHILD();
-
-	EXPECT_EQ(-ESRCH, t_watch_try((struct st_config){
-		.scope = ST_SCOPE_PIDS, .pids = (uintptr_t)&gone, .pid_count = 1,
-	}));
+	EXPECT_EQ(-ESRCH, try_pid(T_IN_CHILD()));
 }
 
 TEST(a_command_from_its_exec_on)
@@ -246,6 +249,18 @@ TEST(every_ended_task_is_kept)
 	EXPECT_EQ(0, t_lost(totals));
 }
 
+static pid_t leave_an_orphan(int go, int done)
+{
+	pid_t pid = (pid_t)t_must(fork());
+
+	if (pid)
+		return pid;
+	t_receive(go);
+	t_call_getpgid(6);
+	t_send(done);
+	_exit(0);
+}
+
 TEST(a_double_fork_stays_under_its_first_parent)
 {
 	pid_t *grandchild = t_shared(sizeof(*grandchild)), child;
@@ -254,12 +269,7 @@ TEST(a_double_fork_stays_under_its_first_parent)
 
 	t_must(pipe(go));
 	t_must(pipe(done));
-	child = T_IN_CHILD(if (!fork()) {
-		t_receive(go[0]);
-		*grandchild = getpid();
-		t_call_getpgid(6);
-		t_send(done[1]);
-	});
+	child = T_IN_CHILD(*grandchild = leave_an_orphan(go[0], done[1]));
 	t_send(go[1]);
 	t_receive(done[0]);
 	totals = t_watch_end(watch);
@@ -309,9 +319,7 @@ static void watch_from_inside(pid_t outsider)
 	t_for_each(thread, THREAD, thread, totals)
 		if (thread->h.tid > 2 || thread->pid > 2 || thread->ppid > 2)
 			t_die("thread %u of another namespace is shown", thread->h.tid);
-	if (t_watch_try((struct st_config){
-		.scope = ST_SCOPE_PIDS, .pids = (uintptr_t)&outsider, .pid_count = 1,
-	}) != -ESRCH)
+	if (try_pid(outsider) != -ESRCH)
 		t_die("a pid of another namespace was accepted");
 }
 

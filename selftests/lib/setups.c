@@ -164,8 +164,9 @@ pid_t t_sleeper(void)
 {
 	pid_t pid = t_fork();
 
-	while (!pid)
-		t_sleep(1000 * T_SECOND);
+	if (!pid)
+		for (;;)
+			t_sleep(1000 * T_SECOND);
 	t_wait_syscall(pid, SYS_clock_nanosleep);
 	return pid;
 }

@@ -48,6 +48,8 @@ void t_call_getpgid(long times);
 })
 void t_reap_ok(pid_t pid);
 
+#define T_TIMES(count) for (int times_left = (count); times_left > 0; times_left--)
+
 /* A byte through a pipe, as a go-ahead. */
 void t_send(int fd);
 void t_receive(int fd);

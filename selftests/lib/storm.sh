@@ -7,6 +7,7 @@
 require_module
 
 # storm_start [KIND...]
+# shellcheck disable=SC2120
 storm_start() {
 	"$workloads/storm" "$scratch" 0 "$@" >"$scratch/rounds" &
 	storm_pid=$!

@@ -139,7 +139,7 @@ bool t_is_rt(void);
 	int main(int argc, char **argv)				\
 	{							\
 		t_module_for_program(parameters);		\
-		return test_harness_run(argc, argv);		\
+		exit(test_harness_run(argc, argv));		\
 	}
 void t_module_for_program(const char *parameters);
 

@@ -159,6 +159,7 @@ module_unload() {
 }
 
 # module_load [PARAMETER...]: afresh
+# shellcheck disable=SC2120
 module_load() {
 	module_unload
 	insmod "$SYSTRACE_MODULE" "$@" || die "the module did not load with: $*"

@@ -6,7 +6,7 @@
  * parallel. QEMU crashes such a guest if code is patched while a second CPU runs.
  * So its second CPU is online only while one watch keeps every probe attached.
  */
-#include <sys/ioctl.h>
+#include <stdatomic.h>
 #include <sys/syscall.h>
 
 #include "kselftest_harness.h"
@@ -83,7 +83,7 @@ TEST(watches_under_a_storm)
 	bool was_offline = !strcmp(t_read_file(CPU1_ONLINE, NULL) ?: "", "0\n");
 	pid_t anchor = t_sleeper(), watchers[WATCHERS];
 	int keeper = t_watch(everything_about(&anchor));
-	_Atomic long *rounds = t_shared(sizeof(*rounds));
+	atomic_long *rounds = t_shared(sizeof(*rounds));
 	int64_t end = t_now() + DURATION;
 	struct t_run storm;
 

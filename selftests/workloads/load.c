@@ -154,7 +154,8 @@ static void op_forkexec(void)
 
 static const struct kind {
 	const char *name;
-	void (*setup)(void), (*op)(void);
+	void (*setup)(void);
+	void (*op)(void);
 	int more_threads;
 } kinds[] = {
 	{ "getppid", NULL, op_getppid, 0 },
