@@ -1,0 +1,38 @@
+# SPDX-License-Identifier: GPL-2.0
+obj-m := systrace.o
+
+systrace-y := $(addprefix kmod/, main.o hooks.o \
+	$(addprefix base/, clock.o hash.o limits.o pool.o tally.o user.o) \
+	$(addprefix watch/, adopt.o config.o defer.o lifecycle.o machine.o reap.o scope.o \
+		task.o thread.o totals.o watch.o) \
+	$(addprefix time/, classify.o marks.o sched.o wait.o waker.o) \
+	$(addprefix io/, aio.o file.o name.o note.o nr.o pages.o row.o socket.o syscall.o \
+		transfer.o uring.o) \
+	$(addprefix stream/, call.o capture.o maps.o process.o ring.o stack.o stream.o) \
+	$(addprefix read/, buffer.o cursor.o debugfs.o device.o file_tables.o series.o \
+		snapshot.o thread_tables.o))
+
+ccflags-y := -I$(src)/kmod -I$(obj)
+ccflags-y += -DSYSTRACE_VERSION='"$(shell cat $(src)/VERSION)"'
+ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
+
+# Debian exports task_work_add and mainline does not. NO_TASK_WORK=1 does without it anyway.
+ifeq ($(filter-out 0,$(NO_TASK_WORK)),)
+ifneq ($(shell grep -sw task_work_add $(objtree)/Module.symvers),)
+ccflags-y += -DST_HAVE_TASK_WORK
+endif
+endif
+
+# The kernel's syscall names, as lines of ST_NATIVE(read) and ST_COMPAT(read).
+quiet_cmd_syscall_names = GEN     $@
+      cmd_syscall_names = echo '$(pound)include <asm/unistd.h>' | \
+	$(CC) $(NOSTDINC_FLAGS) $(LINUXINCLUDE) -D__KERNEL__ -E -dM -x c - | \
+	sed -nE -e '/__NR_(x32_|compat|(ia32_)?syscalls|(ia32_)?syscall_max|arch_specific)/d' \
+		-e 's/^.define __NR_ia32_(\w+) .*/ST_COMPAT(\1)/p' \
+		-e 's/^.define __NR_(\w+) .*/ST_NATIVE(\1)/p' | sort >$@
+
+$(obj)/syscall_names.inc: FORCE
+	$(call if_changed,syscall_names)
+$(obj)/kmod/io/nr.o: $(obj)/syscall_names.inc
+targets += syscall_names.inc
+clean-files += syscall_names.inc

@@ -1,0 +1,246 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Memory for probes. Where kmalloc() is not allowed, or fails, objects come from
+ * a small stock on each CPU, which a worker keeps filled.
+ *
+ * Context:  any but NMI.
+ * Locking:  a stock's raw lock is innermost. Other CPUs take it only to refill.
+ * Teardown: after every user, so nothing can queue the worker again.
+ */
+#include <linux/cpuhotplug.h>
+#include <linux/irq_work.h>
+#include <linux/slab.h>
+#include <linux/workqueue.h>
+
+#include "base/limits.h"
+#include "base/pool.h"
+
+#define CLASSES 8	/* 64 to ST_POOL_MAX bytes, in powers of two */
+
+static const u8 depth[CLASSES] = { 96, 48, 64, 16, 24, 2, 2, 2 };
+
+struct stock {
+	raw_spinlock_t lock;
+	bool low;
+	unsigned int count[CLASSES];
+	void *first[CLASSES];		/* linked through their first word */
+};
+
+static DEFINE_PER_CPU(struct stock, stocks);
+static DEFINE_PER_CPU(u64, serials);
+static struct percpu_counter in_use;
+static atomic_long_t fixed;
+static int hotplug_state;
+
+static void refill_all(struct work_struct *work);
+static DECLARE_WORK(refill_work, refill_all);
+
+static void wake_refill(struct irq_work *work)
+{
+	queue_work(system_highpri_wq, &refill_work);
+}
+
+static struct irq_work refill_kick = IRQ_WORK_INIT_HARD(wake_refill);
+
+static unsigned int class_of(size_t size)
+{
+	return fls((size - 1) >> 6);
+}
+
+static long bytes_of(unsigned int class)
+{
+	return 64L << class;
+}
+
+static unsigned long limit_bytes(void)
+{
+	return (unsigned long)READ_ONCE(st_limits.memory_mb) << 20;
+}
+
+static void ask_for_refill(struct stock *stock)
+{
+	WRITE_ONCE(stock->low, true);
+	irq_work_queue(&refill_kick);
+}
+
+static void *pop(struct stock *stock, unsigned int class)
+{
+	unsigned long flags;
+	void **object;
+
+	raw_spin_lock_irqsave(&stock->lock, flags);
+	object = stock->first[class];
+	if (object) {
+		stock->first[class] = *object;
+		stock->count[class]--;
+	}
+	raw_spin_unlock_irqrestore(&stock->lock, flags);
+	return object;
+}
+
+static void push(struct stock *stock, unsigned int class, void **object)
+{
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&stock->lock, flags);
+	*object = stock->first[class];
+	stock->first[class] = object;
+	stock->count[class]++;
+	raw_spin_unlock_irqrestore(&stock->lock, flags);
+}
+
+void *st_alloc(size_t size, enum st_ctx ctx)
+{
+	gfp_t gfp = (ctx == ST_CTX_SLEEP ? GFP_KERNEL : GFP_NOWAIT) | __GFP_NOWARN;
+	unsigned int class = class_of(size);
+	struct stock *stock;
+	void *object;
+
+	if (class >= CLASSES || !st_gauge_take(&in_use, bytes_of(class), limit_bytes()))
+		return NULL;
+	if (st_ctx_may_lock(ctx)) {
+		object = kzalloc(bytes_of(class), gfp);
+		if (object)
+			return object;
+	}
+
+	stock = raw_cpu_ptr(&stocks);
+	object = pop(stock, class);
+	if (READ_ONCE(stock->count[class]) < depth[class] * 3 / 4)
+		ask_for_refill(stock);
+	if (!object) {
+		st_gauge_add(&in_use, -bytes_of(class), limit_bytes());
+		return NULL;
+	}
+	return memset(object, 0, size);
+}
+
+void st_free(const void *object, size_t size, enum st_ctx ctx)
+{
+	unsigned int class = class_of(size);
+	struct stock *stock;
+
+	if (!object)
+		return;
+	st_gauge_add(&in_use, -bytes_of(class), limit_bytes());
+	if (st_ctx_may_lock(ctx)) {
+		kfree(object);
+		return;
+	}
+	stock = raw_cpu_ptr(&stocks);
+	push(stock, class, (void **)object);
+	if (READ_ONCE(stock->count[class]) > depth[class] * 4)
+		ask_for_refill(stock);
+}
+
+static void trim(struct stock *stock, unsigned int class, unsigned int keep)
+{
+	while (READ_ONCE(stock->count[class]) > keep)
+		kfree(pop(stock, class));
+}
+
+static void refill(unsigned int cpu)
+{
+	struct stock *stock = per_cpu_ptr(&stocks, cpu);
+	unsigned int class;
+	void *object;
+
+	WRITE_ONCE(stock->low, false);
+	for (class = 0; class < CLASSES; class++) {
+		trim(stock, class, depth[class]);
+		while (READ_ONCE(stock->count[class]) < depth[class]) {
+			object = kmalloc_node(bytes_of(class), GFP_KERNEL | __GFP_NOWARN,
+					      cpu_to_node(cpu));
+			if (!object)
+				break;
+			push(stock, class, object);
+		}
+	}
+}
+
+static void refill_all(struct work_struct *work)
+{
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu)
+		if (READ_ONCE(per_cpu(stocks, cpu).low))
+			refill(cpu);
+}
+
+bool st_pool_low(void)
+{
+	return raw_cpu_read(stocks.low);
+}
+
+/* Lets a task that drains this CPU's stock pay for it, since it may starve the worker. */
+void st_pool_refill(void)
+{
+	if (st_pool_low())
+		refill(raw_smp_processor_id());
+}
+
+void st_pool_count_fixed(long bytes)
+{
+	atomic_long_add(bytes, &fixed);
+}
+
+u64 st_pool_bytes(void)
+{
+	unsigned int class;
+	u64 stock = 0;
+
+	for (class = 0; class < CLASSES; class++)
+		stock += depth[class] * bytes_of(class);
+	return percpu_counter_sum_positive(&in_use) + atomic_long_read(&fixed) +
+	       stock * num_online_cpus();
+}
+
+u64 st_serial(void)
+{
+	unsigned int cpu = get_cpu();
+	u64 serial = this_cpu_inc_return(serials) * nr_cpu_ids + cpu;
+
+	put_cpu();
+	return serial;
+}
+
+static int cpu_up_callback(unsigned int cpu)
+{
+	refill(cpu);
+	return 0;
+}
+
+int st_pool_init(void)
+{
+	unsigned int cpu;
+	int err;
+
+	for_each_possible_cpu(cpu)
+		raw_spin_lock_init(&per_cpu_ptr(&stocks, cpu)->lock);
+	err = percpu_counter_init(&in_use, 0, GFP_KERNEL);
+	if (err)
+		return err;
+	hotplug_state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "systrace:online",
+					  cpu_up_callback, NULL);
+	if (hotplug_state < 0) {
+		percpu_counter_destroy(&in_use);
+		return hotplug_state;
+	}
+	return 0;
+}
+
+void st_pool_exit(void)
+{
+	unsigned int cpu, class;
+	s64 leaked;
+
+	cpuhp_remove_state_nocalls(hotplug_state);
+	irq_work_sync(&refill_kick);
+	cancel_work_sync(&refill_work);
+	for_each_possible_cpu(cpu)
+		for (class = 0; class < CLASSES; class++)
+			trim(per_cpu_ptr(&stocks, cpu), class, 0);
+	leaked = percpu_counter_sum(&in_use);
+	WARN(leaked, "systrace: %lld bytes were never freed\n", leaked);
+	percpu_counter_destroy(&in_use);
+}

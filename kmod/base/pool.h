@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef ST_POOL_H
+#define ST_POOL_H
+
+#include <linux/types.h>
+
+#include "base/context.h"
+
+#define ST_POOL_MAX 8192
+
+/* Zeroed memory, or NULL when there is none or max_memory_mb is reached. */
+void *st_alloc(size_t size, enum st_ctx ctx);
+void st_free(const void *object, size_t size, enum st_ctx ctx);
+
+/* Counts memory that was allocated elsewhere, so that stats shows it. */
+void st_pool_count_fixed(long bytes);
+u64 st_pool_bytes(void);
+
+bool st_pool_low(void);
+void st_pool_refill(void);
+
+/* A number that is never 0 and never given twice. */
+u64 st_serial(void);
+
+int st_pool_init(void);
+void st_pool_exit(void);
+
+#endif /* ST_POOL_H */

@@ -1,0 +1,261 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Memory and writeback. What a task does itself is added to its thread and to the
+ * call that it is in. A dirty folio gets a note of who dirtied it, and is charged
+ * to them when a bio carries it to the device, whoever sends that.
+ *
+ * A filesystem that writes no page cache through bios (NFS, compression) shows a
+ * folio as written only once it is dirtied again.
+ *
+ * Context:  any; dirtying and removal hold the mapping's lock with interrupts off.
+ */
+#include <linux/backing-dev.h>
+#include <linux/bio.h>
+#include <linux/blkdev.h>
+#include <linux/pagemap.h>
+#include <linux/swap.h>
+
+#include "io/name.h"
+#include "io/note.h"
+#include "io/pages.h"
+#include "io/transfer.h"
+#include "probes.h"
+#include "stream/stream.h"
+#include "time/marks.h"
+
+atomic_t st_pages_written_back __cacheline_aligned_in_smp;
+atomic_t st_pages_kswapd_freed __cacheline_aligned_in_smp;
+
+#define for_each_counting_thread(thread, t)			\
+	for (thread = first_counting(t ? st_dereference(t->threads) : NULL); thread; \
+	     thread = first_counting(st_dereference(thread->next)))
+
+static struct st_thread *first_counting(struct st_thread *thread)
+{
+	while (thread && !(thread->collect & ST_COLLECT_PAGES))
+		thread = st_dereference(thread->next);
+	return thread;
+}
+
+/* Where to count for the call in progress, or NULL if nobody will see it. */
+static struct st_call_pages *call_pages(struct st_thread *thread)
+{
+	if (!thread->call || !(thread->events & ST_EVENTS_CALLS))
+		return NULL;
+	thread->stream->call.paged = true;
+	return &thread->stream->call.pages;
+}
+
+#define add_to_call(thread, field, count) do {			\
+	struct st_call_pages *__pages = call_pages(thread);	\
+								\
+	if (__pages)						\
+		__pages->field += (count);			\
+} while (0)
+
+void st_on_page_alloc(void *unused, struct page *page, unsigned int order, gfp_t gfp, int type)
+{
+	struct st_thread *thread;
+	struct st_task *t;
+
+	st_probe_guard();
+	t = page ? st_actor() : NULL;
+	for_each_counting_thread(thread, t) {
+		thread->usage.pages_allocated += 1 << order;
+		add_to_call(thread, allocated, 1 << order);
+	}
+}
+
+void st_on_page_free(void *unused, struct page *page, unsigned int order)
+{
+	struct st_thread *thread;
+	struct st_task *t;
+
+	st_probe_guard();
+	if (current_is_kswapd() && in_task())
+		atomic_add(1 << order, &st_pages_kswapd_freed);
+	t = st_actor();
+	for_each_counting_thread(thread, t) {
+		thread->usage.pages_freed += 1 << order;
+		add_to_call(thread, freed, 1 << order);
+	}
+}
+
+void st_on_wake_kswapd(void *unused, int node, int zone, int order, gfp_t gfp)
+{
+	struct st_call_pages *pages;
+	struct st_thread *thread;
+	struct st_task *t;
+
+	st_probe_guard();
+	t = st_actor();
+	for_each_counting_thread(thread, t) {
+		pages = call_pages(thread);
+		/* Until the call ends this holds the count to subtract. */
+		if (pages && !pages->woke_kswapd++)
+			pages->kswapd_freed = atomic_read(&st_pages_kswapd_freed);
+	}
+}
+
+void st_on_reclaimed(void *unused, unsigned long pages)
+{
+	struct st_thread *thread;
+	struct st_task *t;
+
+	st_probe_guard();
+	t = st_actor();
+	for_each_counting_thread(thread, t)
+		add_to_call(thread, reclaimed, pages);
+}
+
+/* The file that the call in progress moves data to or from, if it has one. */
+static struct st_row *row_of_call(const struct st_thread *thread, bool write)
+{
+	const struct st_call *call = thread->call;
+
+	if (!call)
+		return NULL;
+	if (call->io == ST_IO_URING || call->io == ST_IO_AIO_SUBMIT)
+		return thread->held[ST_HELD_ASYNC];
+	if (call->io == ST_IO_COPY || call->io == ST_IO_SENDFILE)
+		return thread->held[write == (call->io == ST_IO_COPY) ? ST_HELD_FD1 : ST_HELD_FD0];
+	if (call->io == ST_IO_READ || call->io == ST_IO_WRITE || call->io == ST_IO_SYNC)
+		return call->fd[0] ? thread->held[ST_HELD_FD0] : NULL;
+	return NULL;
+}
+
+/* The row for the current task's I/O to this mapping, which is NULL for direct I/O. */
+static struct st_row *row_of_io(struct st_task *t, struct st_thread *thread,
+				const struct address_space *mapping, bool write)
+{
+	const struct inode *inode = mapping ? mapping->host : NULL;
+	struct st_row *row = row_of_call(thread, write);
+	struct st_place place;
+
+	if (inode && sb_is_blkdev_sb(inode->i_sb) && !(row && row->type == ST_TYPE_DEVICE))
+		return st_row_of_label(thread, ST_TYPE_DISK, "[metadata]", 0, ST_CTX_LOCKED);
+	if (st_fault_marked(t) && st_place_of_address(t->fault.address, &place))
+		return st_row_of_place(thread, &place, ST_CTX_LOCKED);
+	/* Under overlayfs a plain call's inode is another; io_uring mixes requests. */
+	if (row && (!inode || thread->call->io >= ST_IO_READ || row->file.inode == inode->i_ino))
+		return row;
+	if (!inode)
+		return st_row_of_label(thread, ST_TYPE_DISK, "[other]", 0, ST_CTX_LOCKED);
+	row = st_row_of_label(thread, ST_TYPE_DISK, "[inode:%llu]", inode->i_ino, ST_CTX_LOCKED);
+	if (row && row != thread->spill)
+		row->flags |= ST_FILE_UNCONNECTED;
+	return row;
+}
+
+void st_on_dirty(void *unused, struct folio *folio, struct address_space *mapping)
+{
+	struct st_note note = { .key = (unsigned long)folio, .kind = ST_NOTE_DIRTY }, old;
+	struct st_thread *thread;
+	struct st_task *t;
+
+	st_probe_guard();
+	if (!mapping || !mapping->host || !mapping_can_writeback(mapping))
+		return;
+	/* It was cleaned in some way that no bio showed. */
+	while (st_note_take(note.key, ST_NOTE_DIRTY, NULL, &old))
+		atomic64_add(old.dirty.pages, &old.dirty.row->written);
+
+	t = st_actor();
+	note.dirty.pages = folio_nr_pages(folio);
+	for_each_counting_thread(thread, t) {
+		add_to_call(thread, dirtied, note.dirty.pages);
+		note.watch = thread->watch;
+		note.dirty.row = row_of_io(t, thread, mapping, true);
+		if (!note.dirty.row)
+			continue;
+		atomic64_add(note.dirty.pages, &note.dirty.row->dirtied);
+		/* Only rows that last as long as the watch can be pointed to. */
+		if (!thread->overflow)
+			st_note_put(&note, &old, ST_CTX_PROBE);
+	}
+	if (t && !llist_empty(&t->unnamed))
+		st_names_hasten(t);
+}
+
+void st_on_uncache(void *unused, struct folio *folio)
+{
+	struct st_note note;
+
+	st_probe_guard();
+	while (st_note_take((unsigned long)folio, ST_NOTE_DIRTY, NULL, &note))
+		atomic64_add(note.dirty.pages, &note.dirty.row->discarded);
+}
+
+/* The page cache that a bio's folio is being written back from or read into, if any. */
+static struct address_space *cache_of(struct folio *folio, bool write)
+{
+	struct address_space *mapping = folio_test_slab(folio) || folio_test_anon(folio) ||
+					folio_test_swapcache(folio) ? NULL : folio_mapping(folio);
+
+	if (!mapping || !mapping->host)
+		return NULL;
+	/* Otherwise it is only the buffer of some direct I/O. */
+	if (sb_is_blkdev_sb(mapping->host->i_sb) ||
+	    (write ? folio_test_writeback(folio) : !folio_test_uptodate(folio)))
+		return mapping;
+	return NULL;
+}
+
+/* Returns the pages that the bio takes out of the page cache. */
+static unsigned int write_back(struct bio *bio, unsigned int *other_bytes)
+{
+	unsigned int pages = 0;
+	struct bvec_iter iter;
+	struct st_note note;
+	struct folio *folio;
+	struct bio_vec vec;
+
+	bio_for_each_segment(vec, bio, iter) {
+		folio = page_folio(vec.bv_page);
+		if (!cache_of(folio, true)) {
+			*other_bytes += vec.bv_len;
+			continue;
+		}
+		pages++;
+		while (st_note_take((unsigned long)folio, ST_NOTE_DIRTY, NULL, &note)) {
+			atomic64_add(note.dirty.pages, &note.dirty.row->written);
+			atomic64_add(note.dirty.pages > 1 ? folio_size(folio) : vec.bv_len,
+				     &note.dirty.row->device_write);
+		}
+	}
+	return pages;
+}
+
+void st_on_bio(void *unused, struct bio *bio)
+{
+	unsigned int bytes = bio->bi_iter.bi_size, pages = 0;
+	bool write = bio_op(bio) == REQ_OP_WRITE;
+	struct address_space *mapping = NULL;
+	struct st_thread *thread;
+	struct st_task *t;
+	struct st_row *row;
+
+	st_probe_guard();
+	/* A stacked device passes on what was counted when it was handed the bio. */
+	if (!bytes || (!write && bio_op(bio) != REQ_OP_READ) || current->bio_list ||
+	    bio_flagged(bio, BIO_CLONED))
+		return;
+	if (write) {
+		bytes = 0;
+		pages = write_back(bio, &bytes);
+		atomic_add(pages, &st_pages_written_back);
+	} else {
+		mapping = cache_of(page_folio(bio_page(bio)), false);
+	}
+
+	t = st_actor();
+	for_each_counting_thread(thread, t) {
+		if (pages)
+			add_to_call(thread, cleaned, pages);
+		row = bytes ? row_of_io(t, thread, mapping, write) : NULL;
+		if (row)
+			atomic64_add(bytes, write ? &row->device_write : &row->device_read);
+	}
+	if (t && !llist_empty(&t->unnamed))
+		st_names_hasten(t);
+}

@@ -1,0 +1,293 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * What a finished syscall did to its files. Each family has its own rules for what
+ * its arguments and its result mean.
+ *
+ * Context:  the exit probe. The memory that it reads was just used by the call, so
+ *           it is present; if it is not, the request is counted as unattributed.
+ */
+#include <linux/socket.h>
+#include <linux/uio.h>
+
+#include "arch.h"
+#include "base/user.h"
+#include "io/aio.h"
+#include "io/socket.h"
+#include "io/transfer.h"
+
+static __always_inline void add(struct st_thread *thread, struct st_row *row, enum st_op op,
+				long ret, u64 begin, u64 ns)
+{
+	if (unlikely(!row)) {
+		if (ret > 0 && (op == ST_OP_READ || op == ST_OP_WRITE))
+			st_watch_lose(thread->watch, ST_LOSS_UNATTRIBUTED, 1);
+		return;
+	}
+	row->io.io_ns += ns;
+	row->last = begin + ns;
+	if (IS_ERR_VALUE(ret)) {
+		row->io.errors++;
+		if (thread->collect & ST_COLLECT_DETAIL &&
+		    !st_tally_add(&row->errnos, -ret, 1, ST_CTX_PROBE))
+			st_watch_lose(thread->watch, ST_LOSS_MEMORY, 1);
+	} else if (op == ST_OP_READ) {
+		row->io.reads++;
+		row->io.read_bytes += ret;
+	} else if (op == ST_OP_WRITE) {
+		row->io.writes++;
+		row->io.write_bytes += ret;
+	} else {
+		row->io.syncs += op == ST_OP_SYNC;
+		row->io.opens += op == ST_OP_OPEN;
+		row->io.closes += op == ST_OP_CLOSE;
+	}
+}
+
+void st_transfer_add(struct st_thread *thread, struct st_row *row, enum st_op op, long ret,
+		     u64 begin, u64 ns)
+{
+	add(thread, row, op, ret, begin, ns);
+}
+
+u8 st_transfer_flags(enum st_io_class io)
+{
+	static const u8 flags[] = {
+		[ST_IO_READ] = ST_OP_READ,	[ST_IO_RECV] = ST_OP_READ,
+		[ST_IO_RECVMSG] = ST_OP_READ,	[ST_IO_RECVMMSG] = ST_OP_READ,
+		[ST_IO_WRITE] = ST_OP_WRITE,	[ST_IO_SENDMMSG] = ST_OP_WRITE,
+		[ST_IO_MQ_SEND] = ST_OP_WRITE,	[ST_IO_VMSPLICE] = ST_OP_WRITE,
+		[ST_IO_COPY] = ST_OP_COPY,	[ST_IO_SENDFILE] = ST_OP_COPY | ST_CALL_REVERSED,
+		[ST_IO_SYNC] = ST_OP_SYNC,	[ST_IO_OPEN] = ST_OP_OPEN,
+		[ST_IO_PIPE] = ST_OP_OPEN,	[ST_IO_SOCKETPAIR] = ST_OP_OPEN,
+		[ST_IO_CLOSE] = ST_OP_CLOSE,	[ST_IO_ADDRESS] = ST_OP_NONE,
+	};
+
+	return flags[io];
+}
+
+/* A call that has ended. */
+struct ended {
+	struct st_thread *thread;
+	const struct st_user *user;
+	struct st_outcome *outcome;
+	struct st_row *row;		/* of its first descriptor */
+	unsigned long args[6];
+	long ret;
+	u64 ns;
+};
+
+static void count(const struct ended *call, struct st_row *row, enum st_op op, long ret)
+{
+	st_transfer_add(call->thread, row, op, ret, call->thread->call_begin, call->ns);
+}
+
+/* With MSG_TRUNC a receive returns the datagram's length, not what fitted. -1 if unreadable. */
+static long fitted(const struct st_user *user, unsigned long message, long length)
+{
+	unsigned long header[ST_MSG_IOV_COUNT + 1], iov[ST_IOV_WORDS], room = 0, i;
+
+	if (!st_user_words(user, header, message, ARRAY_SIZE(header)))
+		return -1;
+	for (i = 0; i < min_t(unsigned long, header[ST_MSG_IOV_COUNT], UIO_MAXIOV); i++) {
+		if (!st_user_words(user, iov, header[ST_MSG_IOV] +
+				   i * ST_IOV_WORDS * st_user_word_size(user), ST_IOV_WORDS))
+			return -1;
+		room += iov[ST_IOV_LENGTH];
+		if (room >= length)
+			return length;
+	}
+	return room;
+}
+
+/* An mmsghdr is a msghdr and the length moved, padded to a word. */
+static long sum_messages(const struct ended *call, bool truncated)
+{
+	unsigned int word = st_user_word_size(call->user);
+	unsigned long message = call->args[1];
+	long sum = 0, bytes, i;
+	u32 length;
+
+	for (i = 0; i < call->ret; i++, message += (ST_MSG_WORDS + 1) * word) {
+		if (!st_user_read(call->user, &length, message + ST_MSG_WORDS * word,
+				  sizeof(length)))
+			return -1;
+		bytes = truncated ? fitted(call->user, message, length) : length;
+		if (bytes < 0)
+			return -1;
+		sum += bytes;
+	}
+	return sum;
+}
+
+/* The bytes that a call which succeeded has moved, or -1. A peek takes none out. */
+static long bytes_moved(const struct ended *call, enum st_io_class io)
+{
+	unsigned long flags = call->args[io == ST_IO_RECVMSG ? 2 : 3];
+
+	switch (io) {
+	case ST_IO_RECV:
+		return flags & MSG_PEEK ? 0 : min_t(unsigned long, call->ret, call->args[2]);
+	case ST_IO_RECVMSG:
+		if (flags & MSG_PEEK)
+			return 0;
+		return flags & MSG_TRUNC ? fitted(call->user, call->args[1], call->ret) : call->ret;
+	case ST_IO_RECVMMSG:
+		return flags & MSG_PEEK ? 0 : sum_messages(call, flags & MSG_TRUNC);
+	case ST_IO_SENDMMSG:
+		return sum_messages(call, false);
+	case ST_IO_MQ_SEND:
+		return call->args[2];
+	default:
+		return call->ret;
+	}
+}
+
+static void count_bytes(const struct ended *call, enum st_io_class io)
+{
+	struct file *pipe = io == ST_IO_VMSPLICE ? st_file_of_fd(call->args[0]) : NULL;
+	long bytes = call->ret;
+
+	if (pipe && !(READ_ONCE(pipe->f_mode) & FMODE_WRITE))
+		call->outcome->flags = ST_OP_READ;
+	if (bytes >= 0) {
+		bytes = bytes_moved(call, io);
+		if (bytes < 0)
+			st_watch_lose(call->thread->watch, ST_LOSS_UNATTRIBUTED, 1);
+		bytes = max(bytes, 0L);
+	}
+	if (bytes != call->ret) {
+		call->outcome->flags |= ST_CALL_BYTES;
+		call->outcome->bytes = bytes;
+	}
+	count(call, call->row, call->outcome->flags & ST_CALL_OP, bytes);
+}
+
+static struct st_row *hold_new(const struct ended *call, enum st_held slot, int fd)
+{
+	struct st_row *row = st_row_of_fd(call->thread, fd);
+
+	call->thread->held[slot] = row;
+	call->outcome->opened |= BIT(slot);
+	return row;
+}
+
+static void count_pair(const struct ended *call, unsigned long address)
+{
+	int fds[2];
+
+	if (call->ret)
+		return;
+	if (!st_user_read(call->user, fds, address, sizeof(fds))) {
+		st_watch_lose(call->thread->watch, ST_LOSS_UNATTRIBUTED, 1);
+		return;
+	}
+	count(call, hold_new(call, ST_HELD_FD0, fds[0]), ST_OP_OPEN, 0);
+	st_transfer_add(call->thread, hold_new(call, ST_HELD_FD1, fds[1]), ST_OP_OPEN, 0,
+			call->thread->call_begin + call->ns, 0);
+}
+
+/* Gives a socket's row the address that the call gave the socket. */
+static void readdress(struct ended *call)
+{
+	struct st_place place;
+
+	if (call->row && call->row->naming == ST_NAMING_SOCKET &&
+	    st_place_of_fd(current, call->args[0], &place) &&
+	    st_file_id_equal(&place.id, &call->row->file)) {
+		call->row = st_row_of_place(call->thread, &place, ST_CTX_PROBE);
+		call->thread->held[ST_HELD_FD0] = call->row;
+	}
+}
+
+static void count_class(struct ended *call, enum st_io_class io)
+{
+	struct st_row *second = call->thread->held[ST_HELD_FD1];
+
+	call->outcome->flags = st_transfer_flags(io);
+	switch (io) {
+	case ST_IO_WRITE:
+	case ST_IO_SENDMMSG:
+		readdress(call);
+		fallthrough;
+	case ST_IO_READ:
+	case ST_IO_RECV ... ST_IO_RECVMMSG:
+	case ST_IO_MQ_SEND:
+	case ST_IO_VMSPLICE:
+		count_bytes(call, io);
+		break;
+	case ST_IO_COPY:
+	case ST_IO_SENDFILE:
+		count(call, io == ST_IO_COPY ? call->row : second, ST_OP_READ, call->ret);
+		count(call, io == ST_IO_COPY ? second : call->row, ST_OP_WRITE, call->ret);
+		break;
+	case ST_IO_SYNC:
+	case ST_IO_CLOSE:
+		count(call, call->row, call->outcome->flags, call->ret);
+		break;
+	case ST_IO_OPEN:
+		if (call->ret >= 0)
+			count(call, hold_new(call, ST_HELD_RET, call->ret), ST_OP_OPEN, 0);
+		break;
+	case ST_IO_PIPE:
+	case ST_IO_SOCKETPAIR:
+		count_pair(call, call->args[io == ST_IO_PIPE ? 0 : 3]);
+		break;
+	case ST_IO_DUP:
+		if (call->ret >= 0 && call->thread->events & ST_EVENTS_CALLS)
+			hold_new(call, ST_HELD_RET, call->ret);
+		break;
+	case ST_IO_ADDRESS:
+		readdress(call);
+		if (call->ret != -EINPROGRESS)
+			count(call, call->row, ST_OP_NONE, call->ret);
+		break;
+	case ST_IO_AIO_SUBMIT:
+		st_aio_submitted(call->thread, call->args, call->user->compat, call->ret);
+		break;
+	case ST_IO_AIO_REAP:
+		st_aio_reaped(call->thread, call->args, call->ret);
+		break;
+	default:
+		break;
+	}
+}
+
+static noinline void count_slowly(struct st_thread *thread, const struct st_call *call,
+				  const struct pt_regs *regs, long ret, u64 ns,
+				  struct st_outcome *outcome)
+{
+	struct ended ended = {
+		.thread = thread,
+		.user = ST_USER_NOW(call->compat),
+		.outcome = outcome,
+		.ret = ret,
+		.ns = ns,
+	};
+	const struct st_nr *nr = st_nr_of(st_call_nr(call), call->compat);
+
+	st_arch_args(regs, call->compat, ended.args);
+	if (nr->io == ST_IO_SOCKETCALL)
+		nr = st_nr_inner(nr, ended.args, true);
+	if (nr->io == ST_IO_SOCKETCALL && ret > 0)
+		st_watch_lose(thread->watch, ST_LOSS_UNATTRIBUTED, 1);
+	if (nr->fd[0] && nr->io >= ST_IO_READ)
+		ended.row = thread->held[ST_HELD_FD0];
+	count_class(&ended, nr->io);
+}
+
+void st_transfer_count(struct st_thread *thread, const struct st_call *call,
+		       const struct pt_regs *regs, long ret, u64 ns, struct st_outcome *outcome)
+{
+	struct st_row *row = thread->held[ST_HELD_FD0];
+
+	if (call->io == ST_IO_READ) {
+		outcome->flags = ST_OP_READ;
+		add(thread, row, ST_OP_READ, ret, thread->call_begin, ns);
+	} else if (call->io == ST_IO_WRITE && (!row || !row->naming || row->stage)) {
+		/* Not a socket that this very write may have given a port. */
+		outcome->flags = ST_OP_WRITE;
+		add(thread, row, ST_OP_WRITE, ret, thread->call_begin, ns);
+	} else {
+		count_slowly(thread, call, regs, ret, ns, outcome);
+	}
+}

@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The files under /sys/kernel/debug/systrace, which show the machine-wide watch.
+ *
+ * Teardown: an open table holds the watch and the module, as an open device does.
+ */
+#include <linux/debugfs.h>
+#include <linux/module.h>
+#include <linux/seq_file.h>
+#include <linux/slab.h>
+
+#include "base/clock.h"
+#include "base/limits.h"
+#include "base/pool.h"
+#include "hooks.h"
+#include "read/access.h"
+#include "read/debugfs.h"
+#include "read/views.h"
+#include "watch/defer.h"
+#include "watch/machine.h"
+
+#define LOSS_KEY(id, key, text) key,
+
+struct reader {
+	struct mutex lock;		/* over the rest */
+	const struct st_view *view;
+	struct st_cursor *cursor;
+	loff_t position;		/* the cursor's */
+};
+
+static struct dentry *folder;
+
+static int table_open(struct inode *inode, struct file *file)
+{
+	struct reader *reader;
+	int err = st_may_open();
+
+	if (err)
+		return err;
+	reader = kzalloc(sizeof(*reader), GFP_KERNEL);
+	if (!reader)
+		return -ENOMEM;
+	mutex_init(&reader->lock);
+	reader->view = inode->i_private;
+	file->private_data = reader;
+	return 0;
+}
+
+/*
+ * Going back starts a new pass. The shell's "read" does that after each line, so
+ * a step back within what is still buffered stays in the same one.
+ */
+static int move_to(struct reader *reader, loff_t position)
+{
+	struct st_cursor *cursor = reader->cursor;
+	ssize_t skipped;
+
+	if (cursor && position && position < reader->position &&
+	    reader->position - position <= cursor->taken) {
+		cursor->taken -= reader->position - position;
+		reader->position = position;
+	}
+	if (!cursor || position < reader->position) {
+		st_cursor_close(cursor);
+		st_defer_flush();
+		reader->position = 0;
+		reader->cursor = st_cursor_open(st_machine_get(), reader->view);
+		if (!reader->cursor)
+			return -ENOMEM;
+	}
+	skipped = st_cursor_read(reader->cursor, NULL, position - reader->position);
+	if (skipped < 0)
+		return skipped;
+	reader->position += skipped;
+	return 0;
+}
+
+static ssize_t table_read(struct file *file, char __user *to, size_t size, loff_t *position)
+{
+	struct reader *reader = file->private_data;
+	ssize_t done;
+
+	if (!to)
+		return -EFAULT;
+	if (mutex_lock_killable(&reader->lock))
+		return -EINTR;
+	done = move_to(reader, *position);
+	if (!done && reader->position == *position)
+		done = st_cursor_read(reader->cursor, to, size);
+	if (done > 0) {
+		reader->position += done;
+		*position += done;
+	}
+	mutex_unlock(&reader->lock);
+	return done;
+}
+
+static int table_release(struct inode *inode, struct file *file)
+{
+	struct reader *reader = file->private_data;
+
+	st_cursor_close(reader->cursor);
+	mutex_destroy(&reader->lock);
+	kfree(reader);
+	return 0;
+}
+
+static const struct file_operations table_fops = {
+	.owner = THIS_MODULE,
+	.open = table_open,
+	.read = table_read,
+	.llseek = no_seek_end_llseek,
+	.release = table_release,
+};
+
+static void show_losses(struct seq_file *out, const struct st_watch *watch)
+{
+	static const char *const keys[] = { ST_LOSS_LIST(LOSS_KEY) };
+	u64 lost[ST_LOSSES], sum = 0;
+	unsigned int i;
+
+	for (i = 0; i < ST_LOSSES; i++) {
+		lost[i] = watch ? st_watch_lost(watch, i) : 0;
+		sum += lost[i];
+	}
+	seq_printf(out, "lost %llu\n", sum);
+	for (i = 0; i < ST_LOSSES; i++)
+		seq_printf(out, "lost_%s %llu\n", keys[i], lost[i]);
+}
+
+static unsigned int count_watches(void)
+{
+	struct st_watch *watch;
+	unsigned int count = 0;
+
+	rcu_read_lock();
+	list_for_each_entry_rcu(watch, &st_watches, link)
+		count++;
+	rcu_read_unlock();
+	return count;
+}
+
+static int stats_show(struct seq_file *out, void *unused)
+{
+	struct st_watch *watch = st_machine_get();
+
+	seq_puts(out, "key value\n");
+	seq_printf(out, "memory_bytes %llu\n", st_pool_bytes());
+	show_losses(out, watch);
+	seq_printf(out, "threads %lld\n", watch ? percpu_counter_sum_positive(&watch->threads) : 0);
+	seq_printf(out, "files %lld\n", watch ? percpu_counter_sum_positive(&watch->rows) : 0);
+	seq_printf(out, "folded_threads %llu\n", watch ? READ_ONCE(watch->folded.threads) : 0);
+	seq_printf(out, "folded_files %llu\n", watch ? READ_ONCE(watch->folded.rows) : 0);
+	seq_printf(out, "max_threads %u\n", READ_ONCE(st_limits.threads));
+	seq_printf(out, "max_files %u\n", READ_ONCE(st_limits.files));
+	seq_printf(out, "max_memory_bytes %llu\n", (u64)READ_ONCE(st_limits.memory_mb) << 20);
+	seq_printf(out, "watches %u\n", count_watches());
+	seq_printf(out, "probes %u\n", st_hooks_attached(~0U));
+	seq_printf(out, "syscall_probes %u\n", st_hooks_attached(ST_HOOKS_CALLS));
+	seq_printf(out, "task_work %u\n", ST_CAN_DEFER);
+	seq_printf(out, "cycle_clock %u\n", !!READ_ONCE(st_clock.scale));
+	st_watch_put(watch);
+	return 0;
+}
+
+static int stats_open(struct inode *inode, struct file *file)
+{
+	return st_may_open() ?: single_open(file, stats_show, NULL);
+}
+
+static const struct file_operations stats_fops = {
+	.owner = THIS_MODULE,
+	.open = stats_open,
+	.read = seq_read,
+	.llseek = seq_lseek,
+	.release = single_release,
+};
+
+/* A kernel without debugfs still has the device, so nothing here is an error. */
+int st_debugfs_init(void)
+{
+	static const struct {
+		const char *name;
+		const struct st_view *view;
+	} tables[] = {
+		{ "tasks", &st_view_tasks },
+		{ "reasons", &st_view_reasons },
+		{ "syscalls", &st_view_syscalls },
+		{ "fds", &st_view_fds },
+		{ "waits", &st_view_waits },
+	};
+	unsigned int i;
+
+	folder = debugfs_create_dir(KBUILD_MODNAME, NULL);
+	for (i = 0; i < ARRAY_SIZE(tables); i++)
+		debugfs_create_file(tables[i].name, 0400, folder, (void *)tables[i].view,
+				    &table_fops);
+	debugfs_create_file("stats", 0400, folder, NULL, &stats_fops);
+	return 0;
+}
+
+void st_debugfs_exit(void)
+{
+	debugfs_remove(folder);
+}

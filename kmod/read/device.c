@@ -1,0 +1,229 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * /dev/systrace: each open file is one watch. uapi/systrace.h is its contract.
+ *
+ * Locking:  a client's mutex covers its ioctls and reads. mmap and poll go without,
+ *           since the watch is set once and lasts as long as the file.
+ * Teardown: closing stops the watch, so a tool that is killed leaves nothing behind.
+ */
+#include <linux/miscdevice.h>
+#include <linux/module.h>
+#include <linux/poll.h>
+#include <linux/slab.h>
+
+#include "base/clock.h"
+#include "read/access.h"
+#include "read/device.h"
+#include "read/views.h"
+#include "stream/call.h"
+#include "watch/defer.h"
+#include "watch/machine.h"
+
+struct client {
+	struct mutex lock;
+	struct st_watch *watch;
+	struct st_cursor *cursor;
+};
+
+static struct st_watch *watch_of(const struct file *file)
+{
+	struct client *client = file->private_data;
+
+	/* Pairs with start(). */
+	return smp_load_acquire(&client->watch);
+}
+
+static int device_open(struct inode *inode, struct file *file)
+{
+	struct client *client;
+	int err = st_may_open();
+
+	if (err)
+		return err;
+	client = kzalloc(sizeof(*client), GFP_KERNEL);
+	if (!client)
+		return -ENOMEM;
+	mutex_init(&client->lock);
+	file->private_data = client;
+	return stream_open(inode, file);
+}
+
+static int device_release(struct inode *inode, struct file *file)
+{
+	struct client *client = file->private_data;
+
+	st_cursor_close(client->cursor);
+	if (client->watch)
+		st_watch_stop(client->watch);
+	st_watch_put(client->watch);
+	mutex_destroy(&client->lock);
+	kfree(client);
+	return 0;
+}
+
+static int give_info(struct st_info __user *to)
+{
+	struct st_watch *machine = st_machine_get();
+	struct st_info info = {
+		.abi = ST_ABI_VERSION,
+		.features = (ST_CAN_DEFER ? ST_FEATURE_TASK_WORK : 0) |
+			    (ST_HAVE_FAULT_PROBES ? ST_FEATURE_FAULT_FILES : 0),
+		.rings = nr_cpu_ids,
+		.machine_collect = machine ? machine->collect : 0,
+		.version = SYSTRACE_VERSION,
+	};
+
+	st_watch_put(machine);
+	return copy_to_user(to, &info, sizeof(info)) ? -EFAULT : 0;
+}
+
+static int start(struct client *client, const struct st_config __user *config)
+{
+	struct st_watch *watch;
+	/* Again, since the descriptor may have been passed on. */
+	int err = client->watch ? -EBUSY : st_may_open();
+
+	if (err)
+		return err;
+	watch = st_watch_from_user(config);
+	if (IS_ERR(watch))
+		return PTR_ERR(watch);
+	/* The watch is complete before mmap and poll can see it. */
+	smp_store_release(&client->watch, watch);
+	return 0;
+}
+
+static int synchronize(struct st_watch *watch, struct st_sync __user *user)
+{
+	struct st_sync sync;
+
+	if (copy_from_user(&sync, user, sizeof(sync)))
+		return -EFAULT;
+	if (!watch || sync.flags & ~ST_SYNC_PENDING || sync.reserved)
+		return -EINVAL;
+	if (wq_has_sleeper(&watch->writers))
+		wake_up_all(&watch->writers);
+	if (sync.flags & ST_SYNC_PENDING && watch->filter && !st_watch_stopped(watch))
+		st_write_pending_calls(watch);
+	sync.now = st_now();
+	sync.begin = READ_ONCE(watch->begin);
+	return copy_to_user(user, &sync, sizeof(sync)) ? -EFAULT : 0;
+}
+
+static int snapshot(struct client *client, unsigned long kind)
+{
+	struct st_watch *watch;
+
+	if (kind > ST_SNAPSHOT_SERIES || (kind == ST_SNAPSHOT_WATCH && !client->watch))
+		return -EINVAL;
+	watch = kind == ST_SNAPSHOT_WATCH ? st_watch_get(client->watch) : st_machine_get();
+	if (!watch)
+		return -ENODATA;
+	st_defer_flush();
+	st_cursor_close(client->cursor);
+	client->cursor = st_cursor_open(watch, kind == ST_SNAPSHOT_SERIES ? &st_view_series :
+									    &st_view_snapshot);
+	return client->cursor ? 0 : -ENOMEM;
+}
+
+static long dispatch(struct client *client, unsigned int command, unsigned long arg)
+{
+	switch (command) {
+	case ST_IOC_INFO:
+		return give_info((void __user *)arg);
+	case ST_IOC_START:
+		return start(client, (const void __user *)arg);
+	case ST_IOC_STOP:
+		if (!client->watch)
+			return -EINVAL;
+		st_watch_stop(client->watch);
+		return 0;
+	case ST_IOC_SYNC:
+		return synchronize(client->watch, (void __user *)arg);
+	case ST_IOC_SNAPSHOT:
+		return snapshot(client, arg);
+	default:
+		return -ENOTTY;
+	}
+}
+
+static long device_ioctl(struct file *file, unsigned int command, unsigned long arg)
+{
+	struct client *client = file->private_data;
+	long result;
+
+	if (mutex_lock_killable(&client->lock))
+		return -EINTR;
+	result = dispatch(client, command, arg);
+	mutex_unlock(&client->lock);
+	return result;
+}
+
+static ssize_t device_read(struct file *file, char __user *to, size_t size, loff_t *position)
+{
+	struct client *client = file->private_data;
+	ssize_t done;
+
+	if (!to)
+		return -EFAULT;
+	if (mutex_lock_killable(&client->lock))
+		return -EINTR;
+	done = client->cursor ? st_cursor_read(client->cursor, to, size) : -EINVAL;
+	mutex_unlock(&client->lock);
+	return done;
+}
+
+static int device_mmap(struct file *file, struct vm_area_struct *vma)
+{
+	struct st_watch *watch = watch_of(file);
+
+	return watch ? st_rings_mmap(watch, vma) : -EINVAL;
+}
+
+static __poll_t device_poll(struct file *file, poll_table *table)
+{
+	struct st_watch *watch = watch_of(file);
+	__poll_t events = 0;
+	unsigned int cpu;
+
+	if (!watch)
+		return EPOLLERR;
+	poll_wait(file, &watch->readers, table);
+	if (wq_has_sleeper(&watch->writers))
+		wake_up_all(&watch->writers);
+	if (watch->rings)
+		for_each_possible_cpu(cpu)
+			if (st_ring_wants_reader(per_cpu_ptr(watch->rings, cpu)))
+				events |= EPOLLIN | EPOLLRDNORM;
+	if (st_watch_stopped(watch) || (st_watch_follows_pids(watch) && !atomic_read(&watch->alive)))
+		events |= EPOLLHUP;
+	return events;
+}
+
+static const struct file_operations device_fops = {
+	.owner = THIS_MODULE,
+	.open = device_open,
+	.release = device_release,
+	.unlocked_ioctl = device_ioctl,
+	.compat_ioctl = compat_ptr_ioctl,
+	.read = device_read,
+	.mmap = device_mmap,
+	.poll = device_poll,
+};
+
+static struct miscdevice device = {
+	.minor = MISC_DYNAMIC_MINOR,
+	.name = ST_DEVICE_NAME,
+	.fops = &device_fops,
+	.mode = 0600,
+};
+
+int st_device_init(void)
+{
+	return misc_register(&device);
+}
+
+void st_device_exit(void)
+{
+	misc_deregister(&device);
+}

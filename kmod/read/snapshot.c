@@ -1,0 +1,380 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A watch's totals as records. Rows go out as they are kept; userspace adds them up. */
+#include <linux/ctype.h>
+#include <linux/kallsyms.h>
+#include <linux/module.h>
+#include <linux/sched/task.h>
+
+#include "io/name.h"
+#include "io/syscall.h"
+#include "read/series.h"
+#include "read/views.h"
+
+#define LONGEST_STACK_TEXT	4096
+#define MOST_COUNTS		3072	/* so that a record's size fits its header */
+
+/* Begins a record. Returns where, since the buffer may move. */
+static size_t open_record(struct st_cursor *cursor, struct st_record *record, size_t size, u8 type)
+{
+	size_t start = cursor->out.length;
+
+	record->type = type;
+	record->time = cursor->now;
+	st_buffer_add(&cursor->out, record, size);
+	return start;
+}
+
+/* Returns the record, or NULL if memory ran out. */
+static void *close_record(struct st_cursor *cursor, size_t start)
+{
+	struct st_buffer *out = &cursor->out;
+	struct st_record *record;
+	const u64 zero = 0;
+
+	st_buffer_add(out, &zero, -out->length % sizeof(zero));
+	if (out->failed)
+		return NULL;
+	record = (struct st_record *)(out->data + start);
+	record->size = out->length - start;
+	return record;
+}
+
+static void add_record(struct st_cursor *cursor, struct st_record *record, size_t size, u8 type)
+{
+	close_record(cursor, open_record(cursor, record, size, type));
+}
+
+static u16 add_counts(struct st_cursor *cursor, struct st_tally *const *tally)
+{
+	const struct st_tally *block;
+	struct st_count count = {};
+	unsigned int i;
+	u16 added = 0;
+
+	for (block = st_tally_first(tally); block; block = block->next) {
+		for (i = 0; i < ST_TALLY_KEYS && added < MOST_COUNTS; i++) {
+			count.key = block->base + i;
+			count.count = READ_ONCE(block->counts[i]);
+			if (!count.count)
+				continue;
+			st_buffer_add(&cursor->out, &count, sizeof(count));
+			added++;
+		}
+	}
+	return added;
+}
+
+static void add_summary(struct st_cursor *cursor)
+{
+	const struct st_watch *watch = cursor->watch;
+	struct st_rec_summary record = {
+		.h.flags = st_watch_stopped(watch) ? ST_SUMMARY_STOPPED : 0,
+		.begin = READ_ONCE(watch->begin),
+		.end = min(cursor->now, READ_ONCE(watch->end)),
+		.scope = watch->scope,
+		.collect = watch->collect,
+		.events = watch->events,
+		.page_size = PAGE_SIZE,
+	};
+	u64 later = record.begin ? record.begin - watch->clocks_taken : 0;
+	unsigned int i;
+
+	record.begin_realtime = watch->begin_realtime + later;
+	record.begin_monotonic = watch->begin_monotonic + later;
+	record.end = max(record.end, record.begin);
+	for (i = 0; i < ST_LOSSES; i++)
+		record.lost[i] = st_watch_lost(watch, i);
+	add_record(cursor, &record.h, sizeof(record), ST_REC_SUMMARY);
+}
+
+static void add_process(struct st_cursor *cursor, const struct st_group *group,
+			const struct st_process *process)
+{
+	struct st_rec_process record = {
+		.h = { .flags = READ_ONCE(process->flags), .tid = group->pid },
+		.id = process->id,
+		.parent = process->parent,
+		.begin = process->begin,
+		.ppid = process->ppid,
+		.status = process->status,
+		.max_rss_kb = process->max_rss_kb,
+		.carried = process->carried,
+	};
+
+	if (record.h.flags & ST_PROCESS_REPLACED || !atomic_read(&group->running))
+		record.end = clamp(READ_ONCE(process->end), process->begin,
+				   max(process->begin, READ_ONCE(cursor->watch->end)));
+	memcpy(record.comm, process->comm, sizeof(record.comm));
+	memcpy(record.carried_ns, process->carried_ns, sizeof(record.carried_ns));
+	add_record(cursor, &record.h, sizeof(record), ST_REC_PROCESS);
+}
+
+static void add_call(struct st_cursor *cursor, const struct st_rec_thread *thread,
+		     const struct st_call *call)
+{
+	struct st_rec_call_total *added, record = {
+		.h = { .flags = call->compat ? ST_CALL_COMPAT : 0, .tid = thread->h.tid },
+		.process = thread->process,
+		.nr = st_call_nr(call),
+		.op = call->op,
+		.errors = READ_ONCE(call->errors),
+		.calls = READ_ONCE(call->calls),
+		.total_ns = READ_ONCE(call->total_ns),
+		.min_ns = READ_ONCE(call->min_ns),
+		.max_ns = READ_ONCE(call->max_ns),
+	};
+	size_t start;
+	u16 counts;
+
+	if (!record.calls)
+		return;
+	if (call->detail) {
+		record.off_cpu_ns = call->detail->off_cpu_ns;
+		record.squares_low = call->detail->squares;
+		record.squares_high = call->detail->squares >> 64;
+	}
+	start = open_record(cursor, &record.h, sizeof(record), ST_REC_CALL_TOTAL);
+	counts = call->detail ? add_counts(cursor, &call->detail->counts) : 0;
+	added = close_record(cursor, start);
+	if (added)
+		added->count_count = counts;
+}
+
+/* Function names only: one that the kernel cannot name would come out as an address. */
+static size_t add_stack_text(struct st_cursor *cursor, const struct st_name *stack)
+{
+	size_t start = cursor->out.length, i;
+	char symbol[KSYM_SYMBOL_LEN];
+	unsigned long entry;
+	bool begun = false;
+
+	for (i = 0; stack && i < stack->length; i += sizeof(entry)) {
+		memcpy(&entry, stack->text + i, sizeof(entry));
+		/* The first frames are the probe's own. */
+		begun |= !within_module(entry, THIS_MODULE);
+		if (!begun || cursor->out.length - start > LONGEST_STACK_TEXT)
+			continue;
+		sprint_symbol_no_offset(symbol, entry - 1);
+		st_buffer_print(&cursor->out, "%s%s", cursor->out.length > start ? "\n" : "",
+				isdigit(symbol[0]) ? "?" : symbol);
+	}
+	return cursor->out.length - start;
+}
+
+static void add_row(struct st_cursor *cursor, const struct st_row *row, u32 tid,
+		    const struct st_thread_view *view, struct task_struct *task)
+{
+	struct st_rec_file *added, record = {
+		.h = { .flags = row->flags | (st_row_open(row, task) ? ST_FILE_OPEN : 0), .tid = tid },
+		.process = row->process,
+		.inode = row->file.inode,
+		.first = row->first,
+		.last = READ_ONCE(row->last),
+		.id = row->id,
+		.fd = row->fd,
+		.type = row->type,
+		.family = row->family,
+		.reason = row->reason,
+		.pages = st_row_pages(row),
+	};
+	size_t start, length;
+	const char *text;
+	u16 counts;
+
+	st_io_add(&record.io, &row->io);
+	if (view && view->row == row)
+		record.io.wait_ns += view->row_ns;
+	start = open_record(cursor, &record.h, sizeof(record), ST_REC_FILE);
+	counts = add_counts(cursor, &row->errnos);
+	if (row->type == ST_TYPE_STACK) {
+		length = add_stack_text(cursor, st_row_name(row));
+	} else {
+		text = st_row_text(row, &length);
+		st_buffer_add(&cursor->out, text, length);
+	}
+	added = close_record(cursor, start);
+	if (added) {
+		added->count_count = counts;
+		added->name_length = length;
+	}
+}
+
+static void add_rows(struct st_cursor *cursor, struct list_head *rows, u32 tid,
+		     const struct st_thread_view *view, struct task_struct *task)
+{
+	const struct st_row *row;
+
+	list_for_each_entry(row, rows, link.list) {
+		if (row->type == ST_TYPE_NONE)
+			st_totals_add_row(&cursor->overflow, row);
+		else
+			add_row(cursor, row, tid, view, task);
+		cond_resched();
+	}
+}
+
+static noinline void add_thread(struct st_cursor *cursor, const struct st_thread *thread,
+				const struct st_process *latest, const struct st_thread_view *view)
+{
+	const struct st_process *process = READ_ONCE(thread->process);
+	struct st_rec_thread record = {
+		.h.tid = thread->tid,
+		.begin = thread->begin,
+		.lifetime_ns = view->lifetime,
+		.since = view->since,
+		.pid = thread->group->pid,
+		.ppid = process->ppid,
+		.file = view->row ? view->row->id : 0,
+		.reason = view->reason,
+		.state = view->state,
+		.usage = view->usage,
+	};
+	const struct st_call *call;
+	unsigned int i;
+
+	/* A process that an exec has begun just now is not in this pass. */
+	record.process = process->begin > latest->begin ? latest->id : process->id;
+	memcpy(record.comm, thread->comm, sizeof(record.comm));
+	memcpy(record.reason_ns, view->reason_ns, sizeof(view->reason_ns));
+	add_record(cursor, &record.h, sizeof(record), ST_REC_THREAD);
+	st_thread_for_each_call(call, i, thread)
+		add_call(cursor, &record, call);
+}
+
+static bool has_listed_thread(struct st_group *group)
+{
+	struct st_thread *thread;
+
+	st_group_for_each_thread(thread, group)
+		if (!thread->overflow && !st_thread_armed(thread))
+			return true;
+	return !list_empty(&group->rows);
+}
+
+static void add_group(struct st_cursor *cursor, struct st_group *group)
+{
+	struct task_struct *task = st_group_get_task(group);
+	const struct st_process *latest, *process;
+	struct st_thread_view view;
+	struct st_thread *thread;
+	bool any = has_listed_thread(group);
+
+	st_group_for_each_thread(thread, group) {
+		if (thread->tid == group->pid)
+			st_thread_note_rss(thread);
+		st_thread_rows(thread);
+	}
+	/* After the rows were collected, so that each row's process is there. */
+	latest = smp_load_acquire(&group->process);
+	for (process = latest; any && process; process = process->older)
+		add_process(cursor, group, process);
+
+	list_for_each_entry(thread, &group->threads, link.list) {
+		if (st_cursor_lists(cursor, thread) && any) {
+			st_thread_view(thread, cursor->now, &view);
+			add_thread(cursor, thread, latest, &view);
+			add_rows(cursor, &thread->rows, thread->tid, &view, task);
+		} else if (thread->overflow) {
+			add_rows(cursor, &thread->rows, 0, NULL, NULL);
+		}
+	}
+	add_rows(cursor, &group->rows, 0, NULL, task);
+	if (task)
+		put_task_struct(task);
+}
+
+static const char overflow_name[] = "[overflow]";
+
+static noinline void add_overflow_thread(struct st_cursor *cursor)
+{
+	const struct st_totals *sum = &cursor->overflow;
+	struct st_rec_thread thread = {
+		.lifetime_ns = sum->lifetime,
+		.reason = ST_REASON_ENDED,
+		.state = 'X',
+		.usage = sum->usage,
+	};
+	struct st_rec_call_total calls = {
+		.nr = ST_NR_OVERFLOW,
+		.calls = sum->calls,
+		.errors = sum->errors,
+		.total_ns = sum->call_ns,
+		.min_ns = sum->call_min,
+		.max_ns = sum->call_max,
+		.off_cpu_ns = sum->call_off_cpu,
+	};
+
+	strscpy(thread.comm, overflow_name, sizeof(thread.comm));
+	memcpy(thread.reason_ns, sum->reason_ns, sizeof(sum->reason_ns));
+	add_record(cursor, &thread.h, sizeof(thread), ST_REC_THREAD);
+	if (sum->calls)
+		add_record(cursor, &calls.h, sizeof(calls), ST_REC_CALL_TOTAL);
+}
+
+static void add_end(struct st_cursor *cursor)
+{
+	struct st_record end = {};
+
+	add_record(cursor, &end, sizeof(end), ST_REC_END);
+}
+
+static void add_overflow(struct st_cursor *cursor)
+{
+	struct st_rec_file file = {
+		.fd = -1,
+		.name_length = sizeof(overflow_name) - 1,
+		.io = cursor->overflow.io,
+		.pages = cursor->overflow.pages,
+	};
+	size_t start;
+
+	if (cursor->overflow.threads)
+		add_overflow_thread(cursor);
+	if (cursor->overflow.rows) {
+		start = open_record(cursor, &file.h, sizeof(file), ST_REC_FILE);
+		st_buffer_add(&cursor->out, overflow_name, file.name_length);
+		close_record(cursor, start);
+	}
+	add_end(cursor);
+}
+
+const struct st_view st_view_snapshot = {
+	.head = add_summary,
+	.group = add_group,
+	.tail = add_overflow,
+};
+
+static void charge_series(struct st_cursor *cursor, struct st_group *group)
+{
+	struct st_thread *thread;
+
+	st_group_for_each_thread(thread, group)
+		st_series_charge(cursor->watch, thread, cursor->now);
+}
+
+static void add_series(struct st_cursor *cursor)
+{
+	struct st_series_row *row;
+	struct st_rec_series record;
+	size_t start;
+
+	list_for_each_entry(row, &cursor->watch->series->rows, link) {
+		record = (struct st_rec_series){
+			.read_bytes = row->totals[ST_SERIES_READ],
+			.write_bytes = row->totals[ST_SERIES_WRITTEN],
+			.length = strlen(row->cgroup),
+		};
+		memcpy(record.bucket_ns, row->totals, sizeof(record.bucket_ns));
+		memcpy(record.comm, row->comm, sizeof(record.comm));
+		start = open_record(cursor, &record.h, sizeof(record), ST_REC_SERIES);
+		st_buffer_add(&cursor->out, row->cgroup, record.length);
+		close_record(cursor, start);
+	}
+	add_end(cursor);
+}
+
+const struct st_view st_view_series = {
+	.head = add_summary,
+	.group = charge_series,
+	.tail = add_series,
+};

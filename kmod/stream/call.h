@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef ST_STREAM_CALL_H
+#define ST_STREAM_CALL_H
+
+#include "io/transfer.h"
+#include "stream/stream.h"
+
+/* An io_uring or AIO request that has completed. */
+struct st_async {
+	u32 nr;
+	enum st_op op;
+	int fd;
+	struct st_row *row;
+	long ret;
+	u64 begin;
+	u64 end;
+};
+
+unsigned int st_call_plan(const struct st_thread *thread, struct st_call *call, unsigned int fds);
+void st_call_begin(struct st_thread *thread, const struct st_call *call,
+		   const struct pt_regs *regs);
+void st_call_execed(struct st_thread *thread, const char *path);
+void st_call_end(struct st_thread *thread, const struct st_call *call, long ret, u64 ns,
+		 const struct st_outcome *outcome);
+void st_async_end(struct st_thread *thread, const struct st_async *async);
+
+bool st_write_own_call(const struct st_writer *writer);
+void st_write_pending_calls(struct st_watch *watch);
+
+#endif /* ST_STREAM_CALL_H */

@@ -1,0 +1,355 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Copies the memory behind a call's arguments, as the watch's rules say. The
+ * module knows nothing of what it means: decoding is userspace's.
+ *
+ * Most is copied at the exit, when the call has touched the pages and outputs are
+ * there. The rules come from userspace, and config.c has checked their indices.
+ */
+#include <linux/file.h>
+#include <linux/pid_namespace.h>
+#include <linux/uio.h>
+
+#include "base/pool.h"
+#include "io/name.h"
+#include "stream/capture.h"
+
+#define NOTHING (-1L)
+
+/* One capture being made. */
+struct copy {
+	const struct st_user *user;
+	const struct st_call_event *call;
+	const struct st_capture *capture;
+	char *buffer;			/* of ST_PATH_ROOM bytes */
+	const char *data;		/* the buffer, unless it is somewhere else */
+	size_t room;
+	bool cut;
+};
+
+#define for_each_capture(capture, call)						\
+	for (capture = (call)->rule->captures;					\
+	     capture < (call)->rule->captures + ST_CAPTURES && capture->kind; capture++)
+
+static bool wanted(const struct st_capture *capture, const struct st_call_event *call)
+{
+	if ((call->args[capture->if_arg] & capture->if_mask) != capture->if_value)
+		return false;
+	return !(capture->flags & ST_CAPTURE_OUTPUT) ||
+	       !(call->flags & (ST_CALL_PENDING | ST_CALL_NO_RETURN) ||
+		 IS_ERR_VALUE(call->args[ST_ARG_RET]));
+}
+
+static long copy_bytes(struct copy *copy, unsigned long from, u64 size)
+{
+	copy->cut = size > copy->room;
+	size = min_t(u64, size, copy->room);
+	return from && st_user_read(copy->user, copy->buffer, from, size) ? size : NOTHING;
+}
+
+/* Returns the length, without a NUL. */
+static long copy_string(struct copy *copy, unsigned long from, size_t at)
+{
+	size_t room = copy->room - at;
+	long length = st_user_string(copy->user, copy->buffer + at, from, room + 1);
+
+	copy->cut = length > (long)room;
+	return length < 0 ? NOTHING : min_t(long, length, room);
+}
+
+static long copy_strings(struct copy *copy, unsigned long vector)
+{
+	unsigned long string;
+	size_t at = 0;
+	long length;
+
+	for (;; vector += st_user_word_size(copy->user)) {
+		if (!st_user_words(copy->user, &string, vector, 1))
+			break;
+		if (!string)
+			return at;
+		length = at < copy->room ? copy_string(copy, string, at) : NOTHING;
+		if (length == NOTHING)
+			break;
+		at += length;
+		if (at == copy->room)
+			break;
+		copy->buffer[at++] = '\0';
+	}
+	copy->cut = true;
+	return at ?: NOTHING;
+}
+
+static long copy_iovecs(struct copy *copy, unsigned long vector, unsigned long count)
+{
+	size_t left = copy->capture->flags & ST_CAPTURE_OUTPUT ? copy->call->args[ST_ARG_RET] :
+								 SIZE_MAX;
+	unsigned long iov[ST_IOV_WORDS];
+	size_t at = 0, length;
+
+	for (count = min_t(unsigned long, count, UIO_MAXIOV); count && left && !copy->cut; count--) {
+		if (!st_user_words(copy->user, iov, vector, ST_IOV_WORDS))
+			return NOTHING;
+		length = min(iov[ST_IOV_LENGTH], left);
+		left -= length;
+		copy->cut = length > copy->room - at;
+		length = min(length, copy->room - at);
+		if (!st_user_read(copy->user, copy->buffer + at, iov[ST_IOV_BASE], length))
+			return NOTHING;
+		at += length;
+		vector += ST_IOV_WORDS * st_user_word_size(copy->user);
+	}
+	return at;
+}
+
+static long copy_message(struct copy *copy, unsigned long from)
+{
+	unsigned long header[ST_MSG_IOV_COUNT + 1];
+
+	if (!st_user_words(copy->user, header, from, ARRAY_SIZE(header)))
+		return NOTHING;
+	if (copy->capture->kind == ST_CAPTURE_MSG_NAME)
+		return copy_bytes(copy, header[ST_MSG_NAME], (u32)header[ST_MSG_NAME_LENGTH]);
+	return copy_iovecs(copy, header[ST_MSG_IOV], header[ST_MSG_IOV_COUNT]);
+}
+
+/* Under RCU. A pid in an argument is of the caller's namespace. */
+static struct task_struct *find_task(const struct copy *copy, pid_t pid)
+{
+	struct pid_namespace *ns = task_active_pid_ns(copy->user->task);
+
+	return pid > 0 && ns ? pid_task(find_pid_ns(pid, ns), PIDTYPE_PID) : NULL;
+}
+
+static long copy_comm(struct copy *copy, pid_t pid)
+{
+	struct task_struct *task;
+	long length = NOTHING;
+
+	rcu_read_lock();
+	task = find_task(copy, pid);
+	if (task) {
+		memcpy(copy->buffer, task->comm, TASK_COMM_LEN);
+		length = strnlen(copy->buffer, TASK_COMM_LEN - 1);
+	}
+	rcu_read_unlock();
+	return length;
+}
+
+static long copy_fd_name(struct copy *copy, pid_t pid, unsigned int fd)
+{
+	struct task_struct *task;
+	struct file *file;
+	size_t length;
+
+	if (!st_ctx_may_lock(copy->user->ctx))
+		return NOTHING;
+	rcu_read_lock();
+	task = find_task(copy, pid);
+	file = task ? st_file_get(task, fd) : NULL;
+	rcu_read_unlock();
+	if (!file)
+		return NOTHING;
+	copy->data = st_file_text(file, copy->buffer, ST_PATH_ROOM, &length);
+	fput(file);
+	return copy->data ? length : NOTHING;
+}
+
+/* The caller's memory is gone, but the kernel kept the path and has copied the arguments. */
+static long copy_after_exec(struct copy *copy)
+{
+	const struct st_capture *capture = copy->call->rule->captures;
+	const struct mm_struct *mm = current->mm;
+
+	if (copy->capture->flags & ST_CAPTURE_PATH) {
+		copy->data = (const char *)copy->call->entry;
+		copy->cut = copy->call->entry_cut;
+		return strnlen(copy->data, ST_ENTRY_BYTES);
+	}
+	while (capture < copy->capture && capture->kind != ST_CAPTURE_STRINGS)
+		capture++;
+	if (capture != copy->capture || capture->kind != ST_CAPTURE_STRINGS || !mm)
+		return NOTHING;
+	return copy_bytes(copy, mm->arg_start, mm->arg_end - mm->arg_start);
+}
+
+/* Returns the length of copy->data, or NOTHING. */
+static long make(struct copy *copy)
+{
+	const struct st_capture *capture = copy->capture;
+	const unsigned long *args = copy->call->args;
+	unsigned long from = args[capture->arg];
+	u32 count = args[capture->len_arg];
+
+	copy->data = copy->buffer;
+	copy->cut = false;
+	if (copy->call->execed)
+		return copy_after_exec(copy);
+	switch (capture->kind) {
+	case ST_CAPTURE_STRING:
+		return copy_string(copy, from, 0);
+	case ST_CAPTURE_STRINGS:
+		return copy_strings(copy, from);
+	case ST_CAPTURE_FIXED:
+		return copy_bytes(copy, from, capture->max);
+	case ST_CAPTURE_ARRAY:
+		return copy_bytes(copy, from, (u64)count * capture->unit);
+	case ST_CAPTURE_RETURNED:
+		count = max((long)args[ST_ARG_RET], 0L);
+		return copy_bytes(copy, from, (u64)count * capture->unit);
+	case ST_CAPTURE_SIZED:
+		if (!st_user_read(copy->user, &count, args[capture->len_arg], sizeof(count)))
+			return NOTHING;
+		return copy_bytes(copy, from, count);
+	case ST_CAPTURE_FDSET:
+		return copy_bytes(copy, from, DIV_ROUND_UP((u64)count, 8));
+	case ST_CAPTURE_IOVEC:
+		return copy_iovecs(copy, from, count);
+	case ST_CAPTURE_MSG_NAME:
+	case ST_CAPTURE_MSG_DATA:
+		return copy_message(copy, from);
+	case ST_CAPTURE_COMM:
+		return copy_comm(copy, from);
+	case ST_CAPTURE_FD_NAME:
+		return copy_fd_name(copy, count, from);
+	default:
+		return NOTHING;
+	}
+}
+
+static bool at_entry(const struct st_capture *capture)
+{
+	return capture->flags & ST_CAPTURE_AT_ENTRY &&
+	       (capture->kind == ST_CAPTURE_FIXED || capture->kind == ST_CAPTURE_ARRAY ||
+		capture->kind == ST_CAPTURE_FDSET);
+}
+
+void st_capture_at_entry(struct st_call_event *call, bool compat)
+{
+	struct copy copy = { .user = ST_USER_NOW(compat), .call = call };
+	unsigned int at = 0;
+	long length;
+
+	call->entry_cut = 0;
+	for_each_capture(copy.capture, call) {
+		unsigned int i = copy.capture - call->rule->captures;
+
+		copy.buffer = (char *)call->entry + at;
+		copy.room = min_t(size_t, copy.capture->max, ST_ENTRY_BYTES - at);
+		length = at_entry(copy.capture) && wanted(copy.capture, call) ? make(&copy) : NOTHING;
+		call->entry_length[i] = length;
+		if (length == NOTHING)
+			continue;
+		call->entry_cut |= copy.cut << i;
+		at += length;
+	}
+}
+
+static bool put_data(const struct st_writer *writer, const struct copy *copy, long length)
+{
+	struct st_rec_data record = {
+		.h = { .type = ST_REC_DATA, .flags = copy->cut ? ST_DATA_CUT : 0 },
+		.capture = copy->capture - copy->call->rule->captures,
+		.kind = copy->capture->kind,
+		.arg = copy->capture->arg,
+		.capture_flags = copy->capture->flags,
+		.length = length,
+	};
+
+	return length == NOTHING || st_put(writer, &record.h, sizeof(record), copy->data, length);
+}
+
+static bool start_copying(struct copy *copy, const struct st_writer *writer,
+			  const struct st_call_event *call)
+{
+	*copy = (struct copy){ .user = &writer->user, .call = call };
+	if (!call->rule || !call->rule->captures[0].kind)
+		return false;
+	copy->buffer = st_alloc(ST_PATH_ROOM, writer->user.ctx);
+	if (!copy->buffer)
+		st_watch_lose(writer->thread->watch, ST_LOSS_MEMORY, 1);
+	return copy->buffer;
+}
+
+bool st_write_captures(const struct st_writer *writer, const struct st_call_event *call)
+{
+	unsigned int at = 0, i;
+	bool written = true;
+	struct copy copy;
+	long length;
+
+	if (!start_copying(&copy, writer, call))
+		return true;
+	for_each_capture(copy.capture, call) {
+		i = copy.capture - call->rule->captures;
+		copy.room = copy.capture->max;
+		if (at_entry(copy.capture) && !call->execed && !(call->flags & ST_CALL_PENDING)) {
+			length = call->entry_length[i];
+			copy.data = (const char *)call->entry + at;
+			copy.cut = call->entry_cut & BIT(i);
+			at += max(length, 0L);
+		} else {
+			length = wanted(copy.capture, call) ? make(&copy) : NOTHING;
+		}
+		written = put_data(writer, &copy, length);
+		if (!written)
+			break;
+	}
+	st_free(copy.buffer, ST_PATH_ROOM, writer->user.ctx);
+	return written;
+}
+
+/* Whether "folder/name", or "name" if there is no folder, is one of the paths or under one. */
+static bool listed(const struct st_filter *filter, const char *folder, size_t folder_length,
+		   const char *name, size_t length)
+{
+	const char *path, *rest;
+	size_t size;
+
+	for (path = filter->paths; path < filter->paths + filter->paths_size;
+	     path += strlen(path) + 1) {
+		rest = path;
+		if (folder) {
+			if (strlen(path) <= folder_length || memcmp(path, folder, folder_length) ||
+			    path[folder_length] != '/')
+				continue;
+			rest += folder_length + 1;
+		}
+		size = strlen(rest);
+		if (size && size <= length && !memcmp(rest, name, size) &&
+		    (size == length || name[size] == '/' || rest[size - 1] == '/'))
+			return true;
+	}
+	return false;
+}
+
+/* A path counts as it was written, and also as under the call's first descriptor. */
+bool st_call_touches_paths(const struct st_writer *writer, const struct st_call_event *call)
+{
+	const struct st_filter *filter = writer->thread->watch->filter;
+	const char *text, *folder = NULL;
+	size_t size, folder_size = 0;
+	bool found = false;
+	struct copy copy;
+	long length;
+	int i;
+
+	for (i = ARRAY_SIZE(call->files) - 1; i >= 0; i--) {
+		text = call->files[i] ? st_row_text(call->files[i], &size) : NULL;
+		if (text && listed(filter, NULL, 0, text, size))
+			return true;
+		folder = text;
+		folder_size = text ? size : 0;
+	}
+	if (!start_copying(&copy, writer, call))
+		return false;
+	for_each_capture(copy.capture, call) {
+		copy.room = ST_CAPTURE_MAX;
+		length = copy.capture->flags & ST_CAPTURE_PATH ? make(&copy) : NOTHING;
+		found |= length > 0 &&
+			 (listed(filter, NULL, 0, copy.data, length) ||
+			  (folder && listed(filter, folder, folder_size, copy.data, length)));
+	}
+	st_free(copy.buffer, ST_PATH_ROOM, writer->user.ctx);
+	return found;
+}

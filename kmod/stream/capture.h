@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef ST_CAPTURE_H
+#define ST_CAPTURE_H
+
+#include "stream/stream.h"
+
+void st_capture_at_entry(struct st_call_event *call, bool compat);
+
+/* Returns false if the ring had no room. */
+bool st_write_captures(const struct st_writer *writer, const struct st_call_event *call);
+bool st_call_touches_paths(const struct st_writer *writer, const struct st_call_event *call);
+
+#endif /* ST_CAPTURE_H */

@@ -1,0 +1,282 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The records of a thread's life: birth, exec, renaming, states, signals and exit. */
+#include <linux/file.h>
+#include <linux/fs_struct.h>
+#include <linux/signal.h>
+
+#include "base/clock.h"
+#include "base/pool.h"
+#include "io/name.h"
+#include "probes.h"
+#include "stream/call.h"
+#include "stream/maps.h"
+#include "stream/process.h"
+
+#define TEXT_PIECE 4096UL
+
+/* For a record that another task brings about, and that so cannot be a job. */
+static struct st_writer bystander(struct st_thread *thread, enum st_when_full when_full)
+{
+	return (struct st_writer){ thread, { current, ST_CTX_LOCKED }, when_full };
+}
+
+bool st_write_begin(const struct st_writer *writer)
+{
+	const struct st_thread *thread = writer->thread;
+	struct st_rec_begin record = {
+		.h = { .type = ST_REC_BEGIN, .flags = thread->stream->begin_flags },
+		.at = thread->begin,
+		.process = thread->process->id,
+		.parent = thread->process->parent,
+		.pid = thread->group->pid,
+		.ppid = thread->process->ppid,
+		.creator_tid = thread->stream->creator_tid,
+	};
+
+	memcpy(record.comm, thread->comm, sizeof(record.comm));
+	return st_put(writer, &record.h, sizeof(record), NULL, 0);
+}
+
+void st_post_begin(struct st_thread *thread, bool moved, enum st_ctx ctx)
+{
+	struct st_writer writer = bystander(thread, ST_FULL_DROP);
+	struct st_stream *stream = thread->stream;
+
+	if (thread->process->begin != thread->begin)
+		stream->begin_flags |= ST_BEGIN_THREAD;
+	if (moved) {
+		stream->begin_flags |= ST_BEGIN_MOVED;
+		st_write_begin(&writer);
+		return;
+	}
+	stream->creator_tid = task_pid_nr_ns(current, thread->watch->ns);
+	st_post(thread, ST_JOB_BEGIN, ctx);
+}
+
+bool st_write_exec(const struct st_writer *writer)
+{
+	const struct st_thread *thread = writer->thread;
+	struct st_rec_exec record = {
+		.h.type = ST_REC_EXEC,
+		.at = thread->stream->exec_at,
+		.process = thread->process->id,
+		.parent = thread->process->parent,
+		.ppid = thread->process->ppid,
+		.old_tid = thread->stream->old_tid,
+	};
+
+	memcpy(record.comm, thread->comm, sizeof(record.comm));
+	return st_put(writer, &record.h, sizeof(record), NULL, 0);
+}
+
+static bool put_text(const struct st_writer *writer, enum st_text_kind kind, u32 total, u32 offset,
+		     const char *text, u32 length)
+{
+	struct st_rec_text record = {
+		.h = { .type = ST_REC_TEXT, .flags = kind },
+		.process = writer->thread->process->id,
+		.total = total,
+		.offset = offset,
+		.length = length,
+	};
+
+	return st_put(writer, &record.h, sizeof(record), text, length);
+}
+
+/* An empty text tells the reader not to wait for more. */
+static void put_unreadable(const struct st_writer *writer, enum st_text_kind kind)
+{
+	st_watch_lose(writer->thread->watch, ST_LOSS_PROCESS_DETAILS, 1);
+	put_text(writer, kind, 0, 0, "", 0);
+}
+
+static void put_path(const struct st_writer *writer, enum st_text_kind kind,
+		     const struct path *path, char *buffer)
+{
+	const char *text = NULL;
+	size_t length;
+
+	if (path && buffer && st_ctx_may_lock(writer->user.ctx))
+		text = st_path_text(path, buffer, ST_PATH_ROOM, &length);
+	if (text)
+		put_text(writer, kind, length, 0, text, length);
+	else
+		put_unreadable(writer, kind);
+}
+
+static void put_cwd(const struct st_writer *writer, char *buffer)
+{
+	struct fs_struct *fs = current->fs;
+	struct path cwd;
+
+	if (fs && writer->user.ctx == ST_CTX_SLEEP) {
+		get_fs_pwd(fs, &cwd);
+		put_path(writer, ST_TEXT_CWD, &cwd, buffer);
+		path_put(&cwd);
+	} else {
+		/* A probe cannot put a path, so it needs one that nobody else can change. */
+		put_path(writer, ST_TEXT_CWD, fs && fs->users == 1 ? &fs->pwd : NULL, buffer);
+	}
+}
+
+static void put_memory(const struct st_writer *writer, enum st_text_kind kind, unsigned long start,
+		       unsigned long end, char *buffer)
+{
+	size_t offset = 0, total = end - start, length;
+
+	do {
+		length = min(total - offset, TEXT_PIECE);
+		if (!buffer || !st_user_read(&writer->user, buffer, start + offset, length)) {
+			put_unreadable(writer, kind);
+			return;
+		}
+		if (!put_text(writer, kind, total, offset, buffer, length))
+			return;
+		offset += length;
+	} while (offset < total);
+}
+
+/* The new program has not run yet, so it is alone and its arguments are as it got them. */
+bool st_write_texts(const struct st_writer *writer)
+{
+	char *buffer = st_alloc(ST_PATH_ROOM, writer->user.ctx);
+	struct mm_struct *mm = current->mm;
+	struct file *exe = mm ? rcu_dereference_protected(mm->exe_file, true) : NULL;
+
+	put_path(writer, ST_TEXT_EXE, exe ? &exe->f_path : NULL, buffer);
+	put_cwd(writer, buffer);
+	if (mm)
+		put_memory(writer, ST_TEXT_ARGV, mm->arg_start, mm->arg_end, buffer);
+	if (mm && writer->thread->watch->events & ST_EVENTS_ENV)
+		put_memory(writer, ST_TEXT_ENV, mm->env_start, mm->env_end, buffer);
+	st_free(buffer, ST_PATH_ROOM, writer->user.ctx);
+	return true;
+}
+
+void st_post_exec(struct st_thread *thread, u64 now, u32 old_tid, const char *path)
+{
+	thread->stream->exec_at = now;
+	thread->stream->old_tid = old_tid;
+	if (thread->events & ST_EVENTS_CALLS)
+		st_call_execed(thread, path);
+	if (thread->events & ST_EVENTS_PROCESS) {
+		st_post(thread, ST_JOB_EXEC, ST_CTX_PROBE);
+		st_post(thread, ST_JOB_TEXT, ST_CTX_PROBE);
+	}
+	if (thread->events & ST_EVENTS_MAPS)
+		st_post_maps(thread, 0, ULONG_MAX, thread->events & ST_EVENTS_PROCESS);
+}
+
+bool st_write_rename(const struct st_writer *writer)
+{
+	struct st_rec_rename record = { .h.type = ST_REC_RENAME };
+
+	memcpy(record.comm, writer->thread->comm, sizeof(record.comm));
+	return st_put(writer, &record.h, sizeof(record), NULL, 0);
+}
+
+void st_post_rename(struct st_thread *thread, bool own)
+{
+	struct st_writer writer = bystander(thread, ST_FULL_DROP);
+
+	if (own)
+		st_post(thread, ST_JOB_RENAME, ST_CTX_LOCKED);
+	else
+		st_write_rename(&writer);
+}
+
+bool st_write_exit(const struct st_writer *writer)
+{
+	const struct st_stream *stream = writer->thread->stream;
+	struct st_rec_exit record = {
+		.h = { .type = ST_REC_EXIT, .flags = stream->exit_last ? ST_EXIT_LAST : 0 },
+		.at = stream->exit_at,
+		.process = writer->thread->process->id,
+		.status = stream->exit_status,
+	};
+
+	return st_put(writer, &record.h, sizeof(record), NULL, 0);
+}
+
+void st_post_exit(struct st_thread *thread, u32 status, bool last)
+{
+	thread->stream->exit_at = st_now();
+	thread->stream->exit_status = status;
+	thread->stream->exit_last = last;
+	st_post(thread, ST_JOB_EXIT, ST_CTX_PROBE);
+}
+
+bool st_write_signal(const struct st_writer *writer)
+{
+	struct st_rec_signal *record = &writer->thread->stream->signal;
+
+	return st_put(writer, &record->h, sizeof(*record), NULL, 0);
+}
+
+static void describe_signal(struct st_rec_signal *record, const struct kernel_siginfo *info)
+{
+	int signo = record->signo;
+
+	record->code = info->si_code;
+	if (info->si_code == SI_USER || info->si_code == SI_TKILL || info->si_code == SI_QUEUE ||
+	    signo == SIGCHLD)
+		record->sender_pid = info->si_pid;
+	if (info->si_code <= SI_USER || info->si_code >= SI_KERNEL)
+		return;
+	if (signo == SIGCHLD)
+		record->status = info->si_status;
+	else if (signo == SIGSEGV || signo == SIGBUS || signo == SIGILL || signo == SIGFPE)
+		record->address = (__force unsigned long)info->si_addr;
+}
+
+/* Under the task's signal lock. */
+void st_on_signal(void *unused, int signo, struct kernel_siginfo *info, struct k_sigaction *action)
+{
+	struct st_rec_signal record = { .h.type = ST_REC_SIGNAL, .signo = signo };
+	struct st_thread *thread;
+	struct st_task *t;
+
+	st_probe_guard();
+	t = st_current();
+	/* That is how an exit reaches a process's other threads; EXIT tells of a real SIGKILL. */
+	if (!t || signo == SIGKILL)
+		return;
+	if ((unsigned long)info > (unsigned long)SEND_SIG_PRIV)
+		describe_signal(&record, info);
+	st_task_for_each_thread(thread, t) {
+		if (thread->events & ST_EVENTS_SIGNALS) {
+			thread->stream->signal = record;
+			st_post(thread, ST_JOB_SIGNAL, ST_CTX_LOCKED);
+		}
+	}
+}
+
+/* Under a run queue's lock, so it is dropped if it does not fit. */
+void st_put_state(struct st_task *t, struct st_thread *thread, u8 ended, u8 reason, u64 now)
+{
+	struct st_row *row = thread->waiting ? thread->held[ST_HELD_WAIT] : NULL;
+	bool woken = st_reason_blocked(ended);
+	struct st_writer writer = bystander(thread, ST_FULL_FAIL);
+	u32 sequence = ++thread->stream->sequence;
+	struct st_rec_state *record;
+	struct st_slot slot;
+
+	record = st_ring_reserve(thread->watch, &slot, sizeof(*record), ST_ROOM_STATE);
+	if (!record) {
+		st_ring_drop(thread->watch, ST_LOSS_STATE_EVENTS);
+		return;
+	}
+	*record = (struct st_rec_state){
+		.h = { .type = ST_REC_STATE, .tid = thread->tid },
+		.reason = reason,
+		.ended = ended,
+		.waker = woken ? t->waker : ST_WAKER_NONE,
+		.waker_tid = woken ? thread->stream->waker_tid : 0,
+		.file = row ? row->id : 0,
+		.sequence = sequence,
+	};
+	st_ring_commit(&slot, &record->h, sizeof(*record), now);
+
+	if (row && !row->announced && row->name && row->type != ST_TYPE_STACK)
+		st_put_name(&writer, row);
+}

@@ -1,0 +1,83 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef ST_RING_H
+#define ST_RING_H
+
+#include <linux/irqflags.h>
+
+#include "watch/watch.h"
+
+/* How full a ring may get, in sixteenths, before a kind of record must wait or be dropped. */
+enum st_room {
+	ST_ROOM_BULK = 12,
+	ST_ROOM_STATE = 15,	/* these cannot wait, so the bulk leaves them room */
+	ST_ROOM_URGENT = 16,
+};
+
+struct st_ring {
+	char *data;
+	u64 head;
+	u64 limit;		/* writing up to here needs no look at the reader's tail */
+	u64 last;		/* the time of the latest record */
+	u32 mask;
+	bool dropped;
+	struct st_ring_page *shared;
+	struct page **pages;	/* the shared page, then the data twice */
+	u64 dropped_since;
+	u64 drops[ST_LOSSES];	/* not yet told to the reader */
+};
+
+/* Room for a record. Interrupts are off until it is committed. */
+struct st_slot {
+	struct st_ring *ring;
+	unsigned long irq_flags;
+};
+
+bool st_ring_make_room(struct st_watch *watch, struct st_ring *ring, size_t size,
+		       enum st_room room);
+
+/* In any context but NMI. Returns NULL if the ring is too full. */
+static __always_inline void *st_ring_reserve(struct st_watch *watch, struct st_slot *slot,
+					     size_t size, enum st_room room)
+{
+	struct st_ring *ring;
+
+	local_irq_save(slot->irq_flags);
+	ring = this_cpu_ptr(watch->rings);
+	slot->ring = ring;
+	if (unlikely(ring->head + size > ring->limit) &&
+	    !st_ring_make_room(watch, ring, size, room)) {
+		local_irq_restore(slot->irq_flags);
+		return NULL;
+	}
+	return ring->data + (ring->head & ring->mask);
+}
+
+static __always_inline void st_ring_publish(struct st_ring *ring, struct st_record *record,
+					    size_t size, u64 time)
+{
+	/* An interrupt may have written a record since the time was taken. */
+	ring->last = max(time, ring->last);
+	record->time = ring->last;
+	record->size = size;
+	ring->head += size;
+	/* The record before the head that shows it. */
+	smp_store_release(&ring->shared->head, ring->head);
+}
+
+/* "size" is a multiple of 8, and at most what was reserved. */
+static __always_inline void st_ring_commit(struct st_slot *slot, struct st_record *record,
+					   size_t size, u64 time)
+{
+	st_ring_publish(slot->ring, record, size, time);
+	local_irq_restore(slot->irq_flags);
+}
+
+void st_ring_drop(struct st_watch *watch, enum st_loss cause);
+bool st_ring_wants_reader(const struct st_ring *ring);
+
+int st_rings_alloc(struct st_watch *watch, u32 size);
+int st_rings_mmap(struct st_watch *watch, struct vm_area_struct *vma);
+void st_rings_close(struct st_watch *watch);
+void st_rings_free(struct st_watch *watch);
+
+#endif /* ST_RING_H */

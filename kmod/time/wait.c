@@ -1,0 +1,299 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Gathers the signs of why a task is blocked, and finds what it waits on. It needs
+ * no syscall probe: the task's user registers hold the call and its arguments.
+ *
+ * Context:  under a run queue's lock for the task that is leaving the CPU, or under
+ *           the "links" lock for one that was asleep before it was watched. So it
+ *           only peeks, and leaves paths to be named later.
+ */
+#include <linux/poll.h>
+#include <linux/random.h>
+#include <linux/siphash.h>
+#include <linux/stacktrace.h>
+#include <linux/swap.h>
+
+#include "base/peek.h"
+#include "base/user.h"
+#include "io/nr.h"
+#include "io/row.h"
+#include "time/marks.h"
+#include "time/wait.h"
+#include "watch/defer.h"
+
+#define POLL_SET_MAX	8
+#define STACK_DEPTH	24
+
+/* Kernel locks are told apart by a keyed hash, since their address is a secret. */
+static siphash_key_t lock_key __read_mostly;
+
+struct call {
+	const struct st_nr *nr;
+	unsigned long args[6];
+	struct st_place places[2];
+};
+
+static enum st_medium find_file(struct task_struct *task, int fd, struct st_place *place)
+{
+	return st_place_of_fd(task, fd, place) ? st_file_medium(place->file) : ST_ON_NOTHING;
+}
+
+/* A poll is put down to its only descriptor, or else to its only network socket. */
+static void find_polled(struct st_task *t, const struct call *call, struct st_wait *wait)
+{
+	unsigned int i, files = 0, sockets = 0, count = call->args[1];
+	struct pollfd set[POLL_SET_MAX];
+	struct st_place place;
+	enum st_medium medium;
+	bool socket;
+
+	if (t->task != current || count > POLL_SET_MAX ||
+	    !st_user_read(ST_USER_NOW(false), set, call->args[0], count * sizeof(*set)))
+		return;
+	for (i = 0; i < count; i++) {
+		medium = find_file(current, set[i].fd, &place);
+		if (medium == ST_ON_NOTHING)
+			continue;
+		socket = medium == ST_ON_TCP || medium == ST_ON_UDP;
+		if (socket || !files) {
+			wait->place = place;
+			wait->medium = medium;
+		}
+		files++;
+		sockets += socket;
+	}
+	if (files > 1 && sockets != 1) {
+		wait->place.file = NULL;
+		wait->medium = ST_ON_NOTHING;
+	}
+	t->polled_alone = files == 1;
+}
+
+static void read_call(struct st_task *t, const struct pt_regs *regs, struct call *call,
+		      struct st_signs *signs)
+{
+	bool compat = st_arch_call_compat(t->task);
+	const struct st_nr *nr = st_nr_of(st_arch_call_nr(regs), compat);
+	unsigned int i;
+
+	if (unlikely(nr->io == ST_IO_RESTART)) {
+		/* Only sleeps, polls and futexes restart so; the arguments are still theirs. */
+		nr = st_nr_restarted(t->last_call);
+	}
+	if (nr->flags) {
+		st_arch_args(regs, compat, call->args);
+		if (unlikely(nr->flags & ST_NR_MULTIPLEXED))
+			nr = st_nr_inner(nr, call->args, t->task == current);
+	}
+	call->nr = nr;
+	signs->call = nr->wait;
+	t->last_call = nr->wait;
+
+	for (i = 0; i < 2 && nr->fd[i]; i++) {
+		unsigned int side = i ^ !!(nr->flags & ST_NR_TARGET_FIRST);
+		int fd = nr->flags ? call->args[nr->fd[i] - 1] :
+				     st_arch_arg(regs, compat, nr->fd[i] - 1);
+
+		signs->on[side] = find_file(t->task, fd, &call->places[side]);
+	}
+}
+
+static bool in_fault(const struct st_task *t, bool in_call)
+{
+	/* Outside a syscall there is little else to block in. */
+	if (!ST_HAVE_FAULT_PROBES || t->task != current)
+		return !in_call;
+	return st_fault_marked(t) && (!in_call || st_vma_peek(current->mm, t->fault.address));
+}
+
+/* balance_dirty_pages() notes the time, and at once sleeps in this way. */
+static bool dirty_pause(const struct task_struct *task, unsigned int state)
+{
+	return task->in_iowait && state == TASK_KILLABLE &&
+	       time_in_range(jiffies, task->dirty_paused_when, task->dirty_paused_when + 2) &&
+	       task->nr_dirtied >= task->nr_dirtied_pause;
+}
+
+static void read_state(const struct st_task *t, unsigned int state, struct st_signs *signs)
+{
+	const struct task_struct *task = t->task;
+
+	signs->interruptible = state & TASK_INTERRUPTIBLE;
+	signs->lock = t->lock_reason;
+	signs->in_tracer = t->in_tracer;
+	signs->iowait = task->in_iowait;
+	/* A vfork parent counts as frozen too, but sleeps in another way. */
+	signs->stopped = state & (__TASK_STOPPED | __TASK_TRACED | TASK_FROZEN) ||
+			 (task->frozen && signs->interruptible);
+	signs->in_reclaim = task->reclaim_state;
+	if (likely(signs->interruptible))
+		return;
+
+	if (state & TASK_RTLOCK_WAIT)
+		signs->lock = ST_REASON_RTLOCK;
+	signs->idle = state & TASK_NOLOAD;
+	signs->vfork = state == (TASK_KILLABLE | TASK_FREEZABLE);
+	signs->dirty_pause = dirty_pause(task, state);
+#ifdef CONFIG_PSI
+	/* A read of a page that was lately evicted is a memory stall too, but waits for I/O. */
+	signs->in_reclaim |= task->in_memstall && !task->in_iowait;
+#endif
+}
+
+/* A lock that belongs to the call's file is charged to that file. */
+static void find_kernel_lock(const struct st_task *t, const struct call *call,
+			     struct st_wait *wait)
+{
+	const struct st_place *place;
+
+	for (place = call->places; place < call->places + 2; place++) {
+		if (place->file && st_file_has_lock(place->file, t->lock)) {
+			wait->place = *place;
+			return;
+		}
+	}
+	if (t->task->mm && t->lock == &t->task->mm->mmap_lock) {
+		wait->lock = "mmap_lock";
+	} else if (t->lock) {
+		wait->lock = wait->reason == ST_REASON_MUTEX ? "mutex:[%llx]" :
+			     wait->reason == ST_REASON_RWSEM ? "rwsem:[%llx]" : "lock:[%llx]";
+		wait->lock_id = (u32)siphash_1u64((unsigned long)t->lock, &lock_key);
+	}
+}
+
+static void find_target(struct st_task *t, const struct call *call, const struct st_signs *signs,
+			struct st_wait *wait)
+{
+	unsigned int side;
+
+	switch (wait->reason) {
+	case ST_REASON_STOPPED:
+	case ST_REASON_TRACER:
+	case ST_REASON_RECLAIM:
+	case ST_REASON_RTLOCK:
+		return;
+	case ST_REASON_MUTEX:
+	case ST_REASON_RWSEM:
+	case ST_REASON_KSEMAPHORE:
+		find_kernel_lock(t, call, wait);
+		return;
+	case ST_REASON_FUTEX:
+	case ST_REASON_SEMAPHORE:
+		wait->lock = wait->reason == ST_REASON_FUTEX ? "futex:0x%llx" : "semaphore:%llu";
+		wait->lock_id = call->args[0];
+		return;
+	case ST_REASON_FAULT:
+		if (ST_HAVE_FAULT_PROBES && t->task == current)
+			st_place_of_address(t->fault.address, &wait->place);
+		wait->ends_soon = !call->nr;
+		return;
+	case ST_REASON_POLL:
+		t->polled_alone = true;
+		if (call->nr->flags & ST_NR_POLL_SET)
+			find_polled(t, call, wait);
+		else
+			wait->place = call->places[0];
+		t->polled = st_poll_reason(wait->medium);
+		return;
+	default:
+		side = st_classify_side(signs, wait->reason);
+		wait->place = call->places[side];
+		wait->ends_soon = signs->on[0] == ST_ON_DISK && signs->on[1] <= ST_ON_DISK &&
+				  wait->reason != ST_REASON_FILELOCK;
+	}
+}
+
+/* "regs" are the task's user registers, or NULL if they could not be read. */
+void st_wait_inspect(struct st_task *t, unsigned int state, const struct pt_regs *regs,
+		     struct st_wait *wait)
+{
+	struct st_signs signs = {};
+	struct call call;
+
+	call.nr = NULL;
+	call.places[0].file = NULL;
+	call.places[1].file = NULL;
+	wait->place.file = NULL;
+	wait->medium = ST_ON_NOTHING;
+	wait->lock = NULL;
+	wait->lock_id = 0;
+	wait->ends_soon = false;
+
+	read_state(t, state, &signs);
+	if (t->task->flags & (PF_KTHREAD | PF_IO_WORKER)) {
+		signs.idle |= signs.interruptible;
+	} else if (regs && !(t->task->flags & PF_EXITING)) {
+		if (st_arch_call_nr(regs) >= 0)
+			read_call(t, regs, &call, &signs);
+		signs.in_fault = in_fault(t, call.nr);
+	}
+	wait->reason = st_classify(&signs);
+	find_target(t, &call, &signs, wait);
+}
+
+static noinline struct st_row *row_of_stack(struct st_thread *thread)
+{
+	unsigned long entries[STACK_DEPTH];
+	unsigned int size = stack_trace_save(entries, STACK_DEPTH, 0) * sizeof(*entries);
+
+	return st_row_of_name(thread, ST_TYPE_STACK, (u32)siphash(entries, size, &lock_key),
+			      entries, size, ST_CTX_LOCKED);
+}
+
+/* Gives the thread the row that the wait is to be charged to. */
+void st_wait_begin(struct st_thread *thread, const struct st_wait *wait)
+{
+	struct st_task *t = READ_ONCE(thread->task);
+	struct st_row *row = NULL;
+
+	if (unlikely(wait->reason == ST_REASON_OTHER) && thread->collect & ST_COLLECT_STACKS &&
+	    t && t->task == current)
+		row = row_of_stack(thread);
+	else if (wait->place.file)
+		row = st_row_of_place(thread, &wait->place, ST_CTX_LOCKED);
+	else if (wait->lock)
+		row = st_row_of_label(thread, ST_TYPE_LOCK, wait->lock, wait->lock_id,
+				      ST_CTX_LOCKED);
+	if (!row)
+		return;
+	row->reason = wait->reason;
+	row->io.waits++;
+	WRITE_ONCE(thread->held[ST_HELD_WAIT], row);
+	thread->waiting = true;
+
+	/* The worker may be too late for the name. The task itself cannot be. */
+	if (unlikely(row->naming == ST_NAMING_ASKED) && wait->ends_soon && t &&
+	    t->task == current && !thread->watch->machine)
+		st_defer(t, ST_DEFER_PINNED);
+}
+
+/* Finds the state of a task that may have been in it since before it was watched. */
+void st_wait_adopt(struct st_task *t, struct st_thread *thread)
+{
+	struct task_struct *task = t->task;
+	u8 known = READ_ONCE(t->reason);
+	unsigned int state = READ_ONCE(task->__state);
+	bool first = !rcu_access_pointer(t->threads);
+	struct st_wait wait = {};
+	struct pt_regs regs;
+
+	if (task == current || (READ_ONCE(task->on_cpu) && st_task_queued(task)))
+		wait.reason = ST_REASON_ONCPU;
+	else if (!state || state & (TASK_NEW | TASK_WAKING) || st_task_queued(task))
+		wait.reason = ST_REASON_RUNQUEUE;
+	else
+		st_wait_inspect(t, state, st_peek_regs(task, &regs) ? &regs : NULL, &wait);
+
+	/* If a probe has seen the task meanwhile, it knows better. */
+	if (first)
+		cmpxchg(&t->reason, known, wait.reason);
+	if (thread->collect && st_reason_blocked(wait.reason))
+		st_wait_begin(thread, &wait);
+	if (!llist_empty(&t->unnamed))
+		st_defer_to_worker(t);
+}
+
+void st_wait_init(void)
+{
+	get_random_bytes(&lock_key, sizeof(lock_key));
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef ST_ADOPT_H
+#define ST_ADOPT_H
+
+#include "watch/thread.h"
+
+enum st_origin {
+	ST_ORIGIN_BORN,		/* it has not run yet */
+	ST_ORIGIN_FOUND,	/* it is older than the watch */
+	ST_ORIGIN_MOVED,	/* it entered the cgroup */
+	ST_ORIGIN_COMMAND,	/* it counts from its next exec */
+};
+
+/*
+ * Under RCU: puts a task in a watch. Returns its new thread; NULL if it is in the
+ * watch already, is dying or has no pid there; ERR_PTR(-ENOMEM) without memory.
+ */
+struct st_thread *st_adopt(struct st_watch *watch, struct task_struct *task,
+			   enum st_origin origin, enum st_ctx ctx);
+
+#endif /* ST_ADOPT_H */

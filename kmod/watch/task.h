@@ -1,0 +1,101 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef ST_TASK_H
+#define ST_TASK_H
+
+#include <linux/llist.h>
+#include <linux/mutex.h>
+#include <linux/percpu.h>
+#include <linux/refcount.h>
+
+#include "base/context.h"
+#include "base/hash.h"
+
+#define ST_TASK_HASH_BITS 15
+
+struct st_thread;
+
+/* The page fault that a task entered last. */
+struct st_fault_mark {
+	unsigned long address;
+	unsigned long faults;		/* how many it had finished by then, plus one */
+	unsigned long place;		/* stands for its user registers */
+};
+
+/* What is known of a task, whichever watches it is in. Each of those has an st_thread. */
+struct st_task {
+	struct st_thread __rcu *threads;
+	struct task_struct *task;	/* a reference */
+	struct hlist_node hash;
+
+	/* Written by the scheduler's probes, which its locks keep apart. */
+	u64 since;
+	u8 reason;			/* enum st_reason */
+	u8 last_call;			/* enum st_wait_class, for restart_syscall */
+	u8 polled;			/* the reason that the polled file would give */
+	bool polled_alone;		/* and there is no other in the set */
+	u8 waker;			/* enum st_waker */
+	u8 woken_by;			/* the reason that the waker gives to a poll */
+
+	/* Written by the task itself. */
+	u8 lock_reason;
+	bool in_tracer;
+	const void *lock;		/* the sleeping lock that it contends for */
+	struct st_fault_mark fault;
+
+	raw_spinlock_t links;		/* guards changes to "threads", and "gone" */
+	bool gone;			/* out of the hash table */
+	refcount_t refs;
+	struct llist_node released;
+
+	/* For defer.c and name.c. */
+	unsigned long deferred;
+	struct callback_head task_work;
+	struct llist_node worker;
+	struct llist_head unnamed;
+	struct mutex naming;
+};
+
+extern struct st_hash st_tasks;
+DECLARE_PER_CPU(struct st_task *, st_running);
+
+static __always_inline u32 st_task_bucket(const struct task_struct *task)
+{
+	return hash_ptr(task, ST_TASK_HASH_BITS);
+}
+
+/* Under RCU. */
+static __always_inline struct st_task *st_task_find(const struct task_struct *task)
+{
+	struct st_task *t;
+
+	st_hash_for_each(t, &st_tasks, st_task_bucket(task), hash)
+		if (t->task == task)
+			return t;
+	return NULL;
+}
+
+/* The task on this CPU, if it is watched. Preemption must be off. */
+static __always_inline struct st_task *st_current(void)
+{
+	return __this_cpu_read(st_running);
+}
+
+/* The same, but NULL in an interrupt, whose deeds are not that task's. */
+static __always_inline struct st_task *st_actor(void)
+{
+	return in_task() ? st_current() : NULL;
+}
+
+struct st_task *st_task_create(struct task_struct *task, enum st_ctx ctx);
+struct st_task *st_task_insert(struct st_task *t, enum st_ctx ctx);
+void st_task_unhash(struct st_task *t);
+void st_task_put(struct st_task *t);
+
+void st_tasks_refresh(void);
+void st_tasks_want_refresh(void);
+void st_tasks_release(bool hurry);
+
+int st_tasks_init(void);
+void st_tasks_exit(void);
+
+#endif /* ST_TASK_H */

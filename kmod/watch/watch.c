@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A watch's life: created, started, stopped, freed.
+ *
+ * Locking:  st_watches_lock, then a watch's mutex.
+ * Teardown: stopping unlinks every thread from its task and waits for the probes
+ *           that could still see one. From then on only holders of a reference
+ *           touch the watch, and the last of them frees it.
+ */
+#include <linux/cgroup.h>
+#include <linux/pid_namespace.h>
+#include <linux/slab.h>
+
+#include "base/clock.h"
+#include "hooks.h"
+#include "io/note.h"
+#include "read/series.h"
+#include "stream/ring.h"
+#include "watch/defer.h"
+#include "watch/reap.h"
+#include "watch/scope.h"
+#include "watch/thread.h"
+
+LIST_HEAD(st_watches);
+DEFINE_MUTEX(st_watches_lock);
+
+u64 st_watch_lost(const struct st_watch *watch, enum st_loss cause)
+{
+	unsigned int cpu;
+	long sum = 0;
+
+	for_each_possible_cpu(cpu)
+		sum += READ_ONCE(per_cpu_ptr(watch->cpu, cpu)->lost[cause]);
+	return max(sum, 0L);
+}
+
+static void wake_readers(struct irq_work *work)
+{
+	wake_up_all(&container_of(work, struct st_watch, wake_readers)->readers);
+}
+
+struct st_watch *st_watch_create(enum st_scope scope, u32 collect, u32 flags)
+{
+	struct st_watch *watch = kzalloc(sizeof(*watch), GFP_KERNEL);
+
+	if (!watch)
+		return NULL;
+	watch->end = U64_MAX;
+	watch->scope = scope;
+	watch->collect = collect | ST_COLLECT_TIME;
+	watch->flags = flags;
+	watch->ns = get_pid_ns(&init_pid_ns);
+	refcount_set(&watch->refs, 1);
+	init_waitqueue_head(&watch->readers);
+	init_waitqueue_head(&watch->writers);
+	init_irq_work(&watch->wake_readers, wake_readers);
+	mutex_init(&watch->lock);
+	INIT_LIST_HEAD(&watch->groups);
+	INIT_LIST_HEAD(&watch->ended);
+	INIT_LIST_HEAD(&watch->cursors);
+
+	watch->cpu = alloc_percpu(struct st_watch_cpu);
+	if (!watch->cpu || percpu_counter_init(&watch->threads, 0, GFP_KERNEL) ||
+	    percpu_counter_init(&watch->rows, 0, GFP_KERNEL)) {
+		st_watch_put(watch);
+		return NULL;
+	}
+	return watch;
+}
+
+/* Moves the processes that probes have posted onto the watch's list. */
+void st_watch_collect(struct st_watch *watch)
+{
+	struct st_group *group = list_last_entry(&watch->groups, struct st_group, link.list);
+	unsigned int cpu;
+
+	lockdep_assert_held(&watch->lock);
+	for_each_possible_cpu(cpu)
+		st_inbox_collect(&per_cpu_ptr(watch->cpu, cpu)->groups, &watch->groups);
+	list_for_each_entry_continue(group, &watch->groups, link.list)
+		group->position = ++watch->groups_collected;
+}
+
+static unsigned int hook_groups(const struct st_watch *watch)
+{
+	return ST_HOOKS_TIME |
+	       (watch->scope == ST_SCOPE_CGROUP ? ST_HOOKS_CGROUP : 0) |
+	       (watch->collect & ST_COLLECT_CALLS ? ST_HOOKS_CALLS : 0) |
+	       (watch->collect & ST_COLLECT_PAGES ? ST_HOOKS_PAGES : 0) |
+	       (watch->events & ST_EVENTS_SIGNALS ? ST_HOOKS_SIGNALS : 0);
+}
+
+/* Returns whether any thread was still linked to its task. */
+static bool detach_threads(struct st_watch *watch)
+{
+	struct st_thread *thread;
+	struct st_group *group;
+	bool any = false;
+
+	st_watch_collect(watch);
+	list_for_each_entry(group, &watch->groups, link.list) {
+		st_group_for_each_thread(thread, group)
+			any |= st_thread_detach(thread);
+		cond_resched();
+	}
+	return any;
+}
+
+static void stop(struct st_watch *watch)
+{
+	WRITE_ONCE(watch->end, st_now());
+	list_del_rcu(&watch->link);
+
+	/* A fork that was under way can add a thread until the first wait is over. */
+	mutex_lock(&watch->lock);
+	detach_threads(watch);
+	do
+		synchronize_rcu_expedited();
+	while (detach_threads(watch));
+	st_notes_sweep(watch, U64_MAX);
+	if (watch->has_notes)
+		synchronize_rcu_expedited();
+	mutex_unlock(&watch->lock);
+
+	st_rings_close(watch);
+	wake_up_all(&watch->writers);
+	wake_up_all(&watch->readers);
+	st_defer_flush();
+	st_tasks_release(true);
+	st_hooks_put(hook_groups(watch));
+}
+
+/* After a failure the watch is of no more use than to be put. */
+int st_watch_start(struct st_watch *watch, const pid_t *pids, unsigned int pid_count)
+{
+	int err;
+
+	mutex_lock(&st_watches_lock);
+	err = st_hooks_get(hook_groups(watch));
+	if (err)
+		goto unlock;
+
+	watch->begin_realtime = ktime_get_real_ns();
+	watch->begin_monotonic = ktime_get_ns();
+	watch->clocks_taken = st_now();
+	if (watch->scope != ST_SCOPE_COMMAND)
+		watch->begin = watch->clocks_taken;
+	list_add_tail_rcu(&watch->link, &st_watches);
+
+	err = st_scope_fill(watch, pids, pid_count);
+	if (err)
+		stop(watch);
+	else
+		st_reap_start();
+unlock:
+	mutex_unlock(&st_watches_lock);
+	return err;
+}
+
+/* For a watch that started. It can be called again. */
+void st_watch_stop(struct st_watch *watch)
+{
+	mutex_lock(&st_watches_lock);
+	if (!st_watch_stopped(watch))
+		stop(watch);
+	mutex_unlock(&st_watches_lock);
+}
+
+static void free_groups(struct st_watch *watch)
+{
+	struct st_group *group, *next;
+
+	list_for_each_entry(group, &watch->groups, link.list) {
+		st_group_unhash(group);
+		cond_resched();
+	}
+	if (!list_empty(&watch->groups))
+		synchronize_rcu_expedited();
+	list_for_each_entry_safe(group, next, &watch->groups, link.list) {
+		st_group_free(group);
+		cond_resched();
+	}
+}
+
+/* May sleep. */
+void st_watch_put(struct st_watch *watch)
+{
+	if (!watch || !refcount_dec_and_test(&watch->refs))
+		return;
+	irq_work_sync(&watch->wake_readers);
+	free_groups(watch);
+	st_series_free(watch->series);
+	st_rings_free(watch);
+	if (watch->filter) {
+		kvfree(watch->filter->rules);
+		kfree(watch->filter->paths);
+		kvfree(watch->filter);
+	}
+	if (watch->cgroup)
+		cgroup_put(watch->cgroup);
+	put_pid(watch->opener);
+	put_pid_ns(watch->ns);
+	percpu_counter_destroy(&watch->rows);
+	percpu_counter_destroy(&watch->threads);
+	free_percpu(watch->cpu);
+	mutex_destroy(&watch->lock);
+	kfree(watch);
+}

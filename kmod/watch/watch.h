@@ -1,0 +1,118 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef ST_WATCH_H
+#define ST_WATCH_H
+
+#include <linux/irq_work.h>
+#include <linux/mutex.h>
+#include <linux/percpu_counter.h>
+#include <linux/refcount.h>
+#include <linux/wait.h>
+
+#include "base/inbox.h"
+#include "uapi/systrace.h"
+#include "watch/totals.h"
+
+struct st_ring;
+struct st_series;
+
+/* Which calls get a record, and what is in it. */
+struct st_filter {
+	const struct st_rule *by_nr[2][ST_RULE_NR_MAX];
+	struct st_rule *rules;
+	char *paths;
+	u32 paths_size;
+	u32 stack_size;
+	u64 min_duration;
+};
+
+struct st_watch_cpu {
+	long lost[ST_LOSSES];
+	struct llist_head groups;	/* inboxes */
+	struct llist_head ended;
+	u32 rows;			/* for their ids */
+};
+
+/* A scope, what to collect there, and the results. */
+struct st_watch {
+	/* Probes read these. They change only at the beginning and the end. */
+	u64 end;			/* U64_MAX until it is stopped */
+	struct st_watch_cpu __percpu *cpu;
+	struct st_ring __percpu *rings;	/* if it has events */
+	struct st_filter *filter;	/* if it has ST_EVENTS_CALLS */
+	enum st_scope scope;
+	u32 collect;
+	u32 events;
+	u32 flags;
+	u32 ring_size;
+	bool machine;			/* it backs the debugfs tables */
+	bool has_notes;
+	bool missed;			/* a thread could not be adopted: look again */
+	u64 begin;
+	struct pid_namespace *ns;
+	struct pid *opener;		/* the reader's process */
+	struct cgroup *cgroup;
+	u32 muted_count;
+	pid_t muted[ST_MUTED_MAX];
+	struct list_head link;		/* in st_watches while it runs */
+
+	struct percpu_counter threads ____cacheline_aligned_in_smp;
+	struct percpu_counter rows;
+	atomic_t alive;			/* threads, counted only for pids or a command */
+	refcount_t refs;
+	wait_queue_head_t readers;
+	wait_queue_head_t writers;	/* traced tasks that wait for room in a ring */
+	struct irq_work wake_readers;
+
+	/* Guards the rest, and every collected list below. No traced task takes it. */
+	struct mutex lock;
+	struct list_head groups;	/* oldest first */
+	u64 groups_collected;
+	struct list_head ended;		/* threads that are to be retired, oldest first */
+	unsigned int ended_count;
+	struct st_totals folded;	/* the overflow row */
+	struct list_head cursors;
+	struct st_series *series;
+	s64 rows_after_sweep;
+	bool sweep_again;
+	u64 begin_realtime;
+	u64 begin_monotonic;
+	u64 clocks_taken;		/* when those two were read */
+};
+
+/* The running watches. Changes need the mutex; probes walk the list under RCU. */
+extern struct list_head st_watches;
+extern struct mutex st_watches_lock;
+
+static inline bool st_watch_stopped(const struct st_watch *watch)
+{
+	return READ_ONCE(watch->end) != U64_MAX;
+}
+
+static inline bool st_watch_follows_pids(const struct st_watch *watch)
+{
+	return watch->scope == ST_SCOPE_PIDS || watch->scope == ST_SCOPE_COMMAND;
+}
+
+static inline void st_watch_lose(struct st_watch *watch, enum st_loss cause, long count)
+{
+	this_cpu_add(watch->cpu->lost[cause], count);
+}
+
+u64 st_watch_lost(const struct st_watch *watch, enum st_loss cause);
+
+struct st_watch *st_watch_create(enum st_scope scope, u32 collect, u32 flags);
+int st_watch_start(struct st_watch *watch, const pid_t *pids, unsigned int pid_count);
+void st_watch_stop(struct st_watch *watch);
+void st_watch_collect(struct st_watch *watch);
+void st_watch_put(struct st_watch *watch);
+
+static inline struct st_watch *st_watch_get(struct st_watch *watch)
+{
+	refcount_inc(&watch->refs);
+	return watch;
+}
+
+/* config.c: makes and starts the watch that a program asks for. */
+struct st_watch *st_watch_from_user(const struct st_config __user *user);
+
+#endif /* ST_WATCH_H */
