@@ -6,9 +6,8 @@
 #include "containers.h"
 #include "paths.h"
 
-#define for_each_element(element, array)						\
-	for (json_object *element, *array_ = (array), **once_ = &array_; once_; once_ = NULL)	\
-		for (size_t i_ = 0; (element = json_object_array_get_idx(array_, i_)); i_++)
+#define for_each_element(element, array) \
+	for (size_t i_ = 0; ((element) = json_object_array_get_idx(array, i_)); i_++)
 
 static bool has(json_object *object, const char *key, const char *value)
 {
@@ -20,6 +19,7 @@ static bool has(json_object *object, const char *key, const char *value)
 json_object *t_check_path(json_object *report)
 {
 	static const char *const sums[] = { "path", "causes", "buckets", "parallelism" };
+	json_object *segment;
 	int64_t now = 0;
 
 	for_each_element(segment, t_json_get(report, "path")) {
@@ -38,6 +38,7 @@ json_object *t_check_path(json_object *report)
 
 int64_t t_path_ns(json_object *report, const char *comm, const char *reason)
 {
+	json_object *segment;
 	int64_t sum = 0;
 
 	for_each_element(segment, t_json_get(report, "path")) {
@@ -49,6 +50,7 @@ int64_t t_path_ns(json_object *report, const char *comm, const char *reason)
 
 char *t_path_text(json_object *report)
 {
+	json_object *segment;
 	char *text;
 	size_t size;
 	FILE *file = open_memstream(&text, &size);
@@ -68,6 +70,8 @@ int64_t t_trace_ns(json_object *event, const char *key)
 
 json_object *t_trace_find(json_object *events, const char *phase, const char *name)
 {
+	json_object *event;
+
 	for_each_element(event, events) {
 		if (has(event, "ph", phase) && has(event, "name", name))
 			return event;
@@ -135,7 +139,8 @@ static void check_arrow_end(struct st_map *tails, const struct lane *lane, json_
 
 json_object *t_check_trace(json_object *trace)
 {
-	json_object *events = t_json_get(trace, "traceEvents");
+	json_object *events = t_json_get(trace, "traceEvents"), *event;
+
 	ST_ARRAY(struct slice) slices = {};
 	struct st_dict lanes = {};
 	struct st_map tails = {};

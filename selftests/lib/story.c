@@ -37,6 +37,7 @@ struct story {
 	struct st_arena arena;
 	struct st_map tids;
 	struct st_dict files;
+
 	ST_ARRAY(struct process *) processes;
 	ST_ARRAY(struct thread *) threads;
 	struct thread *displaced;

@@ -34,6 +34,7 @@ struct calls {
 
 struct chrome {
 	struct history history;
+
 	ST_ARRAY(struct calls) calls;	/* by track */
 	const struct st_profile *profile;
 	struct json *json;
@@ -141,35 +142,37 @@ static void put_call(const struct chrome *chrome, const struct track *track, con
 	json_end(chrome->json);
 }
 
+static uint64_t clamp(const struct chrome *chrome, uint64_t time, uint64_t low, uint64_t high)
+{
+	return MIN(MAX(st_profile_offset(chrome->profile, time), low), high);
+}
+
 static void put_track(const struct chrome *chrome, const struct track *track)
 {
 	struct calls none = {};
 	struct calls *calls = track->index < chrome->calls.count ? &chrome->calls.items[track->index] : &none;
 	const struct span *span = track->spans.items, *at_call = span;
 	uint64_t done = track_begin(track), free_from = done;
-	size_t next = 0;
+	const struct call *next = calls->list.items;
 
-	for (size_t i = 0; i <= calls->list.count; i++) {
-		struct call *call = i < calls->list.count ? &calls->list.items[i] : NULL;
-
-		if (call) {
-			/* An exec begins in another track, and no call may overlap the last. */
-			call->begin = MIN(MAX(st_profile_offset(chrome->profile, call->begin), free_from), track->end);
-			call->end = MIN(MAX(st_profile_offset(chrome->profile, call->end), call->begin), track->end);
-			free_from = call->end;
-			while (at_call != track_last(track) && at_call[1].start <= call->begin)
-				at_call++;
-			if (call->end <= span_end(track, at_call))
-				continue;
-		}
-		span = put_states(chrome, track, span, done, call ? call->begin : track->end);
-		for (; next < MIN(i + 1, calls->list.count); next++)
-			put_call(chrome, track, &calls->list.items[next]);
-		if (call) {
-			span = put_states(chrome, track, span, call->begin, call->end);
-			done = call->end;
-		}
+	st_array_for_each(call, &calls->list) {
+		/* An exec begins in another track, and no call may overlap the last. */
+		call->begin = clamp(chrome, call->begin, free_from, track->end);
+		call->end = clamp(chrome, call->end, call->begin, track->end);
+		free_from = call->end;
+		while (at_call != track_last(track) && at_call[1].start <= call->begin)
+			at_call++;
+		if (call->end <= span_end(track, at_call))
+			continue;
+		span = put_states(chrome, track, span, done, call->begin);
+		while (next <= call)
+			put_call(chrome, track, next++);
+		span = put_states(chrome, track, span, call->begin, call->end);
+		done = call->end;
 	}
+	put_states(chrome, track, span, done, track->end);
+	while (next && next < calls->list.items + calls->list.count)
+		put_call(chrome, track, next++);
 }
 
 /* An arrow binds to the slices around its ends, so it starts just inside the waker's. */

@@ -187,7 +187,6 @@ static void on_state(struct history *history, const struct systrace_event *event
 	struct track *track = state_owner(history, event);
 	struct span *last;
 
-	history->has_states = true;
 	if (!track) {
 		track = history_add_track(history, event->tid, event->time, state->before);
 		set_comm(track->comm, event);

@@ -87,11 +87,11 @@ struct history {
 	struct job *root;		/* the watched command, or NULL */
 	uint64_t begin;			/* on the events' clock */
 	uint64_t wall_ns;
-	bool has_states;
 
 	/* Private. */
 	struct st_programs programs;
 	struct st_map tids, job_keys, file_names;
+
 	ST_ARRAY(struct job *) found;
 	struct st_dict name_numbers;
 	struct st_arena arena;

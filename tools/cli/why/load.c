@@ -7,7 +7,7 @@
 
 static uint64_t slot_start(uint64_t wall_ns, size_t slot, size_t count)
 {
-	return (unsigned __int128)wall_ns * slot / count;
+	return wall_ns / count * slot + wall_ns % count * slot / count;
 }
 
 static void add_track(struct load *slots, size_t count, const struct track *track)

@@ -38,6 +38,7 @@ struct cause {
 
 struct path {
 	const struct history *history;
+
 	ST_ARRAY(struct segment) segments;	/* in time order, from 0 */
 	ST_ARRAY(struct gap) gaps;		/* likewise */
 	/* From path_rank(). */

@@ -20,10 +20,13 @@ function surface(canvas) {
 	const height = canvas.parentNode.clientHeight, ratio = window.devicePixelRatio;
 	const pen = canvas.getContext("2d"), scale = width / (view.to - view.from);
 
-	canvas.style.width = width + "px";
-	canvas.width = width * ratio;
-	canvas.height = height * ratio;
-	pen.scale(ratio, ratio);
+	if (canvas.width !== Math.round(width * ratio) || canvas.height !== Math.round(height * ratio)) {
+		canvas.style.width = width + "px";
+		canvas.width = Math.round(width * ratio);
+		canvas.height = Math.round(height * ratio);
+	}
+	pen.setTransform(ratio, 0, 0, ratio, 0, 0);
+	pen.clearRect(0, 0, width, height);
 	return { pen, width, height, x: time => Math.min(Math.max((time - view.from) * scale, 0), width) };
 }
 
@@ -120,22 +123,25 @@ function drawOverview() {
 
 // Underlines the rows that the critical path runs through, and joins them where it changes thread.
 function drawPath({ pen, x }, rowTop) {
-	let last, lastTop, drawn = -1;
+	const height = $("timeline").clientHeight;
+	let last, lastTop, drawn = -1, underlined;
 
 	pen.fillStyle = colours.path;
 	for (let i = path.find(view.from); i < path.length && path.times[i] < view.to; i++) {
 		const row = threadRows[path.field(i, 2)], top = row && rowTop(row);
 		const left = Math.floor(x(path.times[i])), right = Math.ceil(x(path.times[i + 1]));
+		const here = top > -ROW && top < height;
 
-		if (top !== undefined && lastTop !== undefined && row !== last && left > drawn + 2) {
+		// A join with neither end in sight would only be clutter.
+		if (row !== last && left > drawn + 2 && !isNaN(top - lastTop) && (here || (lastTop > -ROW && lastTop < height))) {
 			pen.globalAlpha = 0.3;
 			pen.fillRect(left, lastTop + 18, 1, top - lastTop);
 			pen.globalAlpha = 1;
 			drawn = left;
 		}
-		if (top > -ROW && top < window.innerHeight && (row.underlined !== right || row !== last)) {
+		if (here && (underlined !== right || row !== last)) {
 			pen.fillRect(left, top + 17, Math.max(right - left, 1), 3);
-			row.underlined = right;
+			underlined = right;
 		}
 		[last, lastTop] = [row, top];
 	}
