@@ -233,7 +233,7 @@ static void put_timeline(FILE *file, const struct path *path)
 
 	put_stretches(&coarse, path);
 	while (coarse.count > STRETCHES_MAX && coarse.resolution_ns < path->history->wall_ns / 10) {
-		coarse = (struct coarse){ .resolution_ns = coarse.resolution_ns * 10 ?: 10 * NS_PER_US };
+		coarse = (struct coarse){ .resolution_ns = coarse.resolution_ns * 4 ?: 4 * NS_PER_US };
 		put_stretches(&coarse, path);
 	}
 	put_number(file, "resolution_ns", coarse.resolution_ns);

@@ -41,11 +41,10 @@ static void cover_events(struct st_profile *profile, const struct history *histo
 	profile->wall_ns = st_profile_offset(profile, profile->end);
 }
 
-void history_collect(struct history *history, struct session *session, struct options *options)
+void history_collect(struct history *history, struct session *session, const struct options *options)
 {
-	if (!options->input && !options->ring_size)
-		options->ring_size = roomy_ring_size();
 	session->options = options;
+	session->config.ring_size = roomy_ring_size();
 	session->config.collect |= ST_COLLECT_TIME;
 	session->config.events |= ST_EVENTS_PROCESS | ST_EVENTS_STATE;
 	if (!session->event) {

@@ -135,7 +135,7 @@ struct session;
  * Runs @session, adding what a history needs to what it asks for, and settles the
  * history. A session with an event hook of its own must call history_visit() there.
  */
-void history_collect(struct history *history, struct session *session, struct options *options);
+void history_collect(struct history *history, struct session *session, const struct options *options);
 
 /* reasons.c: as in names.h, but they know the unknown too. */
 

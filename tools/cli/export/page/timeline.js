@@ -207,7 +207,8 @@ function describeAt(event, row) {
 	return [
 		element("div", "", painted("swatch", list.bucket(i)),
 			element("span", "strong", data.reasons[list.field(i, 1)].name),
-			` for ${duration(list.field(i, 0))}, from ${duration(list.times[i])}`),
+			` for ${duration(list.field(i, 0))}` +
+			(list.field(i, 0) < 2 * data.resolution_ns ? " in all, near " : ", from ") + duration(list.times[i])),
 		...[on, who?.label].filter(Boolean).map(text => nameElement("div", text)),
 	];
 }
