@@ -7,7 +7,7 @@
 #include <err.h>
 #include <fcntl.h>
 #include <pthread.h>
-#include <stdio.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -59,11 +59,11 @@ static void relay(int from, int to, long ms)
 	}
 }
 
-static void ask(int fd, int rounds)
+static void ask(int fd)
 {
 	char byte = 0;
 
-	for (int i = 0; i < rounds; i++) {
+	for (int i = 0; i < ROUNDS; i++) {
 		must(write(fd, &byte, 1));
 		must(read(fd, &byte, 1));
 	}
@@ -126,7 +126,7 @@ static void filelock(void)
 }
 
 /* Starts a server with one connection, and returns the client's end. */
-static int connect_to_new_server(long ms)
+static int connect_to_new_server(void)
 {
 	struct sockaddr_in address = { .sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK) };
 	int listener = (int)must(socket(AF_INET, SOCK_STREAM, 0)), fd;
@@ -137,7 +137,7 @@ static int connect_to_new_server(long ms)
 	must(getsockname(listener, &address, &size));
 	if (forked_as("server")) {
 		fd = (int)must(accept(listener, NULL, NULL));
-		relay(fd, fd, ms);
+		relay(fd, fd, NAP_MS);
 		exit(0);
 	}
 	fd = (int)must(socket(AF_INET, SOCK_STREAM, 0));
@@ -148,24 +148,41 @@ static int connect_to_new_server(long ms)
 /* The client does not wait for the server to end, so only the socket leads to it. */
 static void loopback(void)
 {
-	ask(connect_to_new_server(NAP_MS), ROUNDS);
+	ask(connect_to_new_server());
 }
 
 /* serve CMD...: runs CMD with a connection as standard input, to a server outside it. */
 static void serve(void)
 {
-	must(dup2(connect_to_new_server(NAP_MS), STDIN_FILENO));
+	must(dup2(connect_to_new_server(), STDIN_FILENO));
 	must(execvp(words[1], words + 1));
 }
 
 static void client(void)
 {
-	ask(STDIN_FILENO, ROUNDS);
+	ask(STDIN_FILENO);
 }
 
+/* Changes state some 3,000 times on one CPU. */
 static void chatter(void)
 {
-	ask(connect_to_new_server(0), 1000);
+	int there[2], back[2];
+	cpu_set_t here = {};
+	char byte = 0;
+
+	CPU_SET(sched_getcpu(), &here);
+	must(sched_setaffinity(0, sizeof(here), &here));
+	must(pipe(there));
+	must(pipe(back));
+	if (forked_as("echo")) {
+		close(there[1]);
+		relay(there[0], back[1], 0);
+		exit(0);
+	}
+	for (int i = 0; i < 700; i++) {
+		must(write(there[1], &byte, 1));
+		must(read(back[0], &byte, 1));
+	}
 }
 
 /* sync FILE */
@@ -179,11 +196,12 @@ static void sync_file(void)
 	}
 }
 
-/* nap MS [NAME] */
+/* nap MS NAME [FILE]: once FILE exists */
 static void named_nap(void)
 {
-	if (words[2])
-		prctl(PR_SET_NAME, words[2]);
+	prctl(PR_SET_NAME, words[2]);
+	while (words[3] && access(words[3], F_OK))
+		nap(10);
 	nap(strtol(words[1], NULL, 10));
 }
 

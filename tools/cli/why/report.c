@@ -106,7 +106,8 @@ void report_causes(struct output *out, const struct path *path, size_t limit, bo
 		cell_uint(table, rest_ns);
 		cell_share(table, rest_ns, wall_ns);
 		cell_colour(table, COLOUR_DIM);
-		cell_format(table, "in %s smaller", human_count(path->causes.count - shown).text);
+		cell_format(table, "in %s smaller cause%s", human_count(path->causes.count - shown).text,
+			    shown + 1 < path->causes.count ? "s" : "");
 		for (size_t i = 3; i < ARRAY_SIZE(cause_columns); i++)
 			cell_null(table);
 	}

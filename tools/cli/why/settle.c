@@ -43,7 +43,7 @@ static const char *close_track(struct track *track, const struct st_thread *thre
 {
 	bool dropped = has_loss(profile, st_loss_key(ST_LOSS_STATE_EVENTS));
 	bool gone = thread && thread->reason == ST_REASON_ENDED;
-	bool changed = gone || (thread && thread->since > track_last(track)->start);
+	bool changed = gone || (thread && thread->since > MAX(track_last(track)->start, thread->begin));
 	const char *waits_on = NULL;
 	struct span *last;
 
@@ -56,8 +56,10 @@ static const char *close_track(struct track *track, const struct st_thread *thre
 	/* A thread that changed state without a record or a loss is muted, as systrace is. */
 	if (thread && thread->reason < ST_REASONS &&
 	    last->reason == (changed ? REASON_LOST : REASON_UNWATCHED)) {
-		track_add_span(track, thread->since, thread->reason, 0);
+		if (changed)
+			track_add_span(track, thread->since, thread->reason, 0);
 		last = track_last(track);
+		last->reason = thread->reason;
 		if (thread->waits_on && !reason_is_active(thread->reason))
 			waits_on = thread->waits_on->name;
 	}

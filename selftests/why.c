@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * "why" and "export" on real runs whose critical path is known: see workloads/chains.c.
+ *
+ * If the machine stalls for a whole nap, a waiter may find its data ready, and the path then
+ * rightly skips that nap. So of six naps in a row, the path must hold at least four.
+ */
+#include <stdio.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "kselftest_harness.h"
+#include "paths.h"
+
+#define NAP		(80 * T_MS)
+#define chains		t_workload("chains")
+#define why(...)	t_check_path(t_tool_json("why", __VA_ARGS__))
+
+/* From asking for a nap to going on, a thread may be in any state, but it stays on the path. */
+#define EXPECT_NAPS(count, comm, report) do {						\
+	EXPECT_GE(t_path_ns(report, comm, NULL), (count) * NAP)				\
+		TH_LOG("%s", t_path_text(report));					\
+	EXPECT_GT(t_path_ns(report, comm, "sleep"), 0);					\
+	EXPECT_EQ(0, json_object_array_length(t_json_get(report, "gaps")));		\
+} while (0)
+
+static json_object *segment_with(json_object *report, const char *reason)
+{
+	json_object *segment = t_json_find(t_json_get(report, "path"), "reason", "%s", reason);
+
+	if (!segment)
+		t_die("no %s in: %s", reason, t_path_text(report));
+	return segment;
+}
+
+TEST(pipeline_leads_to_its_slow_stage)
+{
+	json_object *report = why(chains, "pipeline");
+
+	EXPECT_NAPS(4, "slow", report);
+	EXPECT_EQ(0, t_json_int(report, "lost"));
+}
+
+TEST(makefile_leads_along_its_long_branch)
+{
+	const char *makefile = t_format("%s/Makefile", t_scratch());
+	json_object *report;
+
+	t_must(t_write_file(makefile,
+			    "all: link shorts\n"
+			    "shorts: a b; $(file >%2$s.done)\n"
+			    "a b:; %1$s nap 20 short\n"
+			    "fetch:; %1$s nap 400 fetch %2$s.done\n"
+			    "link: fetch; %1$s spin 300 link\n", chains, makefile));
+	unsetenv("MAKEFLAGS");
+	report = why("make", "-srj3", "-f", makefile);
+	EXPECT_NAPS(5, "fetch", report);
+	EXPECT_LT(t_path_ns(report, "short", "sleep"), t_path_ns(report, "fetch", "sleep"));
+	EXPECT_GE(t_path_ns(report, "link", "running"), 250 * T_MS);
+	EXPECT_NE(NULL, t_json_find(t_json_get(report, "causes"), "command", "chains spin 300 link"));
+}
+
+TEST(mutex_convoy_leads_through_its_holders)
+{
+	json_object *report = why(chains, "convoy");
+
+	EXPECT_NAPS(4, "holder", report);
+	EXPECT_LT(t_path_ns(report, "holder", "futex"), t_path_ns(report, "holder", "sleep"));
+}
+
+TEST(file_lock_convoy_leads_through_its_holders)
+{
+	json_object *report = why(chains, "filelock", t_format("%s/lock", t_scratch()));
+
+	EXPECT_NAPS(4, "holder", report);
+	EXPECT_LT(t_path_ns(report, "holder", "filelock"), t_path_ns(report, "holder", "sleep"));
+}
+
+TEST(loopback_client_leads_to_its_server)
+{
+	json_object *report = why(chains, "loopback");
+
+	EXPECT_NAPS(4, "server", report);
+	EXPECT_LT(t_path_ns(report, NULL, "tcp"), t_path_ns(report, "server", "sleep"));
+}
+
+TEST(unwatched_server_leaves_the_wait_with_the_client)
+{
+	json_object *report = t_check_path(t_json_of(t_run(chains, "serve", "systrace", "why", "--json",
+							   chains, "client")));
+
+	EXPECT_EQ(0, t_path_ns(report, "server", NULL));
+	EXPECT_NE(NULL, t_json_find(t_json_get(report, "path"), "ended_by", "unwatched"));
+	EXPECT_NE(NULL, strstr(t_json_string(segment_with(report, "tcp"), "on"), "->127.0.0.1:"));
+}
+
+TEST(fsync_ends_at_the_disk_and_names_the_file)
+{
+	const char *file = t_format("%s/log", t_scratch());
+	json_object *report = why(chains, "sync", file);
+
+	EXPECT_STREQ(file, t_json_string(segment_with(report, "sync"), "on"));
+	EXPECT_EQ(t_json_int(report, "wall_ns"), t_path_ns(report, "chains", NULL));
+}
+
+TEST(exec_from_a_second_thread_is_unbroken)
+{
+	json_object *report = why(chains, "thread_exec");
+
+	EXPECT_NAPS(1, "before", report);
+	EXPECT_NAPS(1, "after", report);
+}
+
+TEST(hung_process_is_explained_without_an_event)
+{
+	json_object *report;
+	int fds[2];
+	pid_t pid;
+
+	t_must(pipe(fds));
+	pid = t_fork();
+	if (!pid)
+		_exit(read(fds[0], fds, 1));
+	t_wait_syscall(pid, SYS_read);
+	report = why("-d", "200ms", "-p", t_format("%d", pid));
+	t_kill(pid);
+	EXPECT_EQ(t_json_int(report, "wall_ns"), t_path_ns(report, NULL, "pipe"))
+		TH_LOG("%s", t_path_text(report));
+	EXPECT_STREQ("nothing", t_json_string(segment_with(report, "pipe"), "ended_by"));
+	EXPECT_NE(NULL, strstr(t_json_string(segment_with(report, "pipe"), "on"), "pipe:["));
+}
+
+/* The command stops the reader, so that the ring must overflow. */
+TEST(full_ring_shows_as_gaps)
+{
+	json_object *report = why("--lossy", "--ring-size", "64k", "sh", "-c",
+				  "kill -STOP $PPID; $0 chatter; kill -CONT $PPID", chains);
+
+	EXPECT_GT(t_json_int(t_json_get(report, "losses"), "state_events"), 0);
+	EXPECT_GT(t_path_ns(report, NULL, "lost"), 0)
+		TH_LOG("%s", t_path_text(report));
+	EXPECT_GT(json_object_array_length(t_json_get(report, "gaps")), 0);
+}
+
+TEST(recording_gives_the_path_a_timeline_and_stacks)
+{
+	const char *recording = t_format("%s/run.st", t_scratch());
+	json_object *report, *events;
+	const char *folded;
+
+	ASSERT_EQ(0, t_run("systrace", "record", "--max-stack", "16", "-o", recording, chains, "loopback").status);
+	report = why("-i", recording);
+	EXPECT_NAPS(4, "server", report);
+
+	events = t_check_trace(t_json_of(t_run("systrace", "export", "--format", "chrome", "-i", recording)));
+	EXPECT_NE(NULL, t_trace_find(events, "X", "clock_nanosleep"));
+	EXPECT_NE(NULL, t_trace_find(events, "X", "net.tcp"));
+	EXPECT_NE(NULL, t_trace_find(events, "f", "wakeup"));
+
+	folded = t_run("systrace", "export", "--format", "folded", "-i", recording).out;
+	EXPECT_NE(NULL, strstr(folded, "clock_nanosleep();uwait;sleep "))
+		TH_LOG("%s", folded);
+	EXPECT_NE(NULL, strstr(folded, ";main;"));
+	EXPECT_NE(NULL, strstr(folded, ";usleep;"));
+}
+
+/* The probes stay attached, which under emulation saves much time. */
+T_MAIN("watch=time")
