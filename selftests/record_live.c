@@ -21,6 +21,12 @@ static int by_text(const void *a, const void *b)
 	return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
+/* A call that was slow, or a file that was only waited on in a page fault. */
+static bool by_chance(const char *line)
+{
+	return strstr(line, "\"pending\"") || strstr(line, "\"disk\" 0 0 0 0");
+}
+
 /* The named members of each row, a line each. Rows that time puts in order are sorted. */
 static char *digest(json_object *rows, const char *const *keys, bool sort)
 {
@@ -38,7 +44,7 @@ static char *digest(json_object *rows, const char *const *keys, bool sort)
 	if (sort)
 		qsort(lines, count, sizeof(*lines), by_text);
 	for (size_t i = 0; i < count; i++)
-		if (!strstr(lines[i], "\"pending\""))
+		if (!by_chance(lines[i]))
 			all = t_format("%s%s\n", all, lines[i]);
 	free(lines);
 	return all;
