@@ -146,7 +146,8 @@ TEST_F(load, every_call_passes_a_small_ring_and_a_slow_reader)
 	EXPECT_EQ(count, seen->marks);
 	EXPECT_EQ(count, seen->mark_total);
 	EXPECT_EQ(0, seen->out_of_order);
-	EXPECT_EQ(0, seen->profile->lost + seen->file.losses);
+	/* State changes cannot wait for a ring. */
+	EXPECT_EQ(summed_loss(seen, "state_events"), seen->profile->lost + seen->file.losses);
 	EXPECT_LT(0, seen->tracer_ns);
 	TH_LOG("%ju of %ld calls", seen->marks, count);
 }

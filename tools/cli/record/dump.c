@@ -64,7 +64,7 @@ static void dump_begin(struct line *line, const struct systrace_event *event)
 	field_uint(line, "process_key", event->process);
 	field_uint(line, "parent_key", event->begin.parent);
 	field_uint(line, "ppid", event->begin.ppid);
-	field_uint(line, "creator_tid", event->begin.creator_tid);
+	field_sparse(line, "creator_tid", event->begin.creator_tid);
 	field_flag(line, "thread", event->begin.thread);
 	field_flag(line, "earlier", event->begin.earlier);
 }
@@ -111,10 +111,8 @@ static void dump_state(struct line *line, const struct systrace_event *event)
 	field_text(line, "from", st_reason_key(state->before));
 	field_text(line, "to", state->ended ? "ended" : st_reason_key(state->reason));
 	field_text(line, "waker", state->waker < ARRAY_SIZE(wakers) ? wakers[state->waker] : NULL);
-	if (state->waker_tid)
-		field_uint(line, "waker_tid", state->waker_tid);
-	if (state->file.id)
-		field_uint(line, "file", state->file.id);
+	field_sparse(line, "waker_tid", state->waker_tid);
+	field_sparse(line, "file", state->file.id);
 	field_text(line, "on", state->file.name);
 	field_flag(line, "gap", state->gap);
 }
@@ -129,14 +127,14 @@ static void dump_name(struct line *line, const struct systrace_event *event)
 
 static void dump_pages(struct line *line, const struct st_call_pages *pages)
 {
-	field_uint(line, "pages_allocated", pages->allocated);
-	field_uint(line, "pages_freed", pages->freed);
-	field_uint(line, "pages_dirtied", pages->dirtied);
-	field_uint(line, "pages_cleaned", pages->cleaned);
-	field_uint(line, "pages_reclaimed", pages->reclaimed);
-	field_uint(line, "woke_kswapd", pages->woke_kswapd);
-	field_uint(line, "kswapd_freed", pages->kswapd_freed);
-	field_uint(line, "written_back", pages->written_back);
+	field_sparse(line, "pages_allocated", pages->allocated);
+	field_sparse(line, "pages_freed", pages->freed);
+	field_sparse(line, "pages_dirtied", pages->dirtied);
+	field_sparse(line, "pages_cleaned", pages->cleaned);
+	field_sparse(line, "pages_reclaimed", pages->reclaimed);
+	field_sparse(line, "woke_kswapd", pages->woke_kswapd);
+	field_sparse(line, "kswapd_freed", pages->kswapd_freed);
+	field_sparse(line, "written_back", pages->written_back);
 }
 
 static void dump_call(struct line *line, const struct systrace_event *event)
@@ -151,8 +149,7 @@ static void dump_call(struct line *line, const struct systrace_event *event)
 		decode_call(&line->text, call, line->info->machine);
 		field_uint(line, "duration_ns", call->end - call->begin);
 	}
-	if (call->off_cpu_ns)
-		field_uint(line, "off_cpu_ns", call->off_cpu_ns);
+	field_sparse(line, "off_cpu_ns", call->off_cpu_ns);
 	if (call->stack)
 		field_uint(line, "stack_bytes", call->stack->length);
 	if (call->pages)

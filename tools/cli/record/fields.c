@@ -68,6 +68,12 @@ void field_uint(struct line *line, const char *key, uint64_t value)
 		text_uint(keyed(line, key), value);
 }
 
+void field_sparse(struct line *line, const char *key, uint64_t value)
+{
+	if (value || line->json)
+		field_uint(line, key, value);
+}
+
 void field_int(struct line *line, const char *key, int64_t value)
 {
 	if (line->json)

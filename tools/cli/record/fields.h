@@ -20,6 +20,8 @@ void line_begin(struct line *line, const char *type, const struct systrace_event
 void line_end(struct line *line);
 
 void field_uint(struct line *line, const char *key, uint64_t value);
+/* Left out of text if it is 0. */
+void field_sparse(struct line *line, const char *key, uint64_t value);
 void field_int(struct line *line, const char *key, int64_t value);
 /* A string in JSON too, where most readers would round so large a number. */
 void field_hex(struct line *line, const char *key, uint64_t value);
