@@ -30,9 +30,15 @@ leave_mode() {
 		kill -TERM "$background" || die "$label ended early: $(<"$out_dir/tracer")"
 		wait "$background"
 	fi 2>/dev/null
+	if [[ -e $scratch/lttng.pid ]]; then
+		lttng destroy bench >/dev/null
+		kill -TERM "$(<"$scratch/lttng.pid")"
+		rm -f "$scratch/lttng.pid"
+		umount -l "/lib/modules/$(uname -r)"
+	fi
 	[[ ! -d /sys/module/floor ]] || rmmod floor
 	module_unload
-	rm -f "$out_dir"/*
+	rm -rf "${out_dir:?}"/*
 	wrapper=() background=''
 }
 
@@ -93,6 +99,18 @@ mode_strace() {
 	label='strace -f -o'
 	wrapper=(strace -f -o "$out_dir/output")
 	has strace
+}
+
+mode_lttng() {
+	label='LTTng, syscalls and sched_switch'
+	[[ $BENCH_LTTNG ]] || return
+	{
+		# Its daemon loads the modules from where the kernel's own are.
+		mount --bind "$BENCH_LTTNG" "/lib/modules/$(uname -r)"
+		lttng-sessiond --background --pidfile="$scratch/lttng.pid"
+		lttng create bench --output "$out_dir/lttng" && lttng enable-event --kernel --syscall --all &&
+			lttng enable-event --kernel sched_switch && lttng start
+	} &>"$out_dir/tracer" || die "$label: $(<"$out_dir/tracer")"
 }
 
 # chosen_modes DEFAULT...

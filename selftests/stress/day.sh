@@ -4,7 +4,7 @@
 # shellcheck source=selftests/lib/storm.sh
 . "$(dirname "$0")/../lib/storm.sh"
 
-module_load keep_seconds=1 keep_ended=256 max_series=32
+module_load keep_seconds=1 keep_ended=256 max_files=2000 max_series=32
 start=$(stat_of memory_bytes)
 # Short processes, and long ones that never use a file, a port or a name twice.
 storm_start
