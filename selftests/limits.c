@@ -127,11 +127,15 @@ TEST_F(limit, the_tool_says_so)
 
 TEST_F(limit, memory)
 {
-	int watch = t_watch_pid(getpid(), CALLS);
-	int64_t limit_mb = (t_stat("memory_bytes") >> 20) + 1, writes = 0;
+	int64_t start = t_stat("memory_bytes"), writes = 0;
 	struct t_totals totals;
+	int watch;
 
-	t_parameter_set("max_memory_mb", t_format("%ld", limit_mb));
+	/* Afresh, so that the tables' rows take little of the one MiB. */
+	t_parameter_set("watch", "time");
+	t_parameter_set("watch", "all");
+	watch = t_watch_pid(getpid(), CALLS);
+	t_parameter_set("max_memory_mb", "1");
 	/* Each new pipe needs a row of its own. */
 	while (writes % 512 || !t_stat("lost_memory")) {
 		int ends[2];
@@ -142,11 +146,13 @@ TEST_F(limit, memory)
 		close(ends[1]);
 		ASSERT_GT(1000000, ++writes);
 	}
-	EXPECT_GE(limit_mb << 20, t_stat("memory_bytes"));
+	/* A thread that begins now is still counted. */
+	T_IN_CHILD(t_send(self->null));
+	EXPECT_GE(start + (1 << 20), t_stat("memory_bytes"));
 	totals = t_watch_end(watch);
 	EXPECT_LT(0, totals.summary->lost[ST_LOSS_MEMORY]);
-	/* The parameter was written too. */
-	EXPECT_EQ(writes + 1, t_file_io(totals, T_ANY, "*").writes);
+	/* With the child's write, and that of the parameter. */
+	EXPECT_EQ(writes + 2, t_file_io(totals, T_ANY, "*").writes);
 }
 
 static int64_t bytes_in_the_table(void)

@@ -167,6 +167,11 @@ static void refill_all(struct work_struct *work)
 			refill(cpu);
 }
 
+bool st_pool_nearly_spent(void)
+{
+	return percpu_counter_read_positive(&in_use) > limit_bytes() / 8 * 7;
+}
+
 bool st_pool_low(void)
 {
 	return raw_cpu_read(stocks.low);

@@ -16,6 +16,9 @@ void st_free(const void *object, size_t size, enum st_ctx ctx);
 void st_pool_count_fixed(long bytes);
 u64 st_pool_bytes(void);
 
+/* The last eighth of max_memory_mb is kept for what the totals depend on. */
+bool st_pool_nearly_spent(void);
+
 bool st_pool_low(void);
 void st_pool_refill(void);
 

@@ -39,10 +39,10 @@ static struct st_row *alloc_row(struct st_thread *thread, enum st_ctx ctx)
 	return row;
 }
 
-static struct st_row *spill_row(struct st_thread *thread, enum st_ctx ctx)
+static struct st_row *spill_row(struct st_thread *thread, enum st_loss cause, enum st_ctx ctx)
 {
 	if (!thread->overflow)
-		st_watch_lose(thread->watch, ST_LOSS_FILES, 1);
+		st_watch_lose(thread->watch, cause, 1);
 	if (!thread->spill) {
 		thread->spill = alloc_row(thread, ctx);
 		if (thread->spill)
@@ -58,8 +58,10 @@ static struct st_row *create(struct st_thread *thread, enum st_type type,
 	struct st_watch *watch = thread->watch;
 	struct st_row *row;
 
+	if (st_pool_nearly_spent())
+		return spill_row(thread, ST_LOSS_MEMORY, ctx);
 	if (thread->overflow || !st_gauge_take(&watch->rows, 1, limit))
-		return spill_row(thread, ctx);
+		return spill_row(thread, ST_LOSS_FILES, ctx);
 	row = alloc_row(thread, ctx);
 	if (!row) {
 		st_gauge_add(&watch->rows, -1, limit);
