@@ -68,7 +68,7 @@ static char *explain_open(int err)
 	if (err == -ENOENT || err == -ENODEV || err == -ENXIO)
 		cure = "the module is loaded, but its device is not here: mount devtmpfs, or pass the device to the container";
 	else if (err == -EACCES || err == -EPERM)
-		cure = "run as root, where no container or security policy withholds the device";
+		cure = "run as root, where no container, security policy or confidentiality lockdown withholds it";
 	else if (err == -EBUSY)
 		cure = "too many watches are open: end one of the other systrace commands";
 	return format_text("cannot open " ST_DEVICE_PATH ": %s\n  %s", strerror(-err), cure);
