@@ -40,7 +40,7 @@ TEST(bad_configurations_are_refused)
 		{ .events = ST_EVENTS_CALLS, .ring_size = ST_RING_MAX * 2 },
 		{ STREAMING, .stack_size = ST_RING_MIN / 2 },
 		{ STREAMING, .muted = (uintptr_t)bad, .muted_count = ST_MUTED_MAX + 1 },
-		{ STREAMING, .paths = (uintptr_t)"/no end", .paths_size = 3 },
+		{ STREAMING, .paths = UNMAPPED, .paths_size = 3 },
 		{ STREAMING, .rules = UNMAPPED, .rule_count = UINT32_MAX },
 		{ RULES(.nr = ST_RULE_NR_MAX) },
 		{ RULES(.args = 7) },

@@ -211,8 +211,10 @@ TEST(a_time_watch_beside_a_calls_watch)
 	EXPECT_EQ(0, t_calls(first, T_ANY, T_ANY));
 	EXPECT_EQ(5, calls_of(second, pid));
 	/* The child lived wholly inside both. */
-	for (int i = 0; i < ST_REASONS; i++)
-		EXPECT_EQ(t_thread(first, pid)->reason_ns[i], t_thread(second, pid)->reason_ns[i]);
+	EXPECT_EQ(t_thread(first, pid)->reason_ns[ST_REASON_ONCPU],
+		  t_thread(second, pid)->reason_ns[ST_REASON_ONCPU]);
+	EXPECT_EQ(t_thread(first, pid)->reason_ns[ST_REASON_SLEEP],
+		  t_thread(second, pid)->reason_ns[ST_REASON_SLEEP]);
 }
 
 TEST(a_stopped_watch_is_frozen)

@@ -105,8 +105,10 @@ static void check_sums(struct t_totals totals)
 
 bool t_is_kernel_address(uint64_t word)
 {
-	/* Small negative numbers are not. */
-	return word >> 56 == 0xff && word < (uint64_t)-(1 << 24);
+	/* A small negative number is none, nor is a 32-bit id followed by a descriptor of -1. */
+	if (word >> 32 == UINT32_MAX)
+		return (int32_t)word < -(1 << 24);
+	return word >> 56 == 0xff;
 }
 
 bool t_has_kernel_address(const char *text)
