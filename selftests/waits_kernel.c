@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <linux/membarrier.h>
 #include <pthread.h>
+#include <sys/ioctl.h>
+#include <sys/mount.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -17,6 +19,7 @@ T_BLOCKED_FIXTURE
 #define BLOCK (1 << 16)
 #define FOLDERS 16
 #define ENOUGH_WAITS 12
+#define EXT4_IOC_CHECKPOINT _IOW('f', 43, uint32_t)
 
 static char block[BLOCK] __attribute__((aligned(BLOCK)));
 
@@ -106,12 +109,12 @@ static void *write_stuck_page(void *argument)
 }
 
 /* A thread keeps the file's lock while its write waits for a page. The child's write queues up. */
-static void contend_for(struct t_waiter *waiter, int fd)
+static void contend_for(struct t_waiter *waiter, int holders_fd, int fd)
 {
 	static struct holder holder;
 	pthread_t thread;
 
-	holder.fd = fd;
+	holder.fd = holders_fd;
 	holder.page = t_stuck_page(&holder.release);
 	t_must(-pthread_create(&thread, NULL, write_stuck_page, &holder));
 	t_wait_until(holder.tid && t_task_syscall(holder.tid) == SYS_write);
@@ -125,9 +128,9 @@ static void contend_for(struct t_waiter *waiter, int fd)
 
 static bool waited_for_lock(struct t_waiter *waiter, enum st_reason reason)
 {
-	/* PREEMPT_RT builds mutexes and the writers' side of rwsems from one kind of lock. */
-	if (t_is_rt() && t_waiter_end(waiter)->reason_ns[ST_REASON_RTLOCK] >= T_AT_LEAST(waiter->held_ns))
-		reason = ST_REASON_RTLOCK;
+	/* On PREEMPT_RT the writers of an rwsem queue for a mutex inside it. */
+	if (t_is_rt())
+		reason = ST_REASON_MUTEX;
 	return t_waited(waiter, reason, "*");
 }
 
@@ -136,13 +139,16 @@ TEST_F(blocked, mutex)
 	int ends[2];
 
 	t_must(pipe(ends));
-	contend_for(W, ends[1]);
+	contend_for(W, ends[1], ends[1]);
 	EXPECT_TRUE(waited_for_lock(W, ST_REASON_MUTEX));
 }
 
 TEST_F(blocked, rwsem)
 {
-	contend_for(W, t_must(memfd_create("contended", 0)));
+	int fd = t_must(memfd_create("contended", 0));
+
+	/* Opened anew, or the wait would be for the mutex of a shared file position. */
+	contend_for(W, fd, t_must(open(t_format("/proc/self/fd/%d", fd), O_WRONLY)));
 	EXPECT_TRUE(waited_for_lock(W, ST_REASON_RWSEM));
 }
 
@@ -156,13 +162,6 @@ FIXTURE_SETUP(once)
 
 FIXTURE_TEARDOWN(once) { }
 
-static void create_folders(const char *parent)
-{
-	for (int i = 0; i < FOLDERS; i++)
-		t_must(mkdir(t_format("%s/%d", parent, i), 0755));
-	t_must(syncfs(t_must(open(parent, O_RDONLY))));
-}
-
 static void look_into_folders(const char *parent)
 {
 	struct stat status;
@@ -171,19 +170,32 @@ static void look_into_folders(const char *parent)
 		stat(t_format("%s/%d/absent", parent, i), &status);
 }
 
-/* What a cgroup created can be reclaimed without emptying the caches of the whole machine. */
+/* Empties the cache of this one disk: the guest's other files are slow to read again. */
+static bool evict_metadata(const char *folder)
+{
+	const char *node = t_format("%s/disk", folder);
+	int fd = t_must(open(folder, O_RDONLY));
+	struct stat status;
+
+	t_must(fstat(fd, &status));
+	t_must(mknod(node, S_IFBLK | 0600, status.st_dev));
+	t_must(syncfs(fd));
+	/* The journal holds on to the blocks that it has yet to put in their places. */
+	return !ioctl(fd, EXT4_IOC_CHECKPOINT, &(uint32_t){ 0 }) &&
+	       !ioctl(open(node, O_RDONLY), BLKFLSBUF, 0);
+}
+
 TEST_F(once, cold_lookup)
 {
-	const char *folder = t_scratch(), *cgroup = t_cgroup_new(T_CGROUP_ROOT, "memory");
-	const char *reclaim = t_format("%s/memory.reclaim", cgroup);
+	const char *folder = t_scratch();
 
-	T_IN_CHILD(t_cgroup_move(cgroup, 0); create_folders(folder));
-	for (int i = 0; i < 4; i++)
-		t_write_file(reclaim, "1G");
+	for (int i = 0; i < FOLDERS; i++)
+		t_must(mkdir(t_format("%s/%d", folder, i), 0755));
+	if (!evict_metadata(folder))
+		SKIP(return, "the scratch folder is not on ext4");
 	T_BLOCK_IN(W, look_into_folders(folder));
 	ASSERT_LT(0, t_waiter_end(W)->usage.read_bytes);
 	EXPECT_TRUE(t_mostly_waited(W, ST_REASON_METADATA, NULL));
-	rmdir(cgroup);
 }
 
 TEST_F(once, throttled_by_writeback)
