@@ -108,7 +108,7 @@ TEST(a_recording_gives_the_same_totals)
 	json_object *report;
 
 	t_must(chdir(t_scratch()));
-	ASSERT_EQ(0, t_run("systrace", "record", "--calls", "-o", "run.st", t_workload("io_moves"),
+	ASSERT_EQ(0, t_run("systrace", "record", "-o", "run.st", t_workload("io_moves"),
 			   "sendfile_counts_once").status);
 	report = t_tool_json("io", "-i", "run.st");
 	EXPECT_EQ(9002, t_json_int(named(report, "files", "sendfile.from"), "read_bytes"));

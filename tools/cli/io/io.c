@@ -242,8 +242,7 @@ const struct command io_command = {
 		"Counts every byte that moves through a descriptor, io_uring and AIO included,\n"
 		"by process and by file or peer. --usage and --pages read totals that the\n"
 		"kernel keeps. The other views, and the filters on kind, latency, size and\n"
-		"time, look at each request; for those, make a recording with --calls. Views\n"
-		"can be combined, except in CSV.\n",
+		"time, look at each request. Views can be combined, except in CSV.\n",
 	.examples =
 		"systrace io tar cf backup.tar src\n"
 		"systrace io -a -d 10 --sort syncs\n"
