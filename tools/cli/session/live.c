@@ -305,6 +305,8 @@ void live_run(struct session *session)
 	loop.polls[POLL_WATCH] = (struct pollfd){ session->watch->fd, POLLIN, 0 };
 	loop.polls[POLL_INPUT] = (struct pollfd){ session->input ? STDIN_FILENO : -1, POLLIN, 0 };
 	cut_short = watch_until_done(&loop);
+	if (session->config.events & ST_EVENTS_CALLS)
+		st_watch_sync(session->watch, ST_SYNC_PENDING, &(struct st_sync){});
 	st_watch_stop(session->watch);
 	pump(session);
 	session->profile = take_snapshot(session, true);
