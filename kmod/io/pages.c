@@ -216,7 +216,8 @@ static unsigned int write_back(struct bio *bio, unsigned int *other_bytes)
 			*other_bytes += vec.bv_len;
 			continue;
 		}
-		pages++;
+		/* Not a journal's blocks, which /proc/vmstat does not count either. */
+		pages += folio_test_writeback(folio);
 		while (st_note_take((unsigned long)folio, ST_NOTE_DIRTY, NULL, &note)) {
 			atomic64_add(note.dirty.pages, &note.dirty.row->written);
 			atomic64_add(note.dirty.pages > 1 ? folio_size(folio) : vec.bv_len,
