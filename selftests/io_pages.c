@@ -18,12 +18,12 @@ static int64_t machine_dirtied, machine_written, machine_freed;
 static int64_t vm_counter(const char *key)
 {
 	t_write_file(VM "stat_refresh", "1");
-	return t_keyed_number("/proc/vmstat", t_format("%s ", key));
+	return t_keyed_number("/proc/vmstat", key);
 }
 
 static int64_t proc_io(const char *comm, const char *key)
 {
-	return t_keyed_number("proc_io", t_format("%s.%s:", comm, key));
+	return t_keyed_number("proc_io", t_format("%s.%s", comm, key));
 }
 
 static json_object *row_of(const char *table, const char *comm, const char *leaf)
@@ -143,6 +143,15 @@ TEST(direct_io_moves_bytes_without_pages)
 	EXPECT_EQ(3 * PAGE, t_json_int(row, "device_read_bytes"));
 }
 
+/* A worker thread does the writing, outside any call that has a descriptor. */
+TEST(io_uring_dirties_the_file_that_it_writes)
+{
+	json_object *row = row_of("file_pages", "uring", "uring");
+
+	EXPECT_PAGES(row, 13, 13, 0, 0);
+	EXPECT_EQ(13 * PAGE, t_json_int(row, "write_bytes"));
+}
+
 TEST(only_the_cold_read_meets_the_disk)
 {
 	json_object *cold = row_of("files", "cold", "cold"), *warm = row_of("files", "warm", "cold");
@@ -173,7 +182,7 @@ TEST(totals_lie_within_vmstat)
 	json_object *all = t_json_get(report, "process_pages");
 	json_object *allocator = row_of("process_pages", "allocator", NULL);
 
-	EXPECT_EQ(300 + 2 + 70 + 9, t_json_sum(all, "pages_dirtied", NULL, NULL));
+	EXPECT_EQ(300 + 2 + 70 + 9 + 13, t_json_sum(all, "pages_dirtied", NULL, NULL));
 	EXPECT_GE(machine_dirtied, t_json_sum(all, "pages_dirtied", NULL, NULL));
 	EXPECT_GE(machine_written, t_json_sum(all, "pages_written_back", NULL, NULL));
 	EXPECT_GE(machine_freed, t_json_sum(all, "pages_freed", NULL, NULL));
@@ -209,7 +218,7 @@ TEST(a_read_at_a_cgroups_limit_reclaims)
 	ASSERT_EQ(0, t_write_file(CGROUP "/memory.max", "8M"));
 	read = big_read("echo $$ >" CGROUP "/cgroup.procs", 20);
 	/* The cgroup's own counters are folded in every few seconds. */
-	t_wait_until((stolen = t_keyed_number(CGROUP "/memory.stat", "pgsteal ")) >=
+	t_wait_until((stolen = t_keyed_number(CGROUP "/memory.stat", "pgsteal")) >=
 		     t_json_int(read, "pages_reclaimed"));
 	t_wait_until(rmdir(CGROUP) == 0);
 
@@ -236,6 +245,8 @@ FIXTURE_TEARDOWN(watermark) {
 /* Filling an emulated machine is slow, so kswapd's watermark, 5/4 of the minimum, is raised. */
 TEST_F(watermark, a_read_under_pressure_wakes_kswapd)
 {
+	/* kswapd frees slabs too, which the kernel does not count as stolen. */
+	int64_t slabs = vm_counter("nr_slab_reclaimable") + vm_counter("nr_slab_unreclaimable");
 	int64_t stolen = vm_counter("pgsteal_kswapd");
 	json_object *read;
 
@@ -247,7 +258,7 @@ TEST_F(watermark, a_read_under_pressure_wakes_kswapd)
 
 	EXPECT_LT(0, t_json_int(read, "woke_kswapd"));
 	EXPECT_LT(0, t_json_int(read, "machine_kswapd_freed"));
-	EXPECT_GE(stolen, t_json_int(read, "machine_kswapd_freed"));
+	EXPECT_GE(stolen + slabs, t_json_int(read, "machine_kswapd_freed"));
 	/* What kswapd freed is not this task's doing. */
 	EXPECT_GT(t_json_int(read, "machine_kswapd_freed"), t_json_int(read, "pages_freed"));
 }

@@ -5,6 +5,7 @@
  * its /proc/self/io. ./cold must hold 128 pages that are not cached.
  * With arguments it reads that much of FILE in one call instead.
  */
+#include <liburing.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 
@@ -62,6 +63,20 @@ static void direct(void)
 	MUST(pread(fd, buffer, 3 * PAGE, 0) == 3 * PAGE);
 }
 
+static void uring(void)
+{
+	struct io_uring_sqe *sqe;
+	struct io_uring_cqe *cqe;
+	struct io_uring ring;
+
+	MUST(io_uring_queue_init(1, &ring, 0) == 0);
+	sqe = io_uring_get_sqe(&ring);
+	io_uring_prep_write(sqe, write_pages("uring", 0, 0), buffer, 13 * PAGE, 0);
+	sqe->flags = IOSQE_ASYNC;
+	MUST(io_uring_submit(&ring) == 1 && io_uring_wait_cqe(&ring, &cqe) == 0);
+	MUST(cqe->res == 13 * PAGE);
+}
+
 static void cold(void)
 {
 	int fd = open("cold", O_RDONLY);
@@ -81,7 +96,7 @@ static void allocator(void)
 
 static const struct io_case cases[] = {
 	CASE(writer), CASE(syncer), CASE(rewriter), CASE(deleter), CASE(mapper), CASE(direct),
-	CASE(cold), { "warm", cold }, CASE(allocator),
+	CASE(uring), CASE(cold), { "warm", cold }, CASE(allocator),
 };
 
 static void print_own_io(void)

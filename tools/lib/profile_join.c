@@ -92,19 +92,23 @@ static int by_first_use(const void *left, const void *right)
 	return ST_COMPARE(a->use.first, b->use.first) ?: ST_COMPARE(a->use.id, b->use.id);
 }
 
-/* A socket that one thread made and another connected goes by its connected name. */
-static int name_sockets(struct st_loose_rows *loose)
+/*
+ * A socket that one thread made and another connected goes by its connected name,
+ * and pages known only by their inode go to the file that the process had for it.
+ */
+static int name_by_inode(struct st_loose_rows *loose)
 {
 	struct st_dict connected = {};
 	int err = 0;
 
 	for (int pass = 0; pass < 2 && !err; pass++) {
 		st_array_for_each(row, &loose->uses) {
-			const uint64_t key[] = { row->process->id, row->use.inode };
+			bool disk = row->type == ST_TYPE_DISK;
+			const uint64_t key[] = { row->process->id, row->use.inode, disk };
 			bool unconnected = row->use.flags & ST_FILE_UNCONNECTED;
 			struct st_dict_entry *entry;
 
-			if ((row->type != ST_TYPE_NET && row->type != ST_TYPE_UNIX) || !key[1])
+			if ((row->type != ST_TYPE_NET && row->type != ST_TYPE_UNIX && !disk) || !key[1])
 				continue;
 			if (pass && unconnected) {
 				row->name = st_dict_get(&connected, key, sizeof(key)) ?: row->name;
@@ -163,7 +167,7 @@ int st_profile_join_files(struct st_profile *profile, struct st_loose_rows *loos
 	int err;
 
 	st_array_sort(&loose->uses, by_first_use);
-	err = name_sockets(loose);
+	err = name_by_inode(loose);
 	for (size_t i = 0; !err && i < loose->uses.count; i++)
 		err = merge_use(profile, &files, &loose->uses.items[i]);
 	st_dict_free(&files);
