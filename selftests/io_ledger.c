@@ -135,7 +135,8 @@ static void check_unseen_requests(void)
 	json_object *losses = t_json_get(report, "losses");
 
 	ksft_print_msg("%s\n", json_object_to_json_string(losses));
-	ksft_test_result(t_json_int(report, "lost") == 3 && t_json_int(losses, "unattributed") == 3,
+	ksft_test_result(t_json_int(report, "lost") == 4 && t_json_int(losses, "unattributed") == 4 &&
+			 t_json_sum(t_json_get(report, "files"), "write_bytes", "type", "pipe") == 7,
 			 "requests whose results are not seen count as lost\n");
 }
 

@@ -123,8 +123,8 @@ FIXTURE(small) {
 };
 
 FIXTURE_SETUP(small) {
-	self->max_files = t_read_file(T_PARAMETERS "max_files", NULL);
-	t_parameter_set("max_files", "64");
+	self->max_files = strtok(t_read_file(T_PARAMETERS "max_files", NULL), "\n");
+	t_parameter_set("max_files", "16");
 }
 
 FIXTURE_TEARDOWN(small) {
@@ -136,13 +136,16 @@ TEST_F(small, a_full_table_keeps_the_grand_total)
 	json_object *report, *files;
 
 	t_must(chdir(t_scratch()));
-	report = t_tool_json("io", "sh", "-c",
-			     "while [ $((i += 1)) -le 200 ]; do echo 123456 >f$i; done");
+	ASSERT_EQ(0, t_run("systrace", "record", "-o", "run.st", "sh", "-c",
+			   "while [ $((i += 1)) -le 50 ]; do echo 123456 >f$i; done").status);
+	report = t_tool_json("io", "-i", "run.st", "--kind=write");
+	EXPECT_EQ(50 * 7, t_json_sum(t_json_get(report, "files"), "write_bytes", NULL, NULL));
+	report = t_tool_json("io", "-i", "run.st");
 	files = t_json_get(report, "files");
 	EXPECT_LT(0, t_json_int(t_json_get(report, "losses"), "files"));
 	EXPECT_NE(NULL, t_json_find(files, "name", "[overflow]"));
-	EXPECT_EQ(200 * 7, t_json_sum(files, "write_bytes", NULL, NULL));
-	EXPECT_EQ(200 * 7, t_json_sum(t_json_get(report, "types"), "write_bytes", NULL, NULL));
+	EXPECT_EQ(50 * 7, t_json_sum(files, "write_bytes", NULL, NULL));
+	EXPECT_EQ(50 * 7, t_json_sum(t_json_get(report, "types"), "write_bytes", NULL, NULL));
 }
 
 T_MAIN("watch=none")

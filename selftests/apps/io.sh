@@ -51,6 +51,7 @@ check_report "sqlite3's writes and syncs are on the files that strace names" sql
 ln -s "$(command -v redis-check-rdb)" redis-server
 port=16379
 systrace io --json -o redis.report ./redis-server --bind 127.0.0.1 --port $port --save '' >redis.log 2>&1 &
+server=$!
 wait_until grep -q 'Ready to accept' redis.log
 redis-benchmark -h 127.0.0.1 -p $port -t set,get -n 300 -c 4 -d 100 -q >/dev/null
 # The INFO request is among the bytes that it tells of. Its reply and the SHUTDOWN are not.
@@ -60,7 +61,7 @@ read -r -u $redis header
 length=${header//[^0-9]/}
 read -r -u $redis -N $((length + 2)) info
 printf 'SHUTDOWN\r\n' >&$redis
-wait $!
+wait $server
 [[ $info =~ total_net_input_bytes:([0-9]+).*total_net_output_bytes:([0-9]+) ]] || die "redis said: $info"
 check_report "redis agrees on the bytes to and from its clients" redis.report '
 	[.files[] | select(.name | startswith("tcp:127.0.0.1:\($port)->127.0.0.1:"))] as $peers |

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Moves known bytes with io_uring and native AIO. See io_ledger.h. The argument
- * "unseen" makes three requests instead whose results no tracepoint shows.
+ * "unseen" makes four requests instead that no tracepoint shows in full.
  */
 #include <liburing.h>
 #include <linux/aio_abi.h>
@@ -114,16 +114,6 @@ static void uring_sockets(void)
 	READS(&s[0], 605, result());
 }
 
-static void uring_splice(void)
-{
-	struct file f = open_filled("uring.splice", 3001), p[2];
-
-	start_ring(0);
-	open_pipe(p, 0);
-	io_uring_prep_splice(sqe(), f.fd, 0, p[1].fd, -1, 4000, 0);
-	COPIES(&f, &p[1], 3001, result());
-}
-
 static void uring_errors(void)
 {
 	struct file f = open_disk("uring.errors", O_WRONLY);
@@ -190,7 +180,7 @@ static void aio_direct_in_a_batch(void)
 
 static void unseen(void)
 {
-	struct file f = open_disk("unseen", O_RDWR);
+	struct file f = open_disk("unseen", O_RDWR), p[2];
 	struct iocb never_reaped = request(&f, IOCB_CMD_PWRITE, buffer, 10, 0);
 
 	start_ring(0);
@@ -200,6 +190,9 @@ static void unseen(void)
 	}
 	io_uring_prep_nop(sqe());
 	MUST(result() == 0);
+	open_pipe(p, 0);
+	io_uring_prep_splice(sqe(), f.fd, 0, p[1].fd, -1, 7, 0);
+	MUST(result() == 7);
 	submit(&never_reaped);
 	MUST(syscall(SYS_io_destroy, context) == 0);
 }
@@ -210,7 +203,6 @@ static const struct io_case cases[] = {
 	CASE(uring_polled_by_the_kernel),
 	CASE(uring_fixed_files_and_buffers),
 	CASE(uring_sockets),
-	CASE(uring_splice),
 	CASE(uring_errors),
 	CASE(aio_buffered),
 	CASE(aio_direct_in_a_batch),

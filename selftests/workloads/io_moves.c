@@ -37,11 +37,18 @@ static void vectored(void)
 static void syncs(void)
 {
 	struct file f = open_filled("synced", 10);
+	char *map;
 
 	SYNCS(&f, fsync(f.fd));
 	SYNCS(&f, fdatasync(f.fd));
 	SYNCS(&f, sync_file_range(f.fd, 0, 0, SYNC_FILE_RANGE_WRITE));
 	SYNCS(&f, syncfs(f.fd));
+	map = mmap(NULL, 10, PROT_READ, MAP_SHARED, f.fd, 0);
+	name_file(&f, "disk", "[mapped files]");
+	SYNCS(&f, msync(map, 10, MS_SYNC));
+	FAILS(&f, EINVAL, msync(map + 1, 10, MS_SYNC));
+	name_file(&f, "disk", "[all files]");
+	SYNCS(&f, syscall(SYS_sync));
 }
 
 static void send_and_receive(void)

@@ -14,6 +14,7 @@ struct row_key {
 
 struct request_key {
 	uint64_t process, file;
+	const char *sync_name;
 };
 
 static void add_errnos(struct st_counts *sum, const struct st_counts *errnos)
@@ -59,6 +60,17 @@ static enum io_class class_of(enum st_type type)
 	return type == ST_TYPE_NET ? CLASS_NET : CLASS_OTHER;
 }
 
+/* sync() and msync() take no descriptor, so their rows are named for what they do. */
+static const char *name_of_sync(enum st_call_abi abi, uint32_t nr)
+{
+	char buf[ST_CALL_NAME_MAX];
+	const char *call = st_call_name(abi, nr, 0, buf);
+
+	if (!strcmp(call, "sync"))
+		return "[all files]";
+	return strcmp(call, "msync") ? NULL : "[mapped files]";
+}
+
 static void add_part(struct io_totals *totals, const struct io_row *part)
 {
 	struct io_row *const rows[] = {
@@ -82,11 +94,14 @@ void io_totals_add_request(struct io_totals *totals, const struct request *reque
 	struct st_count error = { .key = request->error, .count = 1 };
 	struct io_row *part;
 
-	if (!request->file.id || request->unfinished)
+	if (request->kind == REQUEST_SYNC && !request->async)
+		key.sync_name = name_of_sync(request->abi, request->nr);
+	/* What succeeded without a file had one that the module's table had no room for. */
+	if (request->unfinished || (!key.file && !key.sync_name && request->error))
 		return;
 	part = must(st_dict_value(&totals->requests, &key, sizeof(key), sizeof(*part)));
-	part->name = request->file.name;
-	part->type = request->file.type;
+	part->name = key.sync_name ?: request->file.name;
+	part->type = key.sync_name ? ST_TYPE_DISK : request->file.type;
 	part->pages.dirtied += request->pages.dirtied;
 	request_count(request, &part->io);
 	if (request->error)
@@ -102,7 +117,7 @@ void io_totals_from_requests(struct io_totals *totals, const struct st_profile *
 		struct request_key key;
 
 		memcpy(&key, entry->key, sizeof(key));
-		use = st_profile_use(profile, key.file);
+		use = key.file ? st_profile_use(profile, key.file) : NULL;
 		part->process = st_profile_process(profile, key.process) ?: &profile->overflow;
 		if (use) {
 			part->name = use->file->name;
@@ -162,6 +177,19 @@ static void add_allocations(struct io_totals *totals, const struct st_profile *p
 	}
 }
 
+static void add_sync_total(struct io_totals *totals, const struct st_call_total *total,
+			   const char *name)
+{
+	struct io_row part = {
+		.process = total->process, .name = name, .type = ST_TYPE_DISK,
+		.io = { .syncs = total->calls - total->errors, .errors = total->errors,
+			.io_ns = total->total_ns, .wait_ns = total->off_cpu_ns },
+		.errnos = total->counts,
+	};
+
+	add_part(totals, &part);
+}
+
 void io_totals_from_counters(struct io_totals *totals, const struct st_profile *profile,
 			     const struct io_filter *filter)
 {
@@ -178,6 +206,14 @@ void io_totals_from_counters(struct io_totals *totals, const struct st_profile *
 			add_part(totals, &(struct io_row){
 				.process = file->process, .name = file->name, .type = file->type,
 				.io = use->io, .pages = use->pages, .errnos = use->errnos });
+	}
+	st_array_for_each(total, &profile->calls) {
+		const char *name = name_of_sync(st_call_abi(profile->machine, total->compat), total->nr);
+		const char *comm = st_map_get(&comms, thread_key(total->process, total->tid));
+
+		if (name && io_filter_name(filter, name) &&
+		    who_has(&filter->who, total->tid, comm, total->process->comm))
+			add_sync_total(totals, total, name);
 	}
 	st_map_free(&comms);
 	add_allocations(totals, profile, &filter->who);
