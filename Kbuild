@@ -16,12 +16,17 @@ ccflags-y := -I$(src)/kmod -I$(obj)
 ccflags-y += -DSYSTRACE_VERSION='"$(shell cat $(src)/VERSION)"'
 ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 
+exported = $(shell grep -sw $(1) $(objtree)/Module.symvers)
+
 # Debian exports task_work_add and mainline does not. NO_TASK_WORK=1 does without it anyway.
 ifeq ($(filter-out 0,$(NO_TASK_WORK)),)
-ifneq ($(shell grep -sw task_work_add $(objtree)/Module.symvers),)
-ccflags-y += -DST_HAVE_TASK_WORK
+ccflags-y += $(if $(call exported,task_work_add),-DST_HAVE_TASK_WORK)
 endif
-endif
+
+# For compat.h.
+ccflags-y += $(if $(call exported,ktime_get_snapshot_id),-DST_HAVE_SNAPSHOT_ID)
+ccflags-y += $(shell grep -qs 'long nr_reclaimed, struct mem_cgroup' \
+	$(srctree)/include/trace/events/vmscan.h && echo -DST_HAVE_RECLAIM_MEMCG)
 
 # The kernel's syscall names, as lines of ST_NATIVE(read) and ST_COMPAT(read).
 quiet_cmd_syscall_names = GEN     $@

@@ -4,9 +4,11 @@
 #define ST_ARCH_H
 
 #include <linux/compat.h>
+#include <linux/ktime.h>
 #include <linux/ptrace.h>
 #include <linux/sched.h>
-#include <linux/timekeeping.h>
+
+#include "compat.h"
 
 #if defined(CONFIG_X86_64)
 
@@ -66,7 +68,7 @@ static inline bool st_arch_cycles_are_clocksource(void)
 	struct system_time_snapshot snapshot;
 	u64 before = rdtsc_ordered();
 
-	ktime_get_snapshot(&snapshot);
+	ktime_get_snapshot_id(CLOCK_MONOTONIC, &snapshot);
 	return snapshot.cycles >= before && snapshot.cycles <= rdtsc_ordered();
 }
 

@@ -90,6 +90,21 @@
 #define ST_EXIT_ARGS struct task_struct *task, bool group_dead
 #endif
 
+#if ST_BEFORE(6, 17)
+#define system_dfl_wq system_unbound_wq
+#endif
+
+/* These two changed by 7.3. Kbuild looks at the kernel to tell. */
+#ifndef ST_HAVE_SNAPSHOT_ID
+#define ktime_get_snapshot_id(clock, snapshot) ktime_get_snapshot(snapshot)
+#endif
+
+#ifdef ST_HAVE_RECLAIM_MEMCG
+#define ST_RECLAIMED_ARGS unsigned long pages, struct mem_cgroup *memcg
+#else
+#define ST_RECLAIMED_ARGS unsigned long pages
+#endif
+
 /* Clone flags were a long before 6.18. */
 #if ST_BEFORE(6, 18)
 #define ST_CLONE_FLAGS unsigned long

@@ -46,7 +46,7 @@ void st_on_dirty(void *unused, struct folio *folio, struct address_space *mappin
 void st_on_uncache(void *unused, struct folio *folio);
 void st_on_bio(void *unused, struct bio *bio);
 void st_on_wake_kswapd(void *unused, int node, int zone, int order, gfp_t gfp);
-void st_on_reclaimed(void *unused, unsigned long pages);
+void st_on_reclaimed(void *unused, ST_RECLAIMED_ARGS);
 
 /* stream/process.c */
 void st_on_signal(void *unused, int signo, struct kernel_siginfo *info, struct k_sigaction *action);

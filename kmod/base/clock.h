@@ -3,7 +3,7 @@
 #define ST_CLOCK_H
 
 #include <linux/math64.h>
-#include <linux/timekeeping.h>
+#include <linux/ktime.h>
 
 #include "arch.h"
 

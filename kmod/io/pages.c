@@ -97,7 +97,7 @@ void st_on_wake_kswapd(void *unused, int node, int zone, int order, gfp_t gfp)
 	}
 }
 
-void st_on_reclaimed(void *unused, unsigned long pages)
+void st_on_reclaimed(void *unused, ST_RECLAIMED_ARGS)
 {
 	struct st_thread *thread;
 	struct st_task *t;

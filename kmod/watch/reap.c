@@ -15,6 +15,7 @@
 
 #include "base/clock.h"
 #include "base/limits.h"
+#include "compat.h"
 #include "io/note.h"
 #include "io/row.h"
 #include "read/cursor.h"
@@ -265,12 +266,12 @@ static void reap(struct work_struct *work)
 
 void st_reap_start(void)
 {
-	queue_delayed_work(system_unbound_wq, &reaper, HZ);
+	queue_delayed_work(system_dfl_wq, &reaper, HZ);
 }
 
 static void wake_reaper(struct irq_work *work)
 {
-	mod_delayed_work(system_unbound_wq, &reaper, 0);
+	mod_delayed_work(system_dfl_wq, &reaper, 0);
 }
 
 static DEFINE_IRQ_WORK(reaper_kick, wake_reaper);
