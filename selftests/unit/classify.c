@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The module's classifier, which is a pure function, against signs that were seen in kernels. */
+#include "kselftest_harness.h"
+
+#include "../../kmod/time/classify.c" /* NOLINT(bugprone-suspicious-include): it is no library */
+
+#define CALL(class, ...) .call = ST_WAIT_##class, .on = { __VA_ARGS__ }
+#define ASLEEP .interruptible = true
+#define IOWAIT .iowait = true
+#define CASE(what, reason, ...) { what, ST_REASON_##reason, { __VA_ARGS__ } }
+
+static const struct {
+	const char *what;
+	enum st_reason reason;
+	struct st_signs signs;
+} cases[] = {
+	CASE("futex", FUTEX, ASLEEP, CALL(FUTEX, 0)),
+	CASE("flock on a disk file", FILELOCK, ASLEEP, CALL(FILELOCK, ST_ON_DISK)),
+	CASE("semop", SEMAPHORE, ASLEEP, CALL(SEMAPHORE, 0)),
+	CASE("nanosleep", SLEEP, ASLEEP, CALL(SLEEP, 0)),
+	CASE("read of a timerfd", SLEEP, ASLEEP, CALL(READ, ST_ON_TIMER)),
+	CASE("wait4", CHILD, ASLEEP, CALL(CHILD, 0)),
+	CASE("vfork", CHILD, .vfork = true, CALL(CLONE, 0)),
+	CASE("fork short of memory", OTHER, CALL(CLONE, 0)),
+	CASE("read of a pipe", PIPE, ASLEEP, CALL(READ, ST_ON_PIPE)),
+	CASE("write to a terminal", TTY, ASLEEP, CALL(WRITE, ST_ON_TTY)),
+	CASE("epoll", POLL, ASLEEP, CALL(POLL, ST_ON_OTHER)),
+	CASE("io_uring, which calls it iowait", POLL, ASLEEP, IOWAIT, CALL(POLL, ST_ON_OTHER)),
+	CASE("pause", SIGNAL, ASLEEP, CALL(SIGNAL, 0)),
+	CASE("read of a signalfd", SIGNAL, ASLEEP, CALL(READ, ST_ON_SIGNALS)),
+	CASE("stopped in poll", STOPPED, .stopped = true, CALL(POLL, 0)),
+	CASE("read of an eventfd", UWAIT_OTHER, ASLEEP, CALL(READ, ST_ON_OTHER)),
+	CASE("open of a FIFO", UWAIT_OTHER, ASLEEP, CALL(OPEN, 0)),
+	CASE("inode lock in write", RWSEM, .lock = ST_REASON_RWSEM, CALL(WRITE, ST_ON_DISK)),
+	CASE("mmap_lock in a fault", RWSEM, .lock = ST_REASON_RWSEM, .in_fault = true),
+	CASE("reclaim in write", RECLAIM, .in_reclaim = true, IOWAIT, CALL(WRITE, ST_ON_DISK)),
+	CASE("a full ring after read", TRACER, .in_tracer = true, CALL(READ, ST_ON_DISK)),
+	CASE("idle kernel thread", IDLE, ASLEEP, .idle = true),
+	CASE("unknown call", OTHER, ASLEEP, CALL(UNKNOWN, 0)),
+	CASE("a driver in ioctl", OTHER, CALL(FILE, ST_ON_OTHER)),
+	CASE("futex that cannot be interrupted", OTHER, CALL(FUTEX, 0)),
+	CASE("accept", TCP, ASLEEP, CALL(FILE, ST_ON_TCP)),
+	CASE("recvfrom", UDP, ASLEEP, CALL(READ, ST_ON_UDP)),
+	CASE("send", UNIX, ASLEEP, CALL(WRITE, ST_ON_UNIX)),
+	CASE("netlink", NET_OTHER, ASLEEP, CALL(READ, ST_ON_SOCKET)),
+	CASE("cold read", READ, IOWAIT, CALL(READ, ST_ON_DISK)),
+	CASE("read from FUSE", READ, ASLEEP, CALL(READ, ST_ON_DISK)),
+	CASE("direct write", WRITE, IOWAIT, CALL(WRITE, ST_ON_DISK)),
+	CASE("fsync's data", SYNC, IOWAIT, CALL(SYNC, ST_ON_DISK)),
+	CASE("fsync's journal", SYNC, CALL(SYNC, ST_ON_DISK)),
+	CASE("cold stat", METADATA, IOWAIT, CALL(METADATA, 0)),
+	CASE("open on a network filesystem", METADATA, CALL(OPEN, 0)),
+	CASE("writing too fast", DIRTY, .dirty_pause = true, IOWAIT, CALL(WRITE, ST_ON_DISK)),
+	CASE("the journal's thread", DISK_OTHER, IOWAIT),
+	CASE("cold mapping", FAULT, .in_fault = true, IOWAIT),
+	CASE("write from a cold mapping", FAULT, .in_fault = true, IOWAIT, CALL(WRITE, ST_ON_TCP)),
+};
+
+TEST(each_wait_has_its_reason)
+{
+	for (size_t i = 0; i < sizeof(cases) / sizeof(*cases); i++) {
+		EXPECT_EQ(cases[i].reason, st_classify(&cases[i].signs))
+			TH_LOG("%s", cases[i].what);
+	}
+}
+
+TEST(a_copy_is_charged_to_the_end_that_held_it_up)
+{
+	static const struct {
+		struct st_signs signs;
+		enum st_reason reason;
+		unsigned int side;
+	} copies[] = {
+		{ { IOWAIT, CALL(COPY, ST_ON_DISK, ST_ON_TCP) }, ST_REASON_READ, 0 },
+		{ { ASLEEP, CALL(COPY, ST_ON_DISK, ST_ON_TCP) }, ST_REASON_TCP, 1 },
+		{ { ASLEEP, CALL(COPY, ST_ON_DISK, ST_ON_PIPE) }, ST_REASON_PIPE, 1 },
+		{ { ASLEEP, CALL(COPY, ST_ON_PIPE, ST_ON_DISK) }, ST_REASON_PIPE, 0 },
+		{ { IOWAIT, CALL(COPY, ST_ON_PIPE, ST_ON_DISK) }, ST_REASON_WRITE, 1 },
+		{ { ASLEEP, CALL(COPY, ST_ON_TCP, ST_ON_PIPE) }, ST_REASON_TCP, 0 },
+		{ { IOWAIT, CALL(COPY, ST_ON_DISK, ST_ON_DISK) }, ST_REASON_READ, 0 },
+		{ { .dirty_pause = true, IOWAIT, CALL(COPY, ST_ON_DISK, ST_ON_DISK) },
+		  ST_REASON_DIRTY, 1 },
+	};
+
+	for (size_t i = 0; i < sizeof(copies) / sizeof(*copies); i++) {
+		EXPECT_EQ(copies[i].reason, st_classify(&copies[i].signs))
+			TH_LOG("copy %zu", i);
+		EXPECT_EQ(copies[i].side, st_classify_side(&copies[i].signs, copies[i].reason))
+			TH_LOG("copy %zu", i);
+	}
+}
+
+TEST(a_poll_counts_as_the_file_that_ended_it)
+{
+	EXPECT_EQ(ST_REASON_PIPE, st_poll_reason(ST_ON_PIPE));
+	EXPECT_EQ(ST_REASON_TTY, st_poll_reason(ST_ON_TTY));
+	EXPECT_EQ(ST_REASON_TCP, st_poll_reason(ST_ON_TCP));
+	EXPECT_EQ(ST_REASON_UNIX, st_poll_reason(ST_ON_UNIX));
+	EXPECT_EQ(ST_REASON_POLL, st_poll_reason(ST_ON_DISK));
+	EXPECT_EQ(ST_REASON_POLL, st_poll_reason(ST_ON_TIMER));
+}
+
+TEST(no_signs_make_a_blocked_task_runnable)
+{
+	for (unsigned int bits = 0; bits < 1 << 9; bits++) {
+		for (unsigned int n = 0; n < (ST_WAIT_USER + 1) * (ST_ON_OTHER + 1); n++) {
+			struct st_signs signs = {
+				.stopped = bits & 1, .interruptible = bits & 2, .idle = bits & 4,
+				.in_tracer = bits & 8, .in_fault = bits & 16,
+				.in_reclaim = bits & 32, .dirty_pause = bits & 64,
+				.iowait = bits & 128, .vfork = bits & 256,
+				.call = n % (ST_WAIT_USER + 1),
+				.on = { n / (ST_WAIT_USER + 1), bits % (ST_ON_OTHER + 1) },
+			};
+			enum st_reason reason = st_classify(&signs);
+
+			ASSERT_TRUE(st_reason_blocked(reason) && reason < ST_REASONS);
+		}
+	}
+}
+
+TEST_HARNESS_MAIN
