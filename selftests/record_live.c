@@ -66,20 +66,20 @@ TEST(reports_are_the_same_live_and_recorded)
 		const char *command, *rows, *const *keys, *has;
 	} reports[] = {
 		{ "time", "tasks", T_ARGV("process", "comm"), "busybox" },
-		{ "io", "files", T_ARGV("name", "type", "opens", "reads", "read_bytes", "write_bytes"), "7007" },
 		{ "syscalls", "syscalls", T_ARGV("name", "calls", "errors", "errnos"), "\"write\" 7 0" },
+		{ "io", "files", T_ARGV("name", "type", "opens", "reads", "read_bytes", "write_bytes"), "7007" },
 		{ "tree", "processes", T_ARGV("id", "exe", "cwd", "argv", "exit_status"), "bs=1001" },
 		{ "trace", NULL, T_ARGV("type", "name", "errno", "comm"), "exit_group" },
 	};
+	/* Without task work, the names and arguments of so short a run may be lost. */
+	size_t count = t_has_task_work() ? ARRAY_SIZE(reports) : 2;
 	char *output, *recording;
 
-	if (!t_has_task_work())
-		SKIP(return, "without task work, details of so short a run may be lost");
 	prepare();
 	output = t_format("of=%s/copy", folder);
 	recording = t_format("%s/recording", folder);
 	ASSERT_EQ(0, t_run("systrace", "record", "-z", "-o", recording, COPY).status);
-	for (size_t i = 0; i < ARRAY_SIZE(reports); i++) {
+	for (size_t i = 0; i < count; i++) {
 		const char *command = reports[i].command, *rows = reports[i].rows;
 		const char *to = rows ? "-" : path;
 		char *live, *recorded;
