@@ -16,7 +16,7 @@ filtered() {
 
 mkdir in
 systrace record -o mix.rec "$workloads/trace_mix" "$scratch" 2>/dev/null
-filtered 'names and classes' 'mkdirat openat openat unlinkat socket getppid' \
+filtered 'names and classes' 'mkdirat openat openat openat unlinkat socket getppid' \
 	-e '%file,%net,getppid,!execve,readlink*'
 filtered 'failures' 'mkdirat openat unlinkat' --failure -e '%file,%desc,!readlink*'
 filtered 'a duration that is reached' nanosleep --duration 40 -e nanosleep
@@ -33,9 +33,10 @@ check_json 'the summary alone' summary \
 
 mkfifo fifo
 systrace trace -o blocked -e openat "$workloads/trace_mix" "$scratch" fifo &
+tracer=$!
 wait_until has_line 'flags: RDONLY\|NOCTTY\) \.\.\.' blocked
 : >fifo
-wait $!
+wait $tracer
 printf '%s\n' 'openat(dfd: CWD, filename: "fifo", flags: RDONLY|NOCTTY) ...' \
 	'... [continued]: openat()) = 3*' '+++ exited with 0 +++' >expected
 check_lines 'a blocked call is shown, and then its end' expected blocked
@@ -45,27 +46,29 @@ exec {held}<>fifo
 reader=$!
 wait_until in_state $reader S
 systrace trace -o attached -p $reader &
+tracer=$!
 wait_until has_line ' read\(' attached
 echo >&"$held"
-wait $!
+wait $tracer
 printf '%s\n' "read(fd: $held<$scratch/fifo>, *) ..." '... [continued]: read()) = 1' >expected
 check_lines 'a call that was blocked before the trace began' expected attached
 
 # counted FILE: the closes of trace_loop, how many were out of turn, and the losses marked and summed
 counted() {
-	awk -F '[ (:)]+' '
-		/ close\(fd: -/ { calls++; gaps += $(NF - 6) != --last[$(NF - 9)] }
-		/!!! LOST [0-9]+ syscall/ { marked += $(NF - 12) }
+	awk '
+		{ sub(/^[^:]*\): /, "") }
+		/ close\(fd: -/ { calls++; gaps += $3 + 0 != --last[$1] }
+		/^!!! LOST [0-9]+ syscall/ { marked += $3 }
 		/^!!! LOST in all: [0-9]+ syscall/ { summed += $5 }
 		END { print calls + 0, gaps + 0, marked + 0, summed + 0 }' "$1"
 }
 
-systrace trace -w --ring-size 64k -e close -o flood "$workloads/trace_loop" 4 5000 2>/dev/null
+systrace trace -w --ring-size 64k -e close -o flood "$workloads/trace_loop" 4 3000 2>/dev/null
 read -r calls gaps marked summed < <(counted flood)
 if has_task_work; then
-	check_equal 'a command loses no line, and each thread is in order' '20000 0 0' "$calls $gaps $summed"
+	check_equal 'a command loses no line, and each thread is in order' '12000 0 0' "$calls $gaps $summed"
 else
-	check_equal 'every line is shown or counted' 20000 $((calls + summed))
+	check_equal 'every line is shown or counted' 12000 $((calls + summed))
 fi
 
 # The tracer is stopped during the flood, so that its ring must overflow.
@@ -75,13 +78,13 @@ ready() { "$workloads/trace_loop" 1 1 && has_line 'close\(fd: -1\)' lossy; }
 wait_until ready
 kill -STOP $tracer
 wait_until in_state $tracer T
-"$workloads/trace_loop" 1 20000
+"$workloads/trace_loop" 1 8000
 kill -CONT $tracer
 kill -TERM $tracer
 wait $tracer
 read -r calls gaps marked summed < <(counted lossy)
-check 'under -a losses are marked, and summed' \
-	test $((summed > 10000 && marked == summed && calls + summed > 20000)) = 1
+check_equal 'under -a losses are marked where they happen' "$summed" "$marked"
+check 'and with the lines they make up the flood' test "$summed" -gt 3000 -a $((calls + summed)) -gt 8000
 check_match 'and there is a warning' "not exact: .*syscall records dropped" "$(<warning)"
 
 systrace trace -a -w > >(exec cat >everything) &

@@ -18,7 +18,7 @@ in_caller() { printf '%s (caller) ' "$@"; }
 
 # expected SYMBOL SYMBOL FILE: the chains, given how the frames of plugin.so look
 expected() {
-	in_caller leaf 'ledger::post(int)' main && echo
+	in_caller leaf ledger::post main && echo
 	in_caller leaf in_handler signalled main && echo
 	in_caller leaf in_child main && echo
 	in_caller leaf && echo "$1"

@@ -24,7 +24,7 @@ int main(int argc, char **argv)
 	fd = open(file, O_WRONLY | O_CREAT, 0600);
 	if (write(fd, "x", 1) != 1 || close(fd) || open(beside, O_RDONLY) >= 0)
 		return 1;
-	unlinkat(AT_FDCWD, inside, 0);
+	unlinkat(open(argv[1], O_PATH), "in", 0);
 	close(socket(AF_UNIX, SOCK_STREAM, 0));
 	syscall(SYS_nanosleep, &nap, NULL);
 	getppid();

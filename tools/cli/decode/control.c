@@ -71,8 +71,9 @@ void decode_fcntl_arg(const struct arg *arg)
 void decode_fcntl_result(const struct arg *arg)
 {
 	uint32_t command = arg_at(arg, COMMAND_ARG);
+	bool copied = command == F_DUPFD || command == F_DUPFD_CLOEXEC;
 
-	put_descriptor(arg->out, (int)arg->value, arg->call->returned.name);
+	put_descriptor(arg->out, (int)arg->value, copied ? arg->call->files[0].name : NULL);
 	if (command == F_GETFL) {
 		text_add(arg->out, " (");
 		decode_open_flags(arg);

@@ -72,11 +72,21 @@ static bool is_wanted(const struct trace_filter *filter, const char *name)
 	return false;
 }
 
+/* As in the module, a path counts as it was written, and as under the call's first descriptor. */
+static bool is_wanted_path(const struct trace_filter *filter, const char *folder, const char *path)
+{
+	char *joined = folder && *path ? format_text("%s/%s", folder, path) : NULL;
+	bool wanted = is_wanted(filter, path) || is_wanted(filter, joined);
+
+	free(joined);
+	return wanted;
+}
+
 static bool touches_paths(const struct trace_filter *filter, const struct systrace_call *call)
 {
 	for (uint32_t i = 0; i < call->data_count; i++)
 		if (call->data[i].flags & ST_CAPTURE_PATH &&
-		    is_wanted(filter, (const char *)call->data[i].bytes))
+		    is_wanted_path(filter, call->files[0].name, (const char *)call->data[i].bytes))
 			return true;
 	return is_wanted(filter, call->files[0].name) || is_wanted(filter, call->files[1].name) ||
 	       is_wanted(filter, call->returned.name);
