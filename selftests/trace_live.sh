@@ -50,7 +50,9 @@ tracer=$!
 wait_until has_line ' read\(' attached
 echo >&"$held"
 wait $tracer
-printf '%s\n' "read(fd: $held<$scratch/fifo>, *) ..." '... [continued]: read()) = 1' >expected
+name='*'
+has_task_work && name="<$scratch/fifo>"
+printf '%s\n' "read(fd: $held$name, *) ..." '... [continued]: read()) = 1' >expected
 check_lines 'a call that was blocked before the trace began' expected attached
 
 # counted FILE: the closes of trace_loop, how many were out of turn, and the losses marked and summed

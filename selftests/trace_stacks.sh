@@ -43,6 +43,13 @@ systrace trace -w -i chains.rec -e getppid --max-stack 2 --json -q -o short
 check_json 'no more frames than were asked for' short \
 	'map(.stack | map(.symbol)) | unique == [["syscall", "leaf"]]' -s
 
+if [[ -x $workloads/trace_chain32 ]]; then
+	systrace trace -w --max-stack 4 -e getppid -o narrow "$workloads/trace_chain32"
+	check_equal 'a 32-bit program' "$(printf '%s (trace_chain32) ' inner outer begin)" "$(chains narrow)"
+else
+	skip 'a 32-bit program' 'not an x86 machine'
+fi
+
 rm stripped.so.debug
 cp caller plugin.so
 systrace trace -w -i chains.rec -e getppid -o changed
