@@ -8,7 +8,7 @@ mkfifo "$scratch/fifo"
 exec {fifo}<>"$scratch/fifo"
 (printf stuck >/proc/self/comm && read -r -u $fifo _) &
 stuck=$!
-is_stuck() { [[ $(<"/proc/$stuck/comm") == stuck ]] && in_state $stuck S; }
+is_stuck() { [[ $(<"/proc/$stuck/comm") == stuck ]] && in_state "$stuck" S; }
 wait_until is_stuck
 
 run systrace top -b -v -n 1 --interval 50ms -p $stuck

@@ -167,9 +167,10 @@ static void cut_lane(struct grid *grid, size_t column, size_t excess)
 								     CUT_WIDTH_MIN;
 	while (!scols_table_next_line(grid->table, iterator, &line)) {
 		struct libscols_cell *cell = scols_line_get_cell(line, column);
+		char *cut = text_cut(scols_cell_get_data(cell) ?: "", lane->width, grid->out->unicode);
 
-		check(scols_cell_refer_data(cell, text_cut(scols_cell_get_data(cell) ?: "",
-							   lane->width, grid->out->unicode)));
+		check(scols_cell_set_data(cell, cut));
+		free(cut);
 	}
 	scols_free_iter(iterator);
 }

@@ -26,8 +26,8 @@ static void print_flag(FILE *file, const struct flag *flag)
 		column += fprintf(file, "--%s", flag->name);
 	if (flag->value)
 		column += fprintf(file, " %s", flag->value);
-	for (bool first = true; *word; word += strspn(word, " \n"), first = false) {
-		int length = (int)strcspn(word, " \n");
+	for (bool first = true; *word; word += strspn(word, "\n "), first = false) {
+		int length = (int)strcspn(word, "\n ");
 
 		if (first ? column + 2 > HELP_COLUMN : column + 1 + length > PAGE_WIDTH) {
 			fputc('\n', file);

@@ -151,7 +151,7 @@ static void take_pids(struct options *options)
 	char *list = must(strdup(options->value)), *rest = list, *word;
 	uint64_t pid;
 
-	while ((word = strsep(&rest, ", \n"))) {
+	while ((word = strsep(&rest, "\n, "))) {
 		if (!parse_count(word, &pid) || !pid || pid > INT32_MAX)
 			fail("%s: '%s' is not a pid\n  give numbers, as in -p 812,815 or -p \"$(pidof NAME)\"",
 			     options->flag, safe(word));

@@ -26,6 +26,7 @@ enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_CSV };
 struct options {
 	char **operands;	/* CMD and its arguments, NULL-ended; NULL if there are none */
 	int operand_count;
+
 	ST_ARRAY(int32_t) pids;	/* -p */
 	const char *cgroup;	/* -G */
 	bool all;		/* -a */

@@ -267,7 +267,7 @@ struct bar output_bar(const struct output *out, uint64_t part, uint64_t whole, u
 	if (!whole)
 		return bar;
 	width = width < BAR_WIDTH_MAX ? width : BAR_WIDTH_MAX;
-	eighths = ((unsigned __int128)(part < whole ? part : whole) * width * 8 + whole / 2) / whole;
+	eighths = ((__uint128_t)(part < whole ? part : whole) * width * 8 + whole / 2) / whole;
 	if (!out->unicode) {
 		memset(to, '#', (eighths + 4) / 8);
 		return bar;

@@ -12,7 +12,7 @@
 
 /* A decimal number, exactly: digits over scale. */
 struct decimal {
-	unsigned __int128 digits;
+	__uint128_t digits;
 	uint64_t scale;
 };
 
@@ -40,7 +40,7 @@ static const char *read_decimal(const char *text, struct decimal *number)
 
 static bool multiply(struct decimal number, uint64_t unit, uint64_t *value)
 {
-	unsigned __int128 product;
+	__uint128_t product;
 
 	if (__builtin_mul_overflow(number.digits, unit, &product) ||
 	    product / number.scale > UINT64_MAX)

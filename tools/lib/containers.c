@@ -13,7 +13,7 @@
 
 struct st_arena_block {
 	struct st_arena_block *next;
-	_Alignas(ARENA_ALIGN) char bytes[];
+	max_align_t bytes[];
 };
 
 void *st_array_grow(void *items, size_t *count, size_t *room, size_t n, size_t size)
@@ -63,7 +63,7 @@ void *st_arena_alloc(struct st_arena *arena, size_t size)
 		arena->left = room;
 	}
 	arena->left -= size;
-	return arena->blocks->bytes + arena->left;
+	return (char *)arena->blocks->bytes + arena->left;
 }
 
 void *st_arena_copy(struct st_arena *arena, const void *bytes, size_t size)
@@ -88,7 +88,7 @@ static uint64_t seed;
 
 static uint64_t mix(uint64_t value)
 {
-	unsigned __int128 product = (unsigned __int128)(value ^ seed) * 0x9e3779b97f4a7c15ULL;
+	__uint128_t product = (__uint128_t)(value ^ seed) * 0x9e3779b97f4a7c15ULL;
 
 	return (uint64_t)product ^ (uint64_t)(product >> 64);
 }

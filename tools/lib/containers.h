@@ -20,7 +20,7 @@
 /* For qsort: negative, zero or positive, and never overflowing. */
 #define ST_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
-#define ST_ARRAY(type) struct { type *items; size_t count, room; }
+#define ST_ARRAY(type) struct { typeof(type) (*items); size_t count, room; }
 
 /* Adds @n zeroed items and returns the first. Earlier items may move. */
 #define st_array_extend(a, n)								\
@@ -33,7 +33,7 @@
 
 /* Declares @item, a pointer to each in turn. */
 #define st_array_for_each(item, a) \
-	for (typeof(*(a)->items) *item = (a)->items; item && item < (a)->items + (a)->count; item++)
+	for (__auto_type item = (a)->items; item && item < (a)->items + (a)->count; item++)
 
 void *st_array_grow(void *items, size_t *count, size_t *room, size_t n, size_t size);
 /* qsort, but @items may be NULL if there are none. */

@@ -231,7 +231,7 @@ static int take_call(struct parser *parser, struct record *record)
 		.op = from->op, .compat = from->h.flags & ST_CALL_COMPAT, .calls = from->calls,
 		.errors = from->errors, .total_ns = from->total_ns, .min_ns = from->min_ns,
 		.max_ns = from->max_ns, .off_cpu_ns = from->off_cpu_ns,
-		.squares = (unsigned __int128)from->squares_high << 64 | from->squares_low,
+		.squares = (__uint128_t)from->squares_high << 64 | from->squares_low,
 	};
 	if (threads && profile->threads.items[threads - 1].tid == call->tid)
 		call->thread = &profile->threads.items[threads - 1];

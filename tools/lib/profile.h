@@ -88,7 +88,7 @@ struct st_call_total {
 	uint16_t op;
 	bool compat;
 	uint64_t calls, errors, total_ns, min_ns, max_ns, off_cpu_ns;
-	unsigned __int128 squares;
+	__uint128_t squares;
 	struct st_counts counts;
 };
 
@@ -113,10 +113,10 @@ struct st_profile {
 	uint32_t scope, collect, events, page_size;
 	uint16_t machine;		/* ELF's number: this one's, unless a reader changes it */
 	bool stopped;
+	struct st_process overflow;
 	bool from_upt;			/* no threads, files or exit statuses are known */
 
 	ST_ARRAY(struct st_process) processes;	/* by id, without "overflow" */
-	struct st_process overflow;
 	ST_ARRAY(struct st_thread) threads;	/* by beginning, the overflow row last */
 	ST_ARRAY(struct st_file) files;
 	ST_ARRAY(struct st_file_use) uses;	/* by first use */

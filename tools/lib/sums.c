@@ -52,6 +52,6 @@ void st_usage_split(const struct st_usage *usage, uint64_t *user_ns, uint64_t *s
 	uint64_t user = usage->user_ticks_ns > 0 ? usage->user_ticks_ns : 0;
 	uint64_t sys = usage->sys_ticks_ns > 0 ? usage->sys_ticks_ns : 0;
 
-	*sys_ns = sys ? (unsigned __int128)cpu * sys / (user + sys) : 0;
+	*sys_ns = sys ? (__uint128_t)cpu * sys / (user + sys) : 0;
 	*user_ns = cpu - *sys_ns;
 }

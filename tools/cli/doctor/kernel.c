@@ -45,17 +45,12 @@ struct finding check_kernel(const struct machine *machine)
 /* zlib reads plain files too. */
 static gzFile open_config(const char *release)
 {
-	char *paths[] = {
-		format_text("/proc/config.gz"),
-		format_text("/boot/config-%s", release),
-		format_text("/lib/modules/%s/build/.config", release),
-	};
-	gzFile file = NULL;
+	char *boot = format_text("/boot/config-%s", release);
+	char *build = format_text("/lib/modules/%s/build/.config", release);
+	gzFile file = gzopen("/proc/config.gz", "re") ?: gzopen(boot, "re") ?: gzopen(build, "re");
 
-	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
-		file = file ?: gzopen(paths[i], "re");
-		free(paths[i]);
-	}
+	free(boot);
+	free(build);
 	return file;
 }
 

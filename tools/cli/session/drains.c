@@ -60,7 +60,7 @@ static bool is_far_end(int pid, int fds, const char *fd, const struct stat *sink
 		       is_master_of(pid, fd, minor(sink->st_rdev));
 	return file.stx_ino == sink->st_ino &&
 	       makedev(file.stx_dev_major, file.stx_dev_minor) == sink->st_dev &&
-	       !fstatat(fds, fd, &link, AT_SYMLINK_NOFOLLOW) && (link.st_mode & S_IRUSR);
+	       !fstatat(fds, fd, &link, AT_SYMLINK_NOFOLLOW) && (link.st_mode & 0400);
 }
 
 static bool reads(int pid, const struct stat *sink)

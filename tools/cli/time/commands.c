@@ -17,6 +17,7 @@ struct program {
 
 struct programs {
 	struct st_dict by_name;
+
 	ST_ARRAY(struct program) rows;
 };
 
@@ -147,10 +148,10 @@ void time_print_commands(const struct time_view *view, uint64_t counted)
 	bool by_work = profile->scope == ST_SCOPE_ALL || profile->scope == ST_SCOPE_CGROUP;
 	struct programs programs = {};
 	struct table *table;
-	size_t shown;
+	size_t limit = options_limit(view->options, USUAL_ROWS), shown;
 
 	gather(&programs, profile, by_work);
-	shown = MIN(programs.rows.count, options_limit(view->options, USUAL_ROWS));
+	shown = MIN(programs.rows.count, limit);
 	if (shown || view->out->format != FORMAT_TEXT) {
 		table = time_table(view, "commands",
 				   by_work ? "Costliest commands, by CPU, kernel and disk time" :

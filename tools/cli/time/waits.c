@@ -79,7 +79,8 @@ static const struct column columns[] = {
 void time_print_waits(const struct time_view *view, uint64_t counted)
 {
 	struct waits rows = gather(view->profile, false);
-	size_t shown = MIN(rows.count, options_limit(view->options, USUAL_ROWS));
+	size_t limit = options_limit(view->options, USUAL_ROWS);
+	size_t shown = MIN(rows.count, limit);
 	bool text = view->out->format == FORMAT_TEXT;
 	struct table *table;
 
@@ -113,7 +114,8 @@ static void print_stack(const struct time_view *view, const struct wait *wait)
 void time_print_stacks(const struct time_view *view)
 {
 	struct waits rows = gather(view->profile, true);
-	size_t shown = MIN(rows.count, options_limit(view->options, 2 * (size_t)USUAL_ROWS));
+	size_t limit = options_limit(view->options, 2 * (size_t)USUAL_ROWS);
+	size_t shown = MIN(rows.count, limit);
 
 	if (view->out->format == FORMAT_JSON) {
 		struct table *table = table_begin(view->out, "stacks", columns, ARRAY_SIZE(columns));

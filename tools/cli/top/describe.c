@@ -14,14 +14,14 @@ void top_bar(const struct top_row *row, char *bar, unsigned int width)
 
 	/* Each part's end is rounded, not its length, so that they fill the bar exactly. */
 	for (int bucket = 0; bucket < ST_BUCKETS && row->lifetime_ns; bucket++) {
-		unsigned __int128 end;
+		__uint128_t end;
 
 		sum += row->bucket_ns[bucket];
 		if (bucket == ST_BUCKET_UWAIT)
 			sum += row->idle_ns;
 		if (bucket == ST_BUCKET_KWAIT)
 			sum -= row->idle_ns;
-		end = ((unsigned __int128)sum * width + row->lifetime_ns / 2) / row->lifetime_ns;
+		end = ((__uint128_t)sum * width + row->lifetime_ns / 2) / row->lifetime_ns;
 		while (filled < end && filled < width)
 			bar[filled++] = top_letters[bucket];
 	}

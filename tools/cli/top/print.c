@@ -160,6 +160,7 @@ static void print_files(const struct top *top, struct output *out, const struct 
 		{ NULL, "NAME", COLUMN_TEXT, COLUMN_CUT },
 	};
 	struct table *table = section(out, "Files", columns, ARRAY_SIZE(columns));
+
 	ST_ARRAY(struct st_file) files = {};
 
 	st_array_for_each(file, &top->now->files)
@@ -215,6 +216,7 @@ static void print_calls(const struct top *top, struct output *out, const struct 
 		{ NULL, "NAME", COLUMN_TEXT },
 	};
 	struct table *table = section(out, "Calls", columns, ARRAY_SIZE(columns));
+
 	ST_ARRAY(struct call) calls = {};
 	struct st_dict by_name = {};
 

@@ -28,7 +28,7 @@ static uint64_t rise(uint64_t now, uint64_t before)
 
 uint64_t top_rate(const struct top *top, uint64_t amount)
 {
-	return top->interval_ns ? (unsigned __int128)amount * NS_PER_S / top->interval_ns : 0;
+	return top->interval_ns ? (__uint128_t)amount * NS_PER_S / top->interval_ns : 0;
 }
 
 /* A wait for the machine says more than a wait for work. */

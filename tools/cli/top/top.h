@@ -35,6 +35,7 @@ struct top {
 	struct st_profile *before, *now;	/* "before" is NULL at first */
 	uint64_t interval_ns;
 	struct top_row total;
+
 	ST_ARRAY(struct top_row) rows;
 };
 
