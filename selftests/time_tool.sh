@@ -60,9 +60,10 @@ systrace time -o /dev/null sh -c 'sleep 1000 & echo $! >"$1"' - "$scratch/pid"
 check 'what the command leaves running is neither awaited nor killed' kill "$(<"$scratch/pid")"
 
 systrace time -o "$scratch/out" sh -c ": >$scratch/began; exec sleep 1000" &
+tool=$!
 wait_until test -e "$scratch/began"
-kill -TERM $!
-wait $!
+kill -TERM $tool
+wait $tool
 check_match 'SIGTERM goes to the command, and the report is still written' '^143 .*Exact' "$? $(<"$scratch/out")"
 
 sleep 1000 &
@@ -74,9 +75,10 @@ check_json '-p with -d in the middle of a sleep' "$json" "$sound"' and .wall_ns 
 	(.tasks | length == 1 and (.[0].reasons | keys) == ["uwait.sleep"])'
 
 systrace time --json -a >"$json" &
+tool=$!
 wait_until watching $((idle_watches + 1))
-kill -INT $!
-wait $!
+kill -INT $tool
+wait $tool
 # shellcheck disable=SC2016
 check_json '-a runs until SIGINT' "$json" "$sound"' and $status == 0 and any(.tasks[]; .pid == $pid)' \
 	--argjson status $? --argjson pid $sleeper
@@ -87,9 +89,10 @@ systrace time --json -G "$scratch/cgroups/time" -d 50ms >"$json"
 check_json '-G sees only that cgroup' "$json" ".tasks | map(.pid) == [$sleeper]"
 
 systrace time -p $sleeper >"$scratch/out" &
+tool=$!
 wait_until watching $((idle_watches + 1))
 kill $sleeper
-wait $!
+wait $tool
 check_match '-p ends with its process' '^0 .* 1 process' "$? $(<"$scratch/out")"
 wait $sleeper
 wait_until rmdir "$scratch/cgroups/time"

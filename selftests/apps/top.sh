@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# systrace top on a real terminal: each key, and resizing.
+# systrace top on a real terminal: each key, and resizing. Then Ctrl-C and colour in a report.
 . "$(dirname "$0")/../lib/testlib.sh"
 require_programs tmux
 module_load watch=none
@@ -16,7 +16,7 @@ shows() {
 	until screen=$(terminal capture-pane -p) && [[ $screen =~ $2 ]] || ((SECONDS > deadline)); do
 		pause 0.1
 	done
-	check_match "$1" "$2" "$screen"
+	check_match "$1" "$2" "$screen"; note "$screen" #LOOK
 }
 
 # One process that is stuck on a fifo, and one that keeps writing.
@@ -27,7 +27,9 @@ stuck=$!
 (printf writer >/proc/self/comm && while pause 0.05; do echo 0123456789; done >>"$scratch/log") &
 writer=$!
 
-terminal new-session -d -x 80 -y 24 "systrace top --interval 300ms; echo ended with \$?; exec cat"
+terminal new-session -d -x 80 -y 24 "trap : INT; systrace top --interval 300ms; echo ended with \$?
+	systrace time sh -c 'echo ready; exec sleep 1000'; echo interrupted with \$?
+	NO_COLOR=1 systrace time true; exec cat"
 line=$'[^\n]*'
 shows 'the list fits 80x24' "^systrace top$line threads.* PID COMMAND +CPU TIME +READ WRITE +FOR NOW.*q quit\$"
 terminal send-keys / s t u c k Enter
@@ -52,5 +54,9 @@ shows 'a tiny terminal' '^.{0,9}$'
 terminal resize-window -x 160 -y 40
 shows 'a large one is used' "TIME {27}.*("$'\n'"$line){36}q quit\$"
 terminal send-keys q
-shows 'q gives the terminal back' '^ended with 0$'
+shows 'q gives the terminal back' $'^ended with 0\nready$'
+terminal send-keys C-c
+shows 'Ctrl-C ends the command, and the report follows' 'Exact.*interrupted with 130.*Exact'
+check_match 'in colour, unless NO_COLOR is set' $'\e\\[32mExact:.*interrupted[^\e]*Exact[^\e]*$' \
+	"$(terminal capture-pane -p -e)"
 finish

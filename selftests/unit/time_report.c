@@ -46,7 +46,7 @@ TEST(the_default_report)
 		     "  cc              2  7.00 s  70.0%  5.00 s       -  1.50 s       -\n"
 		     "  get\\x1b\\xff     1  2.00 s  20.0%       -       -       -  2.00 s\n"
 		     "  sleep           1  1.00 s  10.0%       -  1.00 s       -       -\n"
-		     "  sh              1    0 ns   0.0%       -       -       -       -\n"
+		     "  and 1 more (--limit 0 shows all)\n"
 		     "\n"
 		     "Waited on longest\n"
 		     "    TIME  WAITS  REASON     MOSTLY BY    ON\n"

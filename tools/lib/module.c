@@ -25,8 +25,8 @@
 #define SYSFS_PATH	"/sys/module/" ST_MODULE_NAME
 /* From build/bin/systrace or build/ARCH/bin/systrace up to the root of the tree. */
 #define TREE_DEPTH	4
-#define OPEN_ATTEMPTS	200
-#define OPEN_PAUSE_US	10000
+#define ATTEMPTS	200
+#define PAUSE_US	10000
 
 /* This process loaded the module, and could not say so in /run. */
 static bool unmarked;
@@ -203,7 +203,12 @@ static int open_device(void)
 {
 	int fd = open(ST_DEVICE_PATH, O_RDWR | O_CLOEXEC);
 
-	return fd < 0 ? -errno : fd;
+	if (fd < 0)
+		return -errno;
+	/* The sign by which is_shared() knows another tool. */
+	while (flock(fd, LOCK_SH) && errno == EINTR)
+		;
+	return fd;
 }
 
 static bool is_absent(int err)
@@ -211,10 +216,30 @@ static bool is_absent(int err)
 	return err == -ENOENT || err == -ENODEV || err == -ENXIO;
 }
 
-/* With the mark locked. Returns whether the module is gone. */
+static bool is_shared(void)
+{
+	int fd = open(ST_DEVICE_PATH, O_RDWR | O_CLOEXEC);
+	bool shared = fd >= 0 && flock(fd, LOCK_EX | LOCK_NB);
+
+	if (fd >= 0)
+		close(fd);
+	return shared;
+}
+
+/*
+ * With the mark locked. Returns whether the module is gone. Work that it queued in
+ * a traced task holds it until that task next runs, which is worth a short wait.
+ */
 static bool unload(void)
 {
-	return !syscall(SYS_delete_module, ST_MODULE_NAME, O_NONBLOCK);
+	for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+		if (!syscall(SYS_delete_module, ST_MODULE_NAME, O_NONBLOCK))
+			return true;
+		if ((errno != EWOULDBLOCK && errno != EBUSY) || is_shared())
+			break;
+		usleep(PAUSE_US);
+	}
+	return false;
 }
 
 int st_module_open(struct st_module *module)
@@ -229,12 +254,12 @@ int st_module_open(struct st_module *module)
 
 	mark = lock_mark(O_CREAT);
 	/* An insmod or rmmod may be under way, or udev may have yet to make the node. */
-	for (int attempt = 0; is_absent(fd = open_device()) && attempt < OPEN_ATTEMPTS; attempt++) {
+	for (int attempt = 0; is_absent(fd = open_device()) && attempt < ATTEMPTS; attempt++) {
 		ino_t instance;
 		int err;
 
 		if (loaded_here || loaded_instance()) {
-			usleep(OPEN_PAUSE_US);
+			usleep(PAUSE_US);
 			continue;
 		}
 		err = find_and_load(module, true);

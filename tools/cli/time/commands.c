@@ -70,7 +70,8 @@ static int by_rank(const void *left, const void *right)
 {
 	const struct program *a = left, *b = right;
 
-	return ST_COMPARE(b->rank_ns, a->rank_ns) ?: strcmp(a->comm, b->comm);
+	return ST_COMPARE(b->rank_ns, a->rank_ns) ?: ST_COMPARE(b->counted_ns, a->counted_ns) ?:
+	       strcmp(a->comm, b->comm);
 }
 
 static void gather(struct programs *programs, const struct st_profile *profile, bool by_work)
@@ -152,6 +153,9 @@ void time_print_commands(const struct time_view *view, uint64_t counted)
 
 	gather(&programs, profile, by_work);
 	shown = MIN(programs.rows.count, limit);
+	while (view->out->format == FORMAT_TEXT && !view->options->limit && shown &&
+	       !programs.rows.items[shown - 1].counted_ns)
+		shown--;
 	if (shown || view->out->format != FORMAT_TEXT) {
 		table = time_table(view, "commands",
 				   by_work ? "Costliest commands, by CPU, kernel and disk time" :
