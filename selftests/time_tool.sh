@@ -2,7 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # systrace time and schedtime, live: the command's life, the scopes and the output.
 . "$(dirname "$0")/lib/testlib.sh"
-module_load watch=none
+# With the probes attached already, each run starts sooner.
+module_load watch=time
 json=$scratch/report.json
 
 # shellcheck disable=SC2016 # for jq

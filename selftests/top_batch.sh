@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # systrace top's plain snapshots.
 . "$(dirname "$0")/lib/testlib.sh"
-module_load watch=none
+module_load
 
 mkfifo "$scratch/fifo"
 exec {fifo}<>"$scratch/fifo"

@@ -3,7 +3,7 @@
 # systrace top on a real terminal: each key, and resizing. Then Ctrl-C and colour in a report.
 . "$(dirname "$0")/../lib/testlib.sh"
 require_programs tmux
-module_load watch=none
+module_load
 export LANG=C.UTF-8
 
 terminal() { tmux -f /dev/null -S "$scratch/tmux" "$@"; }
@@ -16,7 +16,7 @@ shows() {
 	until screen=$(terminal capture-pane -p) && [[ $screen =~ $2 ]] || ((SECONDS > deadline)); do
 		pause 0.1
 	done
-	check_match "$1" "$2" "$screen"; note "$screen" #LOOK
+	check_match "$1" "$2" "$screen"
 }
 
 # One process that is stuck on a fifo, and one that keeps writing.

@@ -123,7 +123,7 @@ static struct words compact(struct words words, bool size)
 		*space = '\0';
 	else
 		unit++;
-	snprintf(brief.text, sizeof(brief.text), "%.*f%.*s", number < 9.95 && *unit != 'B',
+	snprintf(brief.text, sizeof(brief.text), "%.*f%.*s", number < 9.95 && !strchr("Bn", *unit),
 		 number, size ? 1 : 2, unit);
 	return brief;
 }
