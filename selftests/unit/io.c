@@ -198,6 +198,7 @@ TEST(pages_tell_what_is_still_dirty)
 	EXPECT_ROWS("db,21 backup,20", "process_pages", "comm,pages_allocated", "--pages");
 	EXPECT_ROWS("db,11", "process_pages", "comm,pages_allocated", "--pages", "--tid=11");
 	EXPECT_ROWS("db,10", "process_pages", "comm,pages_allocated", "--pages", "--tid=10");
+	EXPECT_ROWS("db,21", "process_pages", "comm,pages_allocated", "--pages", "--path=/var/log");
 }
 
 /* The copy began on the first file, and ended when its number was already the second's. */

@@ -8,17 +8,18 @@
 #include "names.h"
 #include "units.h"
 
+/* Two headings are padded, so that the columns of a live log seldom shift. */
 static const struct column columns[] = {
 	{ "begin_ns", "BEGIN", COLUMN_INSTANT },
 	{ "end_ns", "END", COLUMN_INSTANT },
 	{ "duration_ns", "DURATION", COLUMN_TIME },
 	{ "off_cpu_ns", NULL, COLUMN_TIME },
 	{ "kind", NULL, COLUMN_TEXT },
-	{ "call", "CALL", COLUMN_TEXT },
+	{ "call", "CALL     ", COLUMN_TEXT },
 	{ "bytes", NULL, COLUMN_SIZE },
 	{ "error", NULL, COLUMN_TEXT },
 	{ "finished", NULL, COLUMN_TEXT },
-	{ NULL, "RESULT", COLUMN_TEXT, COLUMN_RIGHT },
+	{ NULL, "      RESULT", COLUMN_TEXT, COLUMN_RIGHT },
 	{ "pid", NULL, COLUMN_ID },
 	{ "tid", "TID", COLUMN_ID },
 	{ "comm", "COMMAND", COLUMN_TEXT },

@@ -194,6 +194,7 @@ void io_totals_from_counters(struct io_totals *totals, const struct st_profile *
 			     const struct io_filter *filter)
 {
 	struct st_map comms = {};
+	size_t with_files;
 
 	st_array_for_each(thread, &profile->threads)
 		*must(st_map_slot(&comms, thread_key(thread->process, thread->tid))) = thread->comm;
@@ -216,7 +217,11 @@ void io_totals_from_counters(struct io_totals *totals, const struct st_profile *
 			add_sync_total(totals, total, name);
 	}
 	st_map_free(&comms);
+	with_files = totals->processes.list.count;
 	add_allocations(totals, profile, &filter->who);
+	/* --path leaves out a process that only allocated. */
+	if (filter->paths.count)
+		totals->processes.list.count = with_files;
 }
 
 static void free_rows(struct st_dict *rows)
