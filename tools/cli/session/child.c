@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <grp.h>
+#include <poll.h>
 #include <pwd.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -76,13 +77,19 @@ void child_fork(struct child *child, const struct options *options, bool stdout_
 	close(ends[1]);
 }
 
-void child_release(struct child *child)
+void child_release(struct child *child, int watch_fd)
 {
+	struct pollfd polls[] = { { child->channel, POLLIN, 0 }, { watch_fd, POLLIN, 0 } };
 	struct refusal refusal;
 	ssize_t got;
 
 	send(child->channel, "", 1, MSG_NOSIGNAL);
-	got = TEMP_FAILURE_RETRY(read(child->channel, &refusal, sizeof(refusal)));
+	/*
+	 * The exec closes the channel only on its way back to user mode. Before that, long
+	 * arguments can fill a ring and wait for this process to empty it.
+	 */
+	TEMP_FAILURE_RETRY(poll(polls, ARRAY_SIZE(polls), -1));
+	got = recv(child->channel, &refusal, sizeof(refusal), MSG_DONTWAIT);
 	close(child->channel);
 	if (got != sizeof(refusal))
 		return;

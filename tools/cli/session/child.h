@@ -18,8 +18,11 @@ struct child {
 
 /* Call this before signals are blocked or ignored: the command inherits them as they are. */
 void child_fork(struct child *child, const struct options *options, bool stdout_to_stderr);
-/* Returns once the exec has succeeded. Otherwise says why, and exits 125, 126 or 127. */
-void child_release(struct child *child);
+/*
+ * Returns once the exec has succeeded. Otherwise says why, and exits 125, 126 or 127.
+ * @watch_fd is a watch whose records begin with that exec, or -1.
+ */
+void child_release(struct child *child, int watch_fd);
 /* Returns whether it has ended, without waiting. */
 bool child_reap(struct child *child);
 

@@ -288,7 +288,8 @@ static void start(struct session *session)
 	if (session->started)
 		session->started(session);
 	if (session->child)
-		child_release(&state->child);
+		child_release(&state->child,
+			      session->config.scope == ST_SCOPE_COMMAND ? state->watch.fd : -1);
 	else if (!options->duration_ns && !session->tick && isatty(STDERR_FILENO))
 		warning("watching; press Ctrl-C to stop");
 	if (!session->no_output)
