@@ -15,6 +15,7 @@
 #include <asm/tsc.h>
 
 #define ST_HAVE_FAULT_PROBES 1
+#define ST_HAVE_CYCLES 1
 
 /* The call that a task's user registers show it to be in, or -1. */
 static __always_inline int st_arch_call_nr(const struct pt_regs *regs)
@@ -86,6 +87,7 @@ static inline unsigned int st_arch_cycles_khz(void)
 #elif defined(CONFIG_ARM64)
 
 #define ST_HAVE_FAULT_PROBES 0
+#define ST_HAVE_CYCLES 0
 
 static __always_inline int st_arch_call_nr(const struct pt_regs *regs)
 {

@@ -5,7 +5,7 @@
  * otherwise. It runs on without a jump when it changes from one to the other.
  *
  * Locking:  choice_lock orders changes. Readers take none: the offset of the
- *           source not in use is written first, and the scale then switches.
+ *           source not in use is written first, and then the choice.
  */
 #include <linux/suspend.h>
 
@@ -20,19 +20,19 @@ void st_clock_check(void)
 {
 	unsigned long flags;
 	unsigned int khz;
-	u64 scale;
 
 	mutex_lock(&choice_lock);
 	khz = suspending ? 0 : st_arch_cycles_khz();
-	scale = khz ? div_u64((u64)NSEC_PER_MSEC << 32, khz) : 0;
-	if (!scale != !st_clock.scale) {
+	if (!!khz != st_clock.by_cycles) {
 		local_irq_save(flags);
-		if (scale)
-			st_clock.cycles_offset += st_now() - st_clock_from_cycles(scale);
-		else
+		if (khz) {
+			st_clock.scale = div_u64((u64)NSEC_PER_MSEC << 32, khz);
+			st_clock.cycles_offset += st_now() - st_now_by_cycles();
+		} else {
 			st_clock.kernel_offset = st_now() - ktime_get_mono_fast_ns();
-		/* The offset before the scale that makes st_now() use it. */
-		smp_store_release(&st_clock.scale, scale);
+		}
+		/* The offset before the choice that makes st_now() use it. */
+		smp_store_release(&st_clock.by_cycles, khz);
 		local_irq_restore(flags);
 	}
 	mutex_unlock(&choice_lock);

@@ -8,25 +8,30 @@
 #include "arch.h"
 
 struct st_clock {
-	u64 scale;		/* nanoseconds a cycle, times 2^32; 0 if cycles are not used */
+	bool by_cycles;
+	u64 scale;		/* nanoseconds a cycle, times 2^32 */
 	u64 cycles_offset;
 	u64 kernel_offset;
 };
 
 extern struct st_clock st_clock;
 
-static __always_inline u64 st_clock_from_cycles(u64 scale)
+static __always_inline bool st_clock_by_cycles(void)
 {
-	return mul_u64_u64_shr(st_arch_cycles(), scale, 32) + READ_ONCE(st_clock.cycles_offset);
+	return ST_HAVE_CYCLES && likely(st_clock.by_cycles);
+}
+
+/* For a probe that has seen st_clock_by_cycles(). It calls nothing, which spares a stack frame. */
+static __always_inline u64 st_now_by_cycles(void)
+{
+	return mul_u64_u64_shr(st_arch_cycles(), st_clock.scale, 32) + st_clock.cycles_offset;
 }
 
 /* Nanoseconds, in any context. Two CPUs can disagree by a few. */
 static __always_inline u64 st_now(void)
 {
-	u64 scale = READ_ONCE(st_clock.scale);
-
-	if (likely(scale))
-		return st_clock_from_cycles(scale);
+	if (st_clock_by_cycles())
+		return st_now_by_cycles();
 	return ktime_get_mono_fast_ns() + READ_ONCE(st_clock.kernel_offset);
 }
 

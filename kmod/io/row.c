@@ -123,6 +123,7 @@ struct st_row *st_row_prepare(struct st_thread *thread, struct st_row *row,
 		row = create(thread, st_file_type(place->file), &place->id, place->fd, ctx);
 		if (!row || row == thread->spill)
 			return row;
+		row->medium = st_file_medium(place->file);
 		if (place->fd >= 0 && st_fd_cloexec(t->task, place->fd))
 			row->flags |= ST_FILE_CLOEXEC;
 	}

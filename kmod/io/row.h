@@ -39,6 +39,7 @@ struct st_row {
 	u32 address_sum;	/* these three are a socket's */
 	u8 family;
 	u8 stage;
+	u8 medium;		/* enum st_medium */
 	u8 flags;		/* enum st_file_flags, but for ST_FILE_OPEN */
 	bool condemned;		/* unhashed by the reaper */
 	bool lost;		/* its name is counted as lost */
@@ -60,7 +61,7 @@ extern struct st_hash st_rows;
 
 static __always_inline u32 st_row_bucket(u64 owner, const struct st_file_id *id, int fd)
 {
-	return hash_64(owner + id->inode + id->tag + ((u64)fd << 20), ST_ROW_HASH_BITS);
+	return hash_64(owner + id->inode + id->tag + (u32)fd * 8, ST_ROW_HASH_BITS);
 }
 
 /* Under RCU. */
@@ -69,7 +70,7 @@ static __always_inline struct st_row *st_row_find(u64 owner, const struct st_fil
 	struct st_row *row;
 
 	st_hash_for_each(row, &st_rows, st_row_bucket(owner, id, fd), hash)
-		if (row->owner == owner && row->fd == fd && st_file_id_equal(&row->file, id))
+		if (likely(row->owner == owner && row->fd == fd && st_file_id_equal(&row->file, id)))
 			return row;
 	return NULL;
 }
@@ -95,17 +96,38 @@ static __always_inline struct st_row *st_row_of_place(struct st_thread *thread,
 	return likely(row && !row->naming) ? row : st_row_prepare(thread, row, place, ctx);
 }
 
-/* In a syscall probe. NULL too if the descriptor is not open. */
-static __always_inline struct st_row *st_row_of_fd(struct st_thread *thread, int fd)
+/* Under RCU: the current task's row for a descriptor, if there is one yet. */
+static __always_inline struct st_row *st_row_find_fd(const struct st_thread *thread, int fd)
 {
 	struct file *file = st_file_of_fd(fd);
 	struct st_file_id id;
-	struct st_row *row;
 
-	if (!file || !st_file_identify(file, &id))
+	if (unlikely(!file || !st_file_identify(file, &id)))
 		return NULL;
-	row = st_row_find(thread->owner, &id, fd);
+	return st_row_find(thread->owner, &id, fd);
+}
+
+/* In a syscall probe. NULL too if the descriptor is not open. */
+static __always_inline struct st_row *st_row_of_fd(struct st_thread *thread, int fd)
+{
+	struct st_row *row = st_row_find_fd(thread, fd);
+
 	return likely(row && !row->naming) ? row : st_row_of_fd_slowly(thread, fd);
+}
+
+/* For a read or a write that succeeded. */
+static __always_inline void st_row_add_bytes(struct st_row *row, enum st_op op, u64 bytes,
+					     u64 begin, u64 ns)
+{
+	if (op == ST_OP_READ) {
+		row->io.reads++;
+		row->io.read_bytes += bytes;
+	} else {
+		row->io.writes++;
+		row->io.write_bytes += bytes;
+	}
+	row->io.io_ns += ns;
+	row->last = begin + ns;
 }
 
 static inline const struct st_name *st_row_name(const struct st_row *row)

@@ -15,38 +15,32 @@
 #include "io/socket.h"
 #include "io/transfer.h"
 
-static __always_inline void add(struct st_thread *thread, struct st_row *row, enum st_op op,
-				long ret, u64 begin, u64 ns)
+void st_transfer_add(struct st_thread *thread, struct st_row *row, enum st_op op, long ret,
+		     u64 begin, u64 ns)
 {
+	bool moves = op == ST_OP_READ || op == ST_OP_WRITE;
+
 	if (unlikely(!row)) {
-		if (ret > 0 && (op == ST_OP_READ || op == ST_OP_WRITE))
+		if (moves && ret > 0)
 			st_watch_lose(thread->watch, ST_LOSS_UNATTRIBUTED, 1);
+		return;
+	}
+	if (moves && !IS_ERR_VALUE(ret)) {
+		st_row_add_bytes(row, op, ret, begin, ns);
 		return;
 	}
 	row->io.io_ns += ns;
 	row->last = begin + ns;
-	if (IS_ERR_VALUE(ret)) {
-		row->io.errors++;
-		if (thread->collect & ST_COLLECT_DETAIL &&
-		    !st_tally_add(&row->errnos, -ret, 1, ST_CTX_PROBE))
-			st_watch_lose(thread->watch, ST_LOSS_MEMORY, 1);
-	} else if (op == ST_OP_READ) {
-		row->io.reads++;
-		row->io.read_bytes += ret;
-	} else if (op == ST_OP_WRITE) {
-		row->io.writes++;
-		row->io.write_bytes += ret;
-	} else {
+	if (!IS_ERR_VALUE(ret)) {
 		row->io.syncs += op == ST_OP_SYNC;
 		row->io.opens += op == ST_OP_OPEN;
 		row->io.closes += op == ST_OP_CLOSE;
+		return;
 	}
-}
-
-void st_transfer_add(struct st_thread *thread, struct st_row *row, enum st_op op, long ret,
-		     u64 begin, u64 ns)
-{
-	add(thread, row, op, ret, begin, ns);
+	row->io.errors++;
+	if (thread->collect & ST_COLLECT_DETAIL &&
+	    !st_tally_add(&row->errnos, -ret, 1, ST_CTX_PROBE))
+		st_watch_lose(thread->watch, ST_LOSS_MEMORY, 1);
 }
 
 u8 st_transfer_flags(enum st_io_class io)
@@ -280,14 +274,16 @@ void st_transfer_count(struct st_thread *thread, const struct st_call *call,
 {
 	struct st_row *row = thread->held[ST_HELD_FD0];
 
-	if (call->io == ST_IO_READ) {
-		outcome->flags = ST_OP_READ;
-		add(thread, row, ST_OP_READ, ret, thread->call_begin, ns);
-	} else if (call->io == ST_IO_WRITE && (!row || !row->naming || row->stage)) {
-		/* Not a socket that this very write may have given a port. */
-		outcome->flags = ST_OP_WRITE;
-		add(thread, row, ST_OP_WRITE, ret, thread->call_begin, ns);
-	} else {
+	/* These need no argument. A write does if it may have given a socket its port. */
+	if (call->io == ST_IO_OPEN && ret >= 0) {
+		row = st_row_of_fd(thread, ret);
+		thread->held[ST_HELD_RET] = row;
+		outcome->opened = BIT(ST_HELD_RET);
+	} else if (call->io != ST_IO_READ && call->io != ST_IO_CLOSE &&
+		   (call->io != ST_IO_WRITE || (row && row->naming && !row->stage))) {
 		count_slowly(thread, call, regs, ret, ns, outcome);
+		return;
 	}
+	outcome->flags = st_transfer_flags(call->io);
+	st_transfer_add(thread, row, outcome->flags, ret, thread->call_begin, ns);
 }

@@ -3,12 +3,13 @@
 #define ST_TRANSFER_H
 
 #include "io/row.h"
-#include "io/syscall.h"
+#include "io/calls.h"
 
 /* What a call came to, for its record. */
 struct st_outcome {
 	u8 flags;		/* enum st_call_flags */
 	u8 opened;		/* a bit for each enum st_held that now holds a new descriptor */
+	u64 off_cpu;
 	u64 bytes;		/* with ST_CALL_BYTES */
 };
 

@@ -158,7 +158,7 @@ static int stats_show(struct seq_file *out, void *unused)
 	seq_printf(out, "probes %u\n", st_hooks_attached(~0U));
 	seq_printf(out, "syscall_probes %u\n", st_hooks_attached(ST_HOOKS_CALLS));
 	seq_printf(out, "task_work %u\n", ST_CAN_DEFER);
-	seq_printf(out, "cycle_clock %u\n", !!READ_ONCE(st_clock.scale));
+	seq_printf(out, "cycle_clock %u\n", st_clock_by_cycles());
 	st_watch_put(watch);
 	return 0;
 }

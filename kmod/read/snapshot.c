@@ -6,7 +6,7 @@
 #include <linux/sched/task.h>
 
 #include "io/name.h"
-#include "io/syscall.h"
+#include "io/calls.h"
 #include "read/series.h"
 #include "read/views.h"
 

@@ -2,7 +2,7 @@
 /* The debugfs tables that have rows for threads: tasks, reasons and syscalls. */
 #include <linux/poll.h>
 
-#include "io/syscall.h"
+#include "io/calls.h"
 #include "read/views.h"
 
 #define BUCKET_COLUMN(id, name) " " name "_ns"

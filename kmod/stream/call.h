@@ -19,12 +19,20 @@ struct st_async {
 unsigned int st_call_plan(const struct st_thread *thread, struct st_call *call, unsigned int fds);
 void st_call_begin(struct st_thread *thread, const struct st_call *call,
 		   const struct pt_regs *regs);
+void st_call_begin_late(struct st_thread *thread, const struct st_call *call);
 void st_call_execed(struct st_thread *thread, const char *path);
 void st_call_end(struct st_thread *thread, const struct st_call *call, long ret, u64 ns,
 		 const struct st_outcome *outcome);
 void st_async_end(struct st_thread *thread, const struct st_async *async);
 
+const struct st_rule *st_rule_of(const struct st_watch *watch, u32 nr, bool compat);
+bool st_rule_streams(const struct st_watch *watch, const struct st_rule *rule);
+bool st_call_passes(const struct st_watch *watch, const struct st_call_event *call);
+bool st_write_call(const struct st_writer *writer, const struct st_call_event *call,
+		   const struct pt_regs *regs, u8 type);
 bool st_write_own_call(const struct st_writer *writer);
+
+/* pending.c */
 void st_write_pending_calls(struct st_watch *watch);
 
 #endif /* ST_STREAM_CALL_H */

@@ -252,9 +252,9 @@ void st_on_signal(void *unused, int signo, struct kernel_siginfo *info, struct k
 }
 
 /* Under a run queue's lock, so it is dropped if it does not fit. */
-void st_put_state(struct st_task *t, struct st_thread *thread, u8 ended, u8 reason, u64 now)
+void st_put_state(struct st_task *t, struct st_thread *thread, u8 ended, u8 reason,
+		  struct st_row *row, u64 now)
 {
-	struct st_row *row = thread->waiting ? thread->held[ST_HELD_WAIT] : NULL;
 	bool woken = st_reason_blocked(ended);
 	struct st_writer writer = bystander(thread, ST_FULL_FAIL);
 	u32 sequence = ++thread->stream->sequence;

@@ -46,7 +46,7 @@ static void tell_drops(struct st_ring *ring)
 	for (cause = 0; ring->dropped && cause < ST_LOSSES; cause++) {
 		if (!ring->drops[cause])
 			continue;
-		lost = (void *)ring->data + (ring->head & ring->mask);
+		lost = st_ring_head(ring);
 		*lost = (struct st_rec_lost){
 			.h.type = ST_REC_LOST,
 			.since = ring->dropped_since,

@@ -35,21 +35,27 @@ struct st_slot {
 bool st_ring_make_room(struct st_watch *watch, struct st_ring *ring, size_t size,
 		       enum st_room room);
 
+/* Whether a record is sure to fit, without a look at the reader's tail. */
+static __always_inline bool st_ring_fits(const struct st_ring *ring, size_t size)
+{
+	return likely(ring->head + size <= ring->limit);
+}
+
+static __always_inline void *st_ring_head(const struct st_ring *ring)
+{
+	return ring->data + (ring->head & ring->mask);
+}
+
 /* In any context but NMI. Returns NULL if the ring is too full. */
 static __always_inline void *st_ring_reserve(struct st_watch *watch, struct st_slot *slot,
 					     size_t size, enum st_room room)
 {
-	struct st_ring *ring;
-
 	local_irq_save(slot->irq_flags);
-	ring = this_cpu_ptr(watch->rings);
-	slot->ring = ring;
-	if (unlikely(ring->head + size > ring->limit) &&
-	    !st_ring_make_room(watch, ring, size, room)) {
-		local_irq_restore(slot->irq_flags);
-		return NULL;
-	}
-	return ring->data + (ring->head & ring->mask);
+	slot->ring = this_cpu_ptr(watch->rings);
+	if (st_ring_fits(slot->ring, size) || st_ring_make_room(watch, slot->ring, size, room))
+		return st_ring_head(slot->ring);
+	local_irq_restore(slot->irq_flags);
+	return NULL;
 }
 
 static __always_inline void st_ring_publish(struct st_ring *ring, struct st_record *record,

@@ -13,7 +13,6 @@
 #include <linux/sched/task_stack.h>
 
 #include "base/clock.h"
-#include "io/row.h"
 #include "probes.h"
 #include "stream/process.h"
 #include "time/wait.h"
@@ -44,10 +43,10 @@ static __always_inline u64 charge(struct st_thread *thread, enum st_reason reaso
 }
 
 static __always_inline void announce(struct st_task *t, struct st_thread *thread, u8 ended,
-				     u8 reason, u64 now)
+				     u8 reason, struct st_row *row, u64 now)
 {
 	if (unlikely(thread->events & ST_EVENTS_STATE))
-		st_put_state(t, thread, ended, reason, now);
+		st_put_state(t, thread, ended, reason, row, now);
 }
 
 /* Ends a time off the CPU, which counts as "ended". */
@@ -59,16 +58,15 @@ static __always_inline void move_on(struct st_task *t, u8 ended, u8 reason, bool
 
 	st_task_for_each_thread(thread, t) {
 		ns = charge(thread, ended, now);
-		thread->call_off_cpu += ns;
-		if (thread->waiting && on_row) {
-			row = thread->held[ST_HELD_WAIT];
+		if (thread->call)
+			thread->call_off_cpu += ns;
+		row = on_row && thread->waiting ? thread->held[ST_HELD_WAIT] : NULL;
+		if (row) {
 			row->io.wait_ns += ns;
 			row->reason = ended;
 			row->last = now;
-		} else {
-			thread->waiting = false;
 		}
-		announce(t, thread, ended, reason, now);
+		announce(t, thread, ended, reason, row, now);
 		thread->waiting = false;
 	}
 	t->since = now;
@@ -80,13 +78,12 @@ static __always_inline void leave_cpu(struct st_task *t, u8 reason, const struct
 				      u64 now)
 {
 	struct st_thread *thread;
+	struct st_row *row;
 
 	st_task_for_each_thread(thread, t) {
 		charge(thread, ST_REASON_ONCPU, now);
-		thread->waiting = false;
-		if (wait && thread->collect)
-			st_wait_begin(thread, wait);
-		announce(t, thread, ST_REASON_ONCPU, reason, now);
+		row = wait && thread->collect ? st_wait_begin(thread, wait) : NULL;
+		announce(t, thread, ST_REASON_ONCPU, reason, row, now);
 	}
 	t->since = now;
 	if (reason != ST_REASON_ENDED) {
@@ -104,6 +101,33 @@ static noinline void block(struct st_task *t, unsigned int state, u64 now)
 				  &wait : NULL, now);
 	if (unlikely(!llist_empty(&t->unnamed)))
 		st_defer_to_worker(t);
+}
+
+/*
+ * The commonest wait of all, taken the short way: a task that is in one watch sleeps
+ * in a read or write of a pipe, terminal or socket that already has its row.
+ */
+static __always_inline bool block_on_stream(struct st_task *t, unsigned int state, u64 now)
+{
+	struct st_thread *thread = st_dereference(t->threads);
+	struct st_row *row;
+	u8 reason;
+
+	if (!thread || rcu_access_pointer(thread->next) || !thread->collect)
+		return false;
+	row = st_wait_plain_row(t, thread, state);
+	if (!row)
+		return false;
+	reason = st_poll_reason(row->medium);
+	if (reason == ST_REASON_POLL)
+		return false;
+	charge(thread, ST_REASON_ONCPU, now);
+	st_wait_hold(thread, row, reason);
+	announce(t, thread, ST_REASON_ONCPU, reason, row, now);
+	t->since = now;
+	/* As in move_on(). */
+	smp_store_release(&t->reason, reason);
+	return true;
 }
 
 static noinline void give_way(struct st_task *t, bool dead, u64 now)
@@ -152,7 +176,7 @@ void st_on_switch(void *unused, bool preempt, struct task_struct *prev, struct t
 		if (preempt || !prev_state || prev_state & TASK_DEAD ||
 		    READ_ONCE(prev->__state) == TASK_RUNNING)
 			give_way(out, !preempt && prev_state & TASK_DEAD, now);
-		else
+		else if (!block_on_stream(out, prev_state, now))
 			block(out, prev_state, now);
 	}
 	if (in) {
@@ -186,7 +210,7 @@ void st_on_wakeup(void *unused, struct task_struct *task)
 	if (!t || !st_reason_blocked(t->reason))
 		return;
 	ended = t->reason;
-	if (ended == ST_REASON_POLL) {
+	if (unlikely(ended == ST_REASON_POLL)) {
 		ended = poll_outcome(t);
 		on_row = t->polled_alone || ended == t->polled;
 	}

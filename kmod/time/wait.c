@@ -241,7 +241,7 @@ static noinline struct st_row *row_of_stack(struct st_thread *thread)
 }
 
 /* Gives the thread the row that the wait is to be charged to. */
-void st_wait_begin(struct st_thread *thread, const struct st_wait *wait)
+struct st_row *st_wait_begin(struct st_thread *thread, const struct st_wait *wait)
 {
 	struct st_task *t = READ_ONCE(thread->task);
 	struct st_row *row = NULL;
@@ -255,16 +255,14 @@ void st_wait_begin(struct st_thread *thread, const struct st_wait *wait)
 		row = st_row_of_label(thread, ST_TYPE_LOCK, wait->lock, wait->lock_id,
 				      ST_CTX_LOCKED);
 	if (!row)
-		return;
-	row->reason = wait->reason;
-	row->io.waits++;
-	WRITE_ONCE(thread->held[ST_HELD_WAIT], row);
-	thread->waiting = true;
+		return NULL;
+	st_wait_hold(thread, row, wait->reason);
 
 	/* The worker may be too late for the name. The task itself cannot be. */
 	if (unlikely(row->naming == ST_NAMING_ASKED) && wait->ends_soon && t &&
 	    t->task == current && !thread->watch->machine)
 		st_defer(t, ST_DEFER_PINNED);
+	return row;
 }
 
 /* Finds the state of a task that may have been in it since before it was watched. */

@@ -100,19 +100,22 @@ static enum st_reason poll_outcome(const struct st_task *t, const struct packet 
 	return t->waker == ST_WAKER_TASK ? reason_of_my_call() : ST_REASON_POLL;
 }
 
-void st_on_waking(void *unused, struct task_struct *task)
+/* A task that is still on its CPU may be just about to. */
+static bool may_be_polling(const struct st_task *t)
 {
-	struct st_task *t = st_task_find(task);
+	u8 reason = READ_ONCE(t->reason);
+
+	return reason == ST_REASON_POLL || reason == ST_REASON_ONCPU;
+}
+
+static noinline void note_waker(struct st_task *t)
+{
 	const struct packet *packet;
 	struct st_thread *thread;
-	u8 reason;
 
-	if (!t)
-		return;
 	packet = this_cpu_ptr(&packets);
 	t->waker = identify(packet);
-	reason = READ_ONCE(t->reason);
-	if (reason == ST_REASON_POLL || reason == ST_REASON_ONCPU)
+	if (may_be_polling(t))
 		t->woken_by = poll_outcome(t, packet);
 
 	st_task_for_each_thread(thread, t) {
@@ -123,4 +126,16 @@ void st_on_waking(void *unused, struct task_struct *task)
 		else
 			thread->stream->waker_tid = task_pid_nr_ns(current, thread->watch->ns);
 	}
+}
+
+void st_on_waking(void *unused, struct task_struct *task)
+{
+	struct st_task *t = st_task_find(task);
+	struct st_thread *thread;
+
+	if (!t)
+		return;
+	thread = st_dereference(t->threads);
+	if (may_be_polling(t) || (thread && (thread->events || rcu_access_pointer(thread->next))))
+		note_waker(t);
 }

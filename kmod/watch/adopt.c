@@ -151,6 +151,7 @@ static int link_thread(struct st_task *t, struct st_thread *thread, bool new_gro
 		st_wait_adopt(t, thread);
 	RCU_INIT_POINTER(thread->next, rcu_dereference_protected(t->threads, true));
 	rcu_assign_pointer(t->threads, thread);
+	st_task_choose_caller(t);
 	return 0;
 }
 

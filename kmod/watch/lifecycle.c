@@ -145,6 +145,7 @@ static void exec_thread(struct st_task *t, struct st_thread *thread, const char 
 	strscpy_pad(thread->comm, current->comm, sizeof(thread->comm));
 	memcpy(thread->process->comm, thread->comm, sizeof(thread->comm));
 	raw_write_seqcount_end(&thread->link_seq);
+	st_task_choose_caller(t);
 	raw_spin_unlock_irqrestore(&t->links, flags);
 
 	if (linked && thread->events)

@@ -24,6 +24,7 @@ struct st_fault_mark {
 /* What is known of a task, whichever watches it is in. Each of those has an st_thread. */
 struct st_task {
 	struct st_thread __rcu *threads;
+	struct st_thread __rcu *caller;	/* its only thread, if that one counts calls */
 	struct task_struct *task;	/* a reference */
 	struct hlist_node hash;
 
@@ -42,7 +43,7 @@ struct st_task {
 	const void *lock;		/* the sleeping lock that it contends for */
 	struct st_fault_mark fault;
 
-	raw_spinlock_t links;		/* guards changes to "threads", and "gone" */
+	raw_spinlock_t links;		/* guards "threads", "caller" and "gone" */
 	bool gone;			/* out of the hash table */
 	refcount_t refs;
 	struct llist_node released;

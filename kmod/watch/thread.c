@@ -13,7 +13,7 @@
 
 #include "base/pool.h"
 #include "io/row.h"
-#include "io/syscall.h"
+#include "io/calls.h"
 #include "stream/stream.h"
 #include "time/classify.h"
 #include "watch/thread.h"
@@ -113,6 +113,16 @@ static void keep_last_state(struct st_thread *thread)
 	rcu_read_unlock();
 }
 
+/* After a change to the task's threads, or to what one collects. */
+void st_task_choose_caller(struct st_task *t)
+{
+	struct st_thread *only = rcu_dereference_protected(t->threads, lockdep_is_held(&t->links));
+
+	if (only && (rcu_access_pointer(only->next) || !(only->collect & ST_COLLECT_CALLS)))
+		only = NULL;
+	rcu_assign_pointer(t->caller, only);
+}
+
 /* The task has died, or has left the cgroup. */
 void st_thread_end(struct st_thread *thread, u64 now)
 {
@@ -128,6 +138,7 @@ void st_thread_end(struct st_thread *thread, u64 now)
 	raw_write_seqcount_end(&thread->link_seq);
 	WRITE_ONCE(thread->collect, 0);
 	WRITE_ONCE(thread->events, 0);
+	st_task_choose_caller(thread->task);
 
 	if (!thread->exited) {
 		thread->exited = true;
@@ -150,6 +161,7 @@ void st_thread_unlink(struct st_thread *thread)
 	while ((other = rcu_dereference_protected(*link, lockdep_is_held(&t->links))) != thread)
 		link = &other->next;
 	rcu_assign_pointer(*link, rcu_dereference_protected(thread->next, true));
+	st_task_choose_caller(t);
 
 	raw_write_seqcount_begin(&thread->link_seq);
 	if (!st_thread_ended(thread))

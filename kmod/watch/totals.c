@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "io/row.h"
-#include "io/syscall.h"
+#include "io/calls.h"
 #include "watch/thread.h"
 
 #define BUCKET_OF(id, bucket, name) ST_BUCKET_##bucket,
