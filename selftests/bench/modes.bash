@@ -58,7 +58,7 @@ mode_all() { label='insmod: all counters' && module_load; }
 mode_time() { under_tool time; }
 mode_syscalls() { under_tool syscalls; }
 mode_io() { under_tool io; }
-mode_record() { under_tool record; }
+mode_record() { under_tool record && wrapper=(systrace record --force -o "$out_dir/output" --); }
 mode_trace() { under_tool trace; }
 
 mode_unwatched() {
