@@ -1,0 +1,247 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * usage: family MODE [ARGS...]
+ * Makes processes in known ways. What the kernel told it goes to the file $FAMILY_LOG,
+ * as lines of "key value".
+ */
+#include <err.h>
+#include <fcntl.h>
+#include <linux/sched.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#define MIB (1L << 20)
+#define EXIT_BROKEN 99
+
+static char *self;
+
+static long must(long result, const char *what)
+{
+	if (result < 0)
+		err(EXIT_BROKEN, "%s", what);
+	return result;
+}
+
+static void note(const char *key, long value)
+{
+	int fd = (int)must(open(getenv("FAMILY_LOG") ?: "/dev/null", O_WRONLY | O_APPEND | O_CREAT,
+				0644), "FAMILY_LOG");
+
+	dprintf(fd, "%s %ld\n", key, value);
+	close(fd);
+}
+
+static pid_t spawn(void)
+{
+	return (pid_t)must(fork(), "fork");
+}
+
+static _Noreturn void become(const char *mode, const char *argument)
+{
+	execl(self, self, mode, argument, NULL);
+	err(EXIT_BROKEN, "exec");
+}
+
+static void reap(const char *key, pid_t pid)
+{
+	must(waitpid(pid, NULL, 0), "waitpid");
+	note(key, pid);
+}
+
+static int do_exit(char **args)
+{
+	note("self", getpid());
+	return (int)strtol(args[0], NULL, 10);
+}
+
+/* Child i writes i + 1 bytes, and exits with i % 100. */
+static int do_many(char **args)
+{
+	const int null = (int)must(open("/dev/null", O_WRONLY), "/dev/null");
+	const long count = strtol(args[0], NULL, 10);
+	static char bytes[MIB];
+
+	for (long i = 0; i < count; i++) {
+		if (!spawn())
+			_exit(write(null, bytes, i + 1) == i + 1 ? (int)(i % 100) : EXIT_BROKEN);
+		must(wait(NULL), "wait");
+	}
+	return 0;
+}
+
+static void *exec_after(void *main_thread)
+{
+	pthread_join(*(pthread_t *)main_thread, NULL);
+	become("exit", "7");
+}
+
+static int do_thread_exec(char **args)
+{
+	static pthread_t main_thread, second;
+	pid_t pid = spawn();
+
+	if (!pid) {
+		main_thread = pthread_self();
+		if (pthread_create(&second, NULL, exec_after, &main_thread))
+			_exit(EXIT_BROKEN);
+		pthread_exit(NULL);
+	}
+	reap("child", pid);
+	return 0;
+}
+
+static int do_reuse(char **args)
+{
+	pid_t pid = spawn();
+	struct clone_args again = {
+		.exit_signal = SIGCHLD,
+		.set_tid = (uintptr_t)&pid,
+		.set_tid_size = 1,
+	};
+
+	if (!pid)
+		become("exit", "1");
+	reap("child", pid);
+	if (!must(syscall(SYS_clone3, &again, sizeof(again)), "clone3"))
+		become("exit", "2");
+	reap("again", pid);
+	return 0;
+}
+
+static int do_double_fork(char **args)
+{
+	const pid_t top = getpid();
+	pid_t pid;
+
+	must(prctl(PR_SET_CHILD_SUBREAPER, 1), "prctl");
+	pid = spawn();
+	if (!pid) {
+		if (spawn())
+			_exit(0);
+		while (getppid() != top)
+			usleep(1000);
+		become("exit", "5");
+	}
+	reap("child", pid);
+	note("grandchild", must(wait(NULL), "wait"));
+	return 0;
+}
+
+static int do_endings(char **args)
+{
+	pid_t pid = spawn();
+
+	if (!pid)
+		become("exit", "3");
+	reap("static", pid);
+	pid = spawn();
+	if (!pid) {
+		syscall(SYS_execveat, open(self, O_PATH | O_CLOEXEC), "",
+			(const char *[]){ "by-descriptor", "exit", "4", NULL }, environ, AT_EMPTY_PATH);
+		_exit(EXIT_BROKEN);
+	}
+	reap("execveat", pid);
+	pid = spawn();
+	if (!pid)
+		_exit(5);
+	reap("underscore", pid);
+	pid = spawn();
+	if (!pid)
+		_exit(pause());
+	kill(pid, SIGKILL);
+	reap("killed", pid);
+	return 0;
+}
+
+/* Uses some of everything that getrusage counts. With a second argument, then execs. */
+static int do_work(char **args)
+{
+	char *memory = mmap(NULL, 16 * MIB, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	const int fd = (int)must(open(args[0], O_RDWR | O_CREAT | O_DIRECT, 0600), args[0]);
+	struct timespec used;
+
+	madvise(memory, 16 * MIB, MADV_NOHUGEPAGE);
+	memset(memory, 1, 16 * MIB);
+	must(pwrite(fd, memory, MIB, 0), "pwrite");
+	must(pread(fd, memory, MIB / 2, 0), "pread");
+	must(write(fd, mmap(NULL, MIB, PROT_READ, MAP_SHARED, fd, 0) + MIB / 2, 4096), "write");
+	for (int i = 0; i < 30; i++)
+		usleep(2000);
+	do
+		clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
+	while (!used.tv_sec && used.tv_nsec < 200000000);
+	if (args[1])
+		become("exit", "0");
+	return 0;
+}
+
+static long to_ns(struct timeval time)
+{
+	return time.tv_sec * 1000000000L + time.tv_usec * 1000L;
+}
+
+/* Runs do_work() in a child, and notes its usage under the names that `tree` uses. */
+static int do_usage(char **args)
+{
+	struct rusage usage;
+	pid_t pid = spawn();
+
+	if (!pid) {
+		execl(self, self, "work", args[0], args[1], NULL);
+		_exit(EXIT_BROKEN);
+	}
+	must(wait4(pid, NULL, 0, &usage), "wait4");
+	note("child", pid);
+	note("user_ns", to_ns(usage.ru_utime));
+	note("sys_ns", to_ns(usage.ru_stime));
+	note("max_rss_kb", usage.ru_maxrss);
+	note("min_flt", usage.ru_minflt);
+	note("maj_flt", usage.ru_majflt);
+	note("in_block", usage.ru_inblock);
+	note("ou_block", usage.ru_oublock);
+	note("n_v_csw", usage.ru_nvcsw);
+	note("n_iv_csw", usage.ru_nivcsw);
+	return 0;
+}
+
+/* Prints all that a rerun has to get right. */
+static int do_show(char **args)
+{
+	char *folder = getcwd(NULL, 0);
+
+	printf("[%s] [%s] [%s]", folder, args[-2], getenv("FAMILY_SECRET") ?: "");
+	while (*args)
+		printf(" [%s]", *args++);
+	free(folder);
+	return 0;
+}
+
+int main(int argc, char **argv)
+{
+	static const struct {
+		const char *name;
+		int (*run)(char **args);
+		int needs;
+	} modes[] = {
+		{ "exit", do_exit, 1 }, { "many", do_many, 1 }, { "thread-exec", do_thread_exec },
+		{ "reuse", do_reuse }, { "double-fork", do_double_fork }, { "endings", do_endings },
+		{ "work", do_work, 1 }, { "usage", do_usage, 1 }, { "show", do_show },
+	};
+
+	self = argv[0];
+	for (size_t i = 0; i < sizeof(modes) / sizeof(modes[0]); i++)
+		if (argc >= 2 + modes[i].needs && !strcmp(argv[1], modes[i].name))
+			return modes[i].run(argv + 2);
+	errx(EXIT_BROKEN, "usage: family MODE [ARGS...]");
+}
