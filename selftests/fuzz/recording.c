@@ -19,7 +19,7 @@ static void seal(uint8_t *bytes, size_t size)
 			at++;
 			continue;
 		}
-		chunk.checksum = XXH3_64bits(bytes + at + sizeof(chunk), chunk.size);
+		chunk.checksum = st_checksum(bytes + at + sizeof(chunk), chunk.size);
 		chunk.check = st_chunk_check(&chunk);
 		memcpy(bytes + at, &chunk, sizeof(chunk));
 		at += sizeof(chunk) + chunk.size;

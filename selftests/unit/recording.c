@@ -4,6 +4,7 @@
  * number, so the reader's side can check every field without keeping any.
  */
 #include <sys/mman.h>
+#include <xxhash.h>
 
 #include "containers.h"
 #include "kselftest_harness.h"

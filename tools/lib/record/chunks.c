@@ -95,7 +95,7 @@ static int at_chunk(struct st_chunks *chunks, struct st_chunk *chunk)
 	if (whole <= 0)
 		return whole;
 	return chunk->checksum ==
-	       XXH3_64bits(chunks->buffer + chunks->start + sizeof(*chunk), chunk->size);
+	       st_checksum(chunks->buffer + chunks->start + sizeof(*chunk), chunk->size);
 }
 
 static void skip_to_magic(struct st_chunks *chunks)

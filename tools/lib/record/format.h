@@ -5,7 +5,6 @@
 
 #include <stddef.h>
 #include <stdint.h>
-#include <xxhash.h>
 
 #if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
 #error "Recordings are little-endian, and are read in place."
@@ -50,9 +49,12 @@ struct st_chunk {
 	uint32_t check;		/* of the bytes above */
 };
 
+/* XXH3-64. */
+uint64_t st_checksum(const void *bytes, size_t size);
+
 static inline uint32_t st_chunk_check(const struct st_chunk *chunk)
 {
-	return (uint32_t)XXH3_64bits(chunk, offsetof(struct st_chunk, check));
+	return (uint32_t)st_checksum(chunk, offsetof(struct st_chunk, check));
 }
 
 /* Then "key=value" strings, each ending with a NUL. */

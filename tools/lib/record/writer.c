@@ -68,7 +68,7 @@ static int put_chunk(struct st_writer *writer, struct st_chunk chunk, const void
 	}
 	chunk.magic = ST_CHUNK_MAGIC;
 	chunk.size = size;
-	chunk.checksum = XXH3_64bits(payload, size);
+	chunk.checksum = st_checksum(payload, size);
 	chunk.sequence = writer->sequence++;
 	chunk.check = st_chunk_check(&chunk);
 	return put(writer, &chunk, sizeof(chunk), payload, size);
