@@ -106,12 +106,22 @@ static bool in_fault(const struct st_task *t, bool in_call)
 	return st_fault_marked(t) && (!in_call || st_vma_peek(current->mm, t->fault.address));
 }
 
-/* balance_dirty_pages() notes the time, and at once sleeps in this way. */
-static bool dirty_pause(const struct task_struct *task, unsigned int state)
+/*
+ * balance_dirty_pages() sleeps in this way, and only afterwards clears the count of
+ * pages dirtied. A wait for a page to be read looks the same, so a call that can
+ * also read must have used up its allowance, or have come from an earlier pause.
+ */
+static bool dirty_pause(const struct task_struct *task, unsigned int state,
+			const struct st_signs *signs)
 {
-	return task->in_iowait && state == TASK_KILLABLE &&
-	       time_in_range(jiffies, task->dirty_paused_when, task->dirty_paused_when + 2) &&
-	       task->nr_dirtied >= task->nr_dirtied_pause;
+	if (state != TASK_KILLABLE || !task->nr_dirtied)
+		return false;
+	if (signs->call == ST_WAIT_WRITE)
+		return true;
+	if (task->nr_dirtied < task->nr_dirtied_pause)
+		return false;
+	return (signs->call == ST_WAIT_COPY && signs->on[1] == ST_ON_DISK) ||
+	       time_in_range(jiffies, task->dirty_paused_when, task->dirty_paused_when + 2);
 }
 
 static void read_state(const struct st_task *t, unsigned int state, struct st_signs *signs)
@@ -133,7 +143,6 @@ static void read_state(const struct st_task *t, unsigned int state, struct st_si
 		signs->lock = ST_REASON_RTLOCK;
 	signs->idle = state & TASK_NOLOAD;
 	signs->vfork = state == (TASK_KILLABLE | TASK_FREEZABLE);
-	signs->dirty_pause = dirty_pause(task, state);
 #ifdef CONFIG_PSI
 	/* A read of a page that was lately evicted is a memory stall too, but waits for I/O. */
 	signs->in_reclaim |= task->in_memstall && !task->in_iowait;
@@ -227,6 +236,8 @@ void st_wait_inspect(struct st_task *t, unsigned int state, const struct pt_regs
 			read_call(t, regs, &call, &signs);
 		signs.in_fault = in_fault(t, call.nr);
 	}
+	if (unlikely(signs.iowait))
+		signs.dirty_pause = dirty_pause(t->task, state, &signs);
 	wait->reason = st_classify(&signs);
 	find_target(t, &call, &signs, wait);
 }
