@@ -2,6 +2,7 @@
 /* Readers that stall, seek or are killed, and CPUs that come and go. */
 #include <fcntl.h>
 #include <linux/membarrier.h>
+#include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 
@@ -123,6 +124,26 @@ TEST(a_killed_reader_lets_the_workload_go_on)
 	EXPECT_EQ(128 + SIGKILL, t_reap(reader));
 	EXPECT_EQ(0, t_reap(worker));
 	EXPECT_EQ(watches, t_stat("watches"));
+}
+
+/* Waking a reader must not itself make records without end, as it could on PREEMPT_RT. */
+TEST(full_rings_that_nobody_reads)
+{
+	int watch = t_watch((struct st_config){
+		.scope = ST_SCOPE_ALL, .events = ST_EVENTS_STATE, .ring_size = ST_RING_MIN,
+	});
+	struct pollfd readable = { .fd = watch, .events = POLLIN };
+	uint64_t switches = 0;
+	struct t_totals totals;
+
+	while (!t_lost(t_snapshot(watch, ST_SNAPSHOT_WATCH)))
+		T_TIMES(100) t_sleep(T_MS / 5);
+	EXPECT_EQ(1, poll(&readable, 1, 0));
+	totals = t_watch_end(watch);
+	t_for_each(thread, THREAD, thread, totals)
+		if (!strncmp(thread->comm, "irq_work/", strlen("irq_work/")))
+			switches += thread->usage.nvcsw;
+	EXPECT_GT(t_thread(totals, getpid())->usage.nvcsw / 2, switches);
 }
 
 TEST(a_killed_tool_leaves_nothing)

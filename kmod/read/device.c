@@ -189,6 +189,8 @@ static __poll_t device_poll(struct file *file, poll_table *table)
 	if (!watch)
 		return EPOLLERR;
 	poll_wait(file, &watch->readers, table);
+	/* Before the heads are read. A writer that misses it looks again at its next record. */
+	smp_store_mb(watch->polled, true);
 	if (wq_has_sleeper(&watch->writers))
 		wake_up_all(&watch->writers);
 	if (watch->rings)

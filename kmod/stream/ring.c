@@ -64,7 +64,11 @@ bool st_ring_make_room(struct st_watch *watch, struct st_ring *ring, size_t size
 {
 	u64 part = (ring->mask + 1ULL) / 16, fill = fill_of(ring);
 
-	if (fill + size >= 4 * part)
+	/*
+	 * Once for each poll. On PREEMPT_RT a thread does the waking, and its own
+	 * switches are records, which would wake it again without end.
+	 */
+	if (fill + size >= 4 * part && READ_ONCE(watch->polled) && xchg(&watch->polled, false))
 		irq_work_queue(&watch->wake_readers);
 	if (fill + size + 2 * LOST_ROOM > room * part) {
 		ring->limit = 0;

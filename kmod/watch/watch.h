@@ -62,6 +62,7 @@ struct st_watch {
 	wait_queue_head_t readers;
 	wait_queue_head_t writers;	/* traced tasks that wait for room in a ring */
 	struct irq_work wake_readers;
+	bool polled;			/* since a ring last woke the readers */
 
 	/* Guards the rest, and every collected list below. No traced task takes it. */
 	struct mutex lock;
