@@ -5,6 +5,7 @@
 
 #include <linux/compat.h>
 #include <linux/ktime.h>
+#include <linux/math64.h>
 #include <linux/ptrace.h>
 #include <linux/sched.h>
 
@@ -58,9 +59,25 @@ static inline unsigned int st_arch_dwarf_regs(const struct pt_regs *r, bool *com
 	return ARRAY_SIZE(wide);
 }
 
-static __always_inline u64 st_arch_cycles(void)
+/*
+ * The cycle counter times scale / 2^32. This and the next are in assembly because a
+ * 128-bit type makes the compiler realign the stack, in probes that need none.
+ */
+static __always_inline u64 st_arch_scaled_cycles(const u64 *scale)
 {
-	return rdtsc();
+	u64 low = rdtsc(), high;
+
+	asm("mulq %2; shrd $32, %1, %0" : "+a"(low), "=d"(high) : "m"(*scale) : "cc");
+	return low;
+}
+
+/* "sum" has 128 bits, the low half first. */
+static __always_inline void st_arch_add_square(u64 *sum, u64 value)
+{
+	u64 high;
+
+	asm("mulq %2; addq %2, %0; adcq %3, %1"
+	    : "+m"(sum[0]), "+m"(sum[1]), "+a"(value), "=d"(high) : : "cc");
 }
 
 /* Whether the kernel keeps its own time by the counter. */
@@ -115,9 +132,15 @@ static inline unsigned int st_arch_dwarf_regs(const struct pt_regs *r, bool *com
 }
 
 /* The kernel's clock is used as it is: it knows the counter's errata. */
-static __always_inline u64 st_arch_cycles(void)
+static __always_inline u64 st_arch_scaled_cycles(const u64 *scale)
 {
 	return 0;
+}
+
+static __always_inline void st_arch_add_square(u64 *sum, u64 value)
+{
+	sum[0] += value * value;
+	sum[1] += mul_u64_u64_shr(value, value, 64) + (sum[0] < value * value);
 }
 
 static inline unsigned int st_arch_cycles_khz(void)

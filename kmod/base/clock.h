@@ -2,7 +2,6 @@
 #ifndef ST_CLOCK_H
 #define ST_CLOCK_H
 
-#include <linux/math64.h>
 #include <linux/ktime.h>
 
 #include "arch.h"
@@ -24,7 +23,7 @@ static __always_inline bool st_clock_by_cycles(void)
 /* For a probe that has seen st_clock_by_cycles(). It calls nothing, which spares a stack frame. */
 static __always_inline u64 st_now_by_cycles(void)
 {
-	return mul_u64_u64_shr(st_arch_cycles(), st_clock.scale, 32) + st_clock.cycles_offset;
+	return st_arch_scaled_cycles(&st_clock.scale) + st_clock.cycles_offset;
 }
 
 /* Nanoseconds, in any context. Two CPUs can disagree by a few. */

@@ -77,13 +77,22 @@ struct st_call *st_call_create(struct st_thread *thread, u32 nr, bool compat, un
 	return call;
 }
 
-void st_call_count_bin(struct st_thread *thread, struct st_call_detail *detail, u32 bin)
+u64 st_call_count_detail(struct st_thread *thread, struct st_call_detail *detail, long ret, u64 ns)
 {
-	detail->last_bins = st_tally_block(&detail->counts, bin, ST_CTX_PROBE);
-	if (detail->last_bins)
-		detail->last_bins->counts[bin % ST_TALLY_KEYS]++;
-	else
+	u64 off_cpu = min(thread->call_off_cpu, ns), *bin = st_call_near_bin(detail, ns);
+
+	if (!bin) {
+		detail->last_bins = st_tally_block(&detail->counts, st_tally_bin(ns), ST_CTX_PROBE);
+		bin = st_call_near_bin(detail, ns);
+	}
+	if (bin)
+		++*bin;
+	if (!bin || (IS_ERR_VALUE(ret) && !st_tally_add(&detail->counts, -ret, 1, ST_CTX_PROBE)))
 		st_watch_lose(thread->watch, ST_LOSS_MEMORY, 1);
+	st_arch_add_square(detail->squares, ns);
+	detail->off_cpu_ns += off_cpu;
+	thread->call_off_cpu = 0;
+	return off_cpu;
 }
 
 void st_calls_free(struct st_thread *thread)

@@ -2,6 +2,7 @@
 #ifndef ST_CALLS_H
 #define ST_CALLS_H
 
+#include "arch.h"
 #include "base/tally.h"
 #include "io/nr.h"
 #include "watch/thread.h"
@@ -28,7 +29,7 @@ enum st_call_streaming {
 
 /* For ST_COLLECT_DETAIL. */
 struct st_call_detail {
-	unsigned __int128 squares;
+	u64 squares[2];
 	u64 off_cpu_ns;
 	struct st_tally *counts;
 	struct st_tally *last_bins;	/* the block that the last duration fell in */
@@ -84,30 +85,19 @@ static __always_inline struct st_call *st_call_find(struct st_thread *thread, u3
 
 /* NULL without memory, which is counted. */
 struct st_call *st_call_create(struct st_thread *thread, u32 nr, bool compat, unsigned int op);
-void st_call_count_bin(struct st_thread *thread, struct st_call_detail *detail, u32 bin);
 void st_calls_free(struct st_thread *thread);
 
-/* For a call that has ended. Returns the part of its time that it was off the CPU. */
-static __always_inline u64 st_call_count_detail(struct st_thread *thread,
-						struct st_call_detail *detail, long ret, u64 ns)
+/* The counter for a duration, if it is near the last one's. Otherwise NULL. */
+static __always_inline u64 *st_call_near_bin(const struct st_call_detail *detail, u64 ns)
 {
 	struct st_tally *bins = detail->last_bins;
-	u64 off_cpu = thread->call_off_cpu;
 	u32 bin = st_tally_bin(ns);
 
-	detail->squares += (unsigned __int128)ns * ns;
-	if (likely(bins && bin - bins->base < ST_TALLY_KEYS))
-		bins->counts[bin - bins->base]++;
-	else
-		st_call_count_bin(thread, detail, bin);
-	if (IS_ERR_VALUE(ret) && !st_tally_add(&detail->counts, -ret, 1, ST_CTX_PROBE))
-		st_watch_lose(thread->watch, ST_LOSS_MEMORY, 1);
-	if (unlikely(off_cpu)) {
-		off_cpu = min(off_cpu, ns);
-		detail->off_cpu_ns += off_cpu;
-		thread->call_off_cpu = 0;
-	}
-	return off_cpu;
+	return likely(bins && bin - bins->base < ST_TALLY_KEYS) ? &bins->counts[bin - bins->base] :
+								  NULL;
 }
+
+/* For a call that has ended. Returns the part of its time that it was off the CPU. */
+u64 st_call_count_detail(struct st_thread *thread, struct st_call_detail *detail, long ret, u64 ns);
 
 #endif /* ST_CALLS_H */

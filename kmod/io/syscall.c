@@ -189,6 +189,12 @@ static noinline void leave_general(struct st_thread *thread, const struct pt_reg
 	st_call_end(thread, call, ret, ns, &outcome);
 }
 
+static __always_inline enum st_op op_of(const struct st_call *call)
+{
+	return call->path & ST_PATH_READ ? ST_OP_READ :
+	       call->path & ST_PATH_WRITE ? ST_OP_WRITE : ST_OP_NONE;
+}
+
 /* Whether a read or write needs no more than additions to its row. */
 static __always_inline bool plain_transfer(const struct st_thread *thread, long ret)
 {
@@ -197,22 +203,15 @@ static __always_inline bool plain_transfer(const struct st_thread *thread, long 
 	return likely(row && !row->naming && ret >= 0);
 }
 
-/* One copy for each path, so that each has only its own work. */
-#define DEFINE_STREAMED_EXIT(name, op)							\
-static noinline void name(struct st_thread *thread, const struct pt_regs *regs, long ret, \
-			  const struct st_call *call, u64 ns)				\
-{											\
-	leave_streamed(thread, regs, ret, call, ns, op);				\
-}
-
-static __always_inline void leave_streamed(struct st_thread *thread, const struct pt_regs *regs,
-					   long ret, const struct st_call *call, u64 ns,
-					   enum st_op op)
+/* A plain record with numbers of any size. */
+static noinline void leave_streamed(struct st_thread *thread, const struct pt_regs *regs, long ret,
+				    const struct st_call *call, u64 ns)
 {
+	enum st_op op = op_of(call);
 	struct st_row *row = op ? thread->held[ST_HELD_FD0] : NULL;
 
-	if (unlikely((op && !plain_transfer(thread, ret)) ||
-		     !st_put_plain_call(thread, call, regs, ret, ns, op, row))) {
+	if ((op && !plain_transfer(thread, ret)) ||
+	    !st_put_plain_call(thread, call, regs, ret, ns, op, row, false)) {
 		leave_general(thread, regs, ret, call, ns);
 		return;
 	}
@@ -221,9 +220,42 @@ static __always_inline void leave_streamed(struct st_thread *thread, const struc
 	st_call_count_detail(thread, call->detail, ret, ns);
 }
 
-DEFINE_STREAMED_EXIT(leave_streamed_call, ST_OP_NONE)
-DEFINE_STREAMED_EXIT(leave_streamed_read, ST_OP_READ)
-DEFINE_STREAMED_EXIT(leave_streamed_write, ST_OP_WRITE)
+/* The same for a quick call that succeeded, in a copy for each op that calls nothing. */
+static __always_inline void leave_small(struct st_thread *thread, const struct pt_regs *regs,
+					long ret, const struct st_call *call, u64 ns, enum st_op op)
+{
+	struct st_row *row = op ? thread->held[ST_HELD_FD0] : NULL;
+	u64 *bin = st_call_near_bin(call->detail, ns);
+
+	if (unlikely(!bin || (op && (!row || row->naming)) ||
+		     !st_call_is_small(thread, call, regs, ret, ns, row, op) ||
+		     !st_put_plain_call(thread, call, regs, ret, ns, op, row, true))) {
+		leave_streamed(thread, regs, ret, call, ns);
+		return;
+	}
+	++*bin;
+	if (op)
+		st_row_add_bytes(row, op, ret, thread->call_begin, ns);
+	st_arch_add_square(call->detail->squares, ns);
+}
+
+static noinline void leave_small_call(struct st_thread *thread, const struct pt_regs *regs,
+				      long ret, const struct st_call *call, u64 ns)
+{
+	leave_small(thread, regs, ret, call, ns, ST_OP_NONE);
+}
+
+static noinline void leave_small_read(struct st_thread *thread, const struct pt_regs *regs,
+				      long ret, const struct st_call *call, u64 ns)
+{
+	leave_small(thread, regs, ret, call, ns, ST_OP_READ);
+}
+
+static noinline void leave_small_write(struct st_thread *thread, const struct pt_regs *regs,
+				       long ret, const struct st_call *call, u64 ns)
+{
+	leave_small(thread, regs, ret, call, ns, ST_OP_WRITE);
+}
 
 /* Makes up the entry of a call that had none. */
 static noinline void enter_late(struct st_thread *thread, const struct pt_regs *regs, long ret)
@@ -276,17 +308,16 @@ static __always_inline void leave(struct st_task *t, const struct pt_regs *regs,
 	if (likely(call->path == ST_PATH_COUNT))
 		return;
 	if (call->path == ST_PATH_STREAM)
-		leave_streamed_call(thread, regs, ret, call, ns);
+		leave_small_call(thread, regs, ret, call, ns);
 	else if (call->path == (ST_PATH_STREAM | ST_PATH_READ))
-		leave_streamed_read(thread, regs, ret, call, ns);
+		leave_small_read(thread, regs, ret, call, ns);
 	else if (call->path > ST_PATH_STREAM)
-		leave_streamed_write(thread, regs, ret, call, ns);
+		leave_small_write(thread, regs, ret, call, ns);
 	else if (call->path == ST_PATH_GENERAL || !plain_transfer(thread, ret))
 		leave_general(thread, regs, ret, call, ns);
 	else
-		st_row_add_bytes(thread->held[ST_HELD_FD0],
-				 call->path == ST_PATH_READ ? ST_OP_READ : ST_OP_WRITE, ret,
-				 thread->call_begin, ns);
+		st_row_add_bytes(thread->held[ST_HELD_FD0], op_of(call), ret, thread->call_begin,
+				 ns);
 }
 
 void st_on_sys_exit(void *unused, struct pt_regs *regs, long ret)

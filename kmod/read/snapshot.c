@@ -130,8 +130,8 @@ static void add_call(struct st_cursor *cursor, const struct st_rec_thread *threa
 		return;
 	if (call->detail) {
 		record.off_cpu_ns = call->detail->off_cpu_ns;
-		record.squares_low = call->detail->squares;
-		record.squares_high = call->detail->squares >> 64;
+		record.squares_low = call->detail->squares[0];
+		record.squares_high = call->detail->squares[1];
 	}
 	start = open_record(cursor, &record.h, sizeof(record), ST_REC_CALL_TOTAL);
 	counts = call->detail ? add_counts(cursor, &call->detail->counts) : 0;

@@ -52,14 +52,63 @@ static __always_inline size_t st_pack_end(struct st_rec_call *record,
 	return ALIGN(packer->at - (u8 *)record, 8);
 }
 
-static __always_inline void st_pack_args(struct st_packer *packer, const struct pt_regs *regs,
-					 unsigned int count)
+static inline size_t st_pack_plain(struct st_rec_call *record, const struct st_thread *thread,
+				   const struct st_call *call, const struct pt_regs *regs, long ret,
+				   u64 ns, const struct st_row *row)
 {
-#define ST_PACK_ARG(i) (count > (i) &&							\
-			(st_pack(packer, ST_FIELD_ARG0 + (i), st_arch_arg(regs, false, i)), true))
-	(void)(ST_PACK_ARG(0) && ST_PACK_ARG(1) && ST_PACK_ARG(2) && ST_PACK_ARG(3) &&
-	       ST_PACK_ARG(4) && ST_PACK_ARG(5));
-#undef ST_PACK_ARG
+	struct st_packer packer = st_pack_start(record, call->key, ns, ret);
+	unsigned int i;
+
+	for (i = 0; i < call->detail->args; i++)
+		st_pack(&packer, ST_FIELD_ARG0 + i, st_arch_arg(regs, false, i));
+	st_pack(&packer, ST_FIELD_FILE0, row ? row->id : 0);
+	st_pack(&packer, ST_FIELD_OFF_CPU, min(thread->call_off_cpu, ns));
+	return st_pack_end(record, &packer);
+}
+
+/*
+ * Mostly all numbers are small, and then one test chooses one layout: two bytes for
+ * each, and eight for the buffer of a read or write.
+ */
+static __always_inline bool st_call_is_small(const struct st_thread *thread,
+					     const struct st_call *call, const struct pt_regs *regs,
+					     u64 ret, u64 ns, const struct st_row *row, enum st_op op)
+{
+	u64 all = call->key | ns | ret | ret << 1;
+
+	if (op)
+		all |= st_arch_arg(regs, false, 0) | st_arch_arg(regs, false, 2) | row->id;
+	return all <= U16_MAX && !thread->call_off_cpu && call->detail->args == (op ? 3 : 0);
+}
+
+#define ST_WIDTH(field, code) ((code) << 2 * (field))
+#define ST_SMALL_CALL \
+	(ST_WIDTH(ST_FIELD_NR, 1) | ST_WIDTH(ST_FIELD_DURATION, 1) | ST_WIDTH(ST_FIELD_RET, 1))
+#define ST_SMALL_TRANSFER								\
+	(ST_SMALL_CALL | ST_WIDTH(ST_FIELD_ARG0, 1) | ST_WIDTH(ST_FIELD_ARG0 + 1, 3) |	\
+	 ST_WIDTH(ST_FIELD_ARG0 + 2, 1) | ST_WIDTH(ST_FIELD_FILE0, 1))
+
+static __always_inline size_t st_pack_small(struct st_rec_call *record, const struct st_call *call,
+					    const struct pt_regs *regs, u64 ret, u64 ns,
+					    const struct st_row *row, enum st_op op)
+{
+	u16 *fields = (void *)record + offsetof(struct st_rec_call, fields);
+	u64 buffer = st_arch_arg(regs, false, 1);
+
+	fields[0] = call->key;
+	fields[1] = ns;
+	if (!op) {
+		*(u64 *)&fields[2] = ret << 1;
+		record->widths = ST_SMALL_CALL;
+		return 32;
+	}
+	fields[2] = ret << 1;
+	fields[3] = st_arch_arg(regs, false, 0);
+	__builtin_memcpy(&fields[4], &buffer, sizeof(buffer));
+	fields[8] = st_arch_arg(regs, false, 2);
+	fields[9] = row->id;
+	record->widths = ST_SMALL_TRANSFER;
+	return 40;
 }
 
 /*
@@ -68,12 +117,12 @@ static __always_inline void st_pack_args(struct st_packer *packer, const struct 
  */
 static __always_inline bool st_put_plain_call(struct st_thread *thread, const struct st_call *call,
 					      const struct pt_regs *regs, long ret, u64 ns,
-					      enum st_op op, const struct st_row *row)
+					      enum st_op op, const struct st_row *row, bool small)
 {
 	const struct st_stream *stream = thread->stream;
 	struct st_rec_call *record;
-	struct st_packer packer;
 	struct st_ring *ring;
+	size_t size;
 
 	if (unlikely(stream->jobs | stream->call.paged))
 		return false;
@@ -90,13 +139,9 @@ static __always_inline bool st_put_plain_call(struct st_thread *thread, const st
 	record->h.type = ST_REC_CALL;
 	record->h.flags = op;
 	record->h.tid = thread->tid;
-	packer = st_pack_start(record, call->key, ns, ret);
-	st_pack_args(&packer, regs, call->detail->args);
-	if (op)
-		st_pack(&packer, ST_FIELD_FILE0, row->id);
-	if (unlikely(thread->call_off_cpu))
-		st_pack(&packer, ST_FIELD_OFF_CPU, min(thread->call_off_cpu, ns));
-	st_ring_publish(ring, &record->h, st_pack_end(record, &packer), thread->call_begin + ns);
+	size = small ? st_pack_small(record, call, regs, ret, ns, row, op) :
+		       st_pack_plain(record, thread, call, regs, ret, ns, row);
+	st_ring_publish(ring, &record->h, size, thread->call_begin + ns);
 	local_irq_enable();
 	return true;
 }
