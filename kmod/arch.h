@@ -65,9 +65,10 @@ static inline unsigned int st_arch_dwarf_regs(const struct pt_regs *r, bool *com
  */
 static __always_inline u64 st_arch_scaled_cycles(const u64 *scale)
 {
-	u64 low = rdtsc(), high;
+	u64 low, high;
 
-	asm("mulq %2; shrd $32, %1, %0" : "+a"(low), "=d"(high) : "m"(*scale) : "cc");
+	asm volatile("rdtsc; shl $32, %1; or %1, %0; mulq %2; shrd $32, %1, %0"
+		     : "=&a"(low), "=&d"(high) : "m"(*scale) : "cc");
 	return low;
 }
 

@@ -84,9 +84,9 @@
 /* Before 6.16 the exit tracepoint had only the task, and fault events were x86's own. */
 #if ST_BEFORE(6, 16)
 #define ST_EXIT_ARGS struct task_struct *task
-#define ST_FAULT_EVENTS <asm/trace/exceptions.h>
+#define ST_FAULT_EVENTS "asm/trace/exceptions.h"
 #else
-#define ST_FAULT_EVENTS <trace/events/exceptions.h>
+#define ST_FAULT_EVENTS "trace/events/exceptions.h"
 #define ST_EXIT_ARGS struct task_struct *task, bool group_dead
 #endif
 

@@ -11,29 +11,30 @@
 #include <linux/sizes.h>
 #include <linux/uaccess.h>
 
-#define ST_PEEK_AS(type, from) ({				\
-	__label__ fault, done;					\
-	type __value;						\
-								\
-	__get_kernel_nofault(&__value, from, type, fault);	\
-	goto done;						\
-fault:	__value = 0;						\
-done:	__value;						\
-})
-
 /* For an address that was once a kernel object's. Gives 0 if it is no longer mapped. */
 static __always_inline unsigned long st_peek_stale(const void *from, size_t size)
 {
+	u64 v64;
+	u32 v32;
+	u16 v16;
+	u8 v8;
+
 	switch (size) {
 	case 1:
-		return ST_PEEK_AS(u8, from);
+		__get_kernel_nofault(&v8, from, u8, fault);
+		return v8;
 	case 2:
-		return ST_PEEK_AS(u16, from);
+		__get_kernel_nofault(&v16, from, u16, fault);
+		return v16;
 	case 4:
-		return ST_PEEK_AS(u32, from);
+		__get_kernel_nofault(&v32, from, u32, fault);
+		return v32;
 	default:
-		return ST_PEEK_AS(u64, from);
+		__get_kernel_nofault(&v64, from, u64, fault);
+		return v64;
 	}
+fault:
+	return 0;
 }
 
 /* For any address. The top of the address space has pages that trap in their own ways. */

@@ -31,6 +31,11 @@ static inline const struct st_tally *st_tally_first(struct st_tally *const *list
 	return smp_load_acquire(list);
 }
 
+static __always_inline bool st_tally_holds(const struct st_tally *block, u32 key)
+{
+	return block && key - block->base < ST_TALLY_KEYS;
+}
+
 static __always_inline u32 st_tally_bin(u64 ns)
 {
 	unsigned int shift = __fls(ns | 8) - 3;

@@ -40,8 +40,7 @@ static void describe(struct st_thread *thread, struct st_call *call, const struc
 			fds |= BIT(nr->fd[i] - 1);
 	if (call->detail) {
 		call->io = call->io ?: ST_IO_PLAIN;
-		call->detail->nr = nr;
-		fds = st_call_plan(thread, call, fds);
+		fds = st_call_plan(thread, call, nr, fds);
 	}
 	for (i = 0; i < 2; i++, fds &= fds - 1)
 		call->fd[i] = register_word(call->compat, ffs(fds));
@@ -79,15 +78,15 @@ struct st_call *st_call_create(struct st_thread *thread, u32 nr, bool compat, un
 
 u64 st_call_count_detail(struct st_thread *thread, struct st_call_detail *detail, long ret, u64 ns)
 {
-	u64 off_cpu = min(thread->call_off_cpu, ns), *bin = st_call_near_bin(detail, ns);
+	u64 off_cpu = min(thread->call_off_cpu, ns);
+	u32 bin = st_tally_bin(ns);
 
-	if (!bin) {
-		detail->last_bins = st_tally_block(&detail->counts, st_tally_bin(ns), ST_CTX_PROBE);
-		bin = st_call_near_bin(detail, ns);
-	}
-	if (bin)
-		++*bin;
-	if (!bin || (IS_ERR_VALUE(ret) && !st_tally_add(&detail->counts, -ret, 1, ST_CTX_PROBE)))
+	if (!st_tally_holds(detail->last_bins, bin))
+		detail->last_bins = st_tally_block(&detail->counts, bin, ST_CTX_PROBE);
+	if (detail->last_bins)
+		detail->last_bins->counts[bin % ST_TALLY_KEYS]++;
+	if (!detail->last_bins ||
+	    (IS_ERR_VALUE(ret) && !st_tally_add(&detail->counts, -ret, 1, ST_CTX_PROBE)))
 		st_watch_lose(thread->watch, ST_LOSS_MEMORY, 1);
 	st_arch_add_square(detail->squares, ns);
 	detail->off_cpu_ns += off_cpu;

@@ -34,10 +34,10 @@ struct st_call_detail {
 	struct st_tally *counts;
 	struct st_tally *last_bins;	/* the block that the last duration fell in */
 	const struct st_rule *rule;
-	const struct st_nr *nr;
 	u8 streaming;			/* enum st_call_streaming */
 	u8 args;
 	bool watch_entry;		/* there is more to note at entry than the arguments */
+	u64 small_limit;		/* numbers below this get the fixed layout; 0 if none do */
 };
 
 /* One thread's totals for one syscall, in one cache line. */
@@ -86,16 +86,6 @@ static __always_inline struct st_call *st_call_find(struct st_thread *thread, u3
 /* NULL without memory, which is counted. */
 struct st_call *st_call_create(struct st_thread *thread, u32 nr, bool compat, unsigned int op);
 void st_calls_free(struct st_thread *thread);
-
-/* The counter for a duration, if it is near the last one's. Otherwise NULL. */
-static __always_inline u64 *st_call_near_bin(const struct st_call_detail *detail, u64 ns)
-{
-	struct st_tally *bins = detail->last_bins;
-	u32 bin = st_tally_bin(ns);
-
-	return likely(bins && bin - bins->base < ST_TALLY_KEYS) ? &bins->counts[bin - bins->base] :
-								  NULL;
-}
 
 /* For a call that has ended. Returns the part of its time that it was off the CPU. */
 u64 st_call_count_detail(struct st_thread *thread, struct st_call_detail *detail, long ret, u64 ns);

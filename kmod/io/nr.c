@@ -38,9 +38,10 @@ static const struct st_nr described[] = {
 	CALLS("sync msync", SYNC, SYNC),
 
 	CALLS("open openat openat2 creat open_by_handle_at", OPEN, OPEN),
-	CALLS("socket memfd_create memfd_secret eventfd eventfd2 epoll_create epoll_create1 "
-	      "timerfd_create signalfd signalfd4 inotify_init inotify_init1 fanotify_init "
-	      "userfaultfd pidfd_open perf_event_open io_uring_setup mq_open", UNKNOWN, OPEN),
+	CALLS("socket memfd_create memfd_secret eventfd eventfd2 epoll_create", UNKNOWN, OPEN),
+	CALLS("epoll_create1 timerfd_create signalfd signalfd4 inotify_init", UNKNOWN, OPEN),
+	CALLS("inotify_init1 fanotify_init userfaultfd pidfd_open", UNKNOWN, OPEN),
+	CALLS("perf_event_open io_uring_setup mq_open", UNKNOWN, OPEN),
 	CALLS("accept accept4", FILE, OPEN, FD(1)),
 	CALLS("pipe pipe2", UNKNOWN, PIPE),
 	CALLS("socketpair", UNKNOWN, SOCKETPAIR),
@@ -50,16 +51,19 @@ static const struct st_nr described[] = {
 	CALLS("ioctl shutdown", FILE, NONE, FD(1)),
 	CALLS("socketcall", UNKNOWN, SOCKETCALL, .flags = ST_NR_MULTIPLEXED),
 
-	CALLS("stat lstat stat64 lstat64 newfstatat fstatat64 statx statfs statfs64 access "
-	      "faccessat faccessat2 readlink readlinkat chdir chroot mkdir mkdirat rmdir unlink "
-	      "unlinkat rename renameat renameat2 link linkat symlink symlinkat mknod mknodat "
-	      "chmod fchmodat fchmodat2 chown lchown chown32 lchown32 fchownat truncate "
-	      "truncate64 utime utimes futimesat utimensat utimensat_time64 getxattr lgetxattr "
-	      "setxattr lsetxattr listxattr llistxattr removexattr lremovexattr getxattrat "
-	      "setxattrat listxattrat removexattrat name_to_handle_at", METADATA, NONE),
-	CALLS("fstat fstat64 fstatfs fstatfs64 getdents getdents64 ftruncate ftruncate64 "
-	      "fallocate fchmod fchown fchown32 fgetxattr fsetxattr flistxattr fremovexattr "
-	      "lseek _llseek", METADATA, NONE, FD(1)),
+	CALLS("stat lstat stat64 lstat64 newfstatat fstatat64 statx statfs", METADATA, NONE),
+	CALLS("statfs64 access faccessat faccessat2 readlink readlinkat chdir", METADATA, NONE),
+	CALLS("chroot mkdir mkdirat rmdir unlink unlinkat rename renameat", METADATA, NONE),
+	CALLS("renameat2 link linkat symlink symlinkat mknod mknodat chmod", METADATA, NONE),
+	CALLS("fchmodat fchmodat2 chown lchown chown32 lchown32 fchownat", METADATA, NONE),
+	CALLS("truncate truncate64 utime utimes futimesat utimensat", METADATA, NONE),
+	CALLS("utimensat_time64 getxattr lgetxattr setxattr lsetxattr", METADATA, NONE),
+	CALLS("listxattr llistxattr removexattr lremovexattr getxattrat", METADATA, NONE),
+	CALLS("setxattrat listxattrat removexattrat name_to_handle_at", METADATA, NONE),
+	CALLS("fstat fstat64 fstatfs fstatfs64 getdents getdents64", METADATA, NONE, FD(1)),
+	CALLS("ftruncate ftruncate64 fallocate fchmod fchown fchown32", METADATA, NONE, FD(1)),
+	CALLS("fgetxattr fsetxattr flistxattr fremovexattr lseek", METADATA, NONE, FD(1)),
+	CALLS("_llseek", METADATA, NONE, FD(1)),
 
 	CALLS("nanosleep clock_nanosleep clock_nanosleep_time64", SLEEP, NONE),
 	CALLS("wait4 waitid waitpid", CHILD, NONE),

@@ -105,8 +105,8 @@ static noinline void enter_each(struct st_task *t, const struct pt_regs *regs, u
 }
 
 /* A read or write of a file that already has its row and name. */
-static noinline void enter_transfer(struct st_thread *thread, const struct pt_regs *regs,
-				    struct st_call *call)
+static __always_inline void enter_transfer(struct st_thread *thread, const struct pt_regs *regs,
+					   struct st_call *call)
 {
 	struct st_row *row = st_row_find_fd(thread, st_arch_arg(regs, false, 0));
 
@@ -195,12 +195,10 @@ static __always_inline enum st_op op_of(const struct st_call *call)
 	       call->path & ST_PATH_WRITE ? ST_OP_WRITE : ST_OP_NONE;
 }
 
-/* Whether a read or write needs no more than additions to its row. */
-static __always_inline bool plain_transfer(const struct st_thread *thread, long ret)
+/* Whether a read or write needs no more than additions. A write can give a socket its port. */
+static __always_inline bool plain_row(const struct st_row *row, enum st_op op)
 {
-	const struct st_row *row = thread->held[ST_HELD_FD0];
-
-	return likely(row && !row->naming && ret >= 0);
+	return likely(row && (op == ST_OP_READ || !row->naming));
 }
 
 /* A plain record with numbers of any size. */
@@ -210,7 +208,7 @@ static noinline void leave_streamed(struct st_thread *thread, const struct pt_re
 	enum st_op op = op_of(call);
 	struct st_row *row = op ? thread->held[ST_HELD_FD0] : NULL;
 
-	if ((op && !plain_transfer(thread, ret)) ||
+	if ((op && (ret < 0 || !plain_row(row, op))) ||
 	    !st_put_plain_call(thread, call, regs, ret, ns, op, row, false)) {
 		leave_general(thread, regs, ret, call, ns);
 		return;
@@ -225,18 +223,20 @@ static __always_inline void leave_small(struct st_thread *thread, const struct p
 					long ret, const struct st_call *call, u64 ns, enum st_op op)
 {
 	struct st_row *row = op ? thread->held[ST_HELD_FD0] : NULL;
-	u64 *bin = st_call_near_bin(call->detail, ns);
+	struct st_call_detail *detail = call->detail;
+	struct st_tally *bins = detail->last_bins;
+	u32 bin = st_tally_bin(ns);
 
-	if (unlikely(!bin || (op && (!row || row->naming)) ||
+	if (unlikely(!st_tally_holds(bins, bin) || (op && !plain_row(row, op)) ||
 		     !st_call_is_small(thread, call, regs, ret, ns, row, op) ||
 		     !st_put_plain_call(thread, call, regs, ret, ns, op, row, true))) {
 		leave_streamed(thread, regs, ret, call, ns);
 		return;
 	}
-	++*bin;
+	bins->counts[bin - bins->base]++;
 	if (op)
 		st_row_add_bytes(row, op, ret, thread->call_begin, ns);
-	st_arch_add_square(call->detail->squares, ns);
+	st_arch_add_square(detail->squares, ns);
 }
 
 static noinline void leave_small_call(struct st_thread *thread, const struct pt_regs *regs,
@@ -307,13 +307,14 @@ static __always_inline void leave(struct st_task *t, const struct pt_regs *regs,
 	ns = count(thread, call, ret, st_now_by_cycles());
 	if (likely(call->path == ST_PATH_COUNT))
 		return;
-	if (call->path == ST_PATH_STREAM)
-		leave_small_call(thread, regs, ret, call, ns);
-	else if (call->path == (ST_PATH_STREAM | ST_PATH_READ))
+	if (call->path == (ST_PATH_STREAM | ST_PATH_READ))
 		leave_small_read(thread, regs, ret, call, ns);
-	else if (call->path > ST_PATH_STREAM)
+	else if (call->path == (ST_PATH_STREAM | ST_PATH_WRITE))
 		leave_small_write(thread, regs, ret, call, ns);
-	else if (call->path == ST_PATH_GENERAL || !plain_transfer(thread, ret))
+	else if (call->path == ST_PATH_STREAM)
+		leave_small_call(thread, regs, ret, call, ns);
+	else if (call->path == ST_PATH_GENERAL || ret < 0 ||
+		 !plain_row(thread->held[ST_HELD_FD0], op_of(call)))
 		leave_general(thread, regs, ret, call, ns);
 	else
 		st_row_add_bytes(thread->held[ST_HELD_FD0], op_of(call), ret, thread->call_begin,

@@ -31,11 +31,7 @@ struct st_cursor {
 	struct st_totals overflow;	/* all that has had no row in it */
 };
 
-/* The cursors that have yet to reach a process, and so would miss what is taken from it. */
-#define st_for_each_cursor_before(cursor, watch, group)				\
-	list_for_each_entry(cursor, &(watch)->cursors, link)			\
-		if (!st_cursor_before(cursor, group)) {} else
-
+/* Whether it has yet to reach a process, and so would miss what is taken from it. */
 static inline bool st_cursor_before(const struct st_cursor *cursor, const struct st_group *group)
 {
 	return cursor->next && cursor->next->position <= group->position &&

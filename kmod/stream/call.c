@@ -122,7 +122,8 @@ bool st_rule_streams(const struct st_watch *watch, const struct st_rule *rule)
 }
 
 /* Decides once how a thread's calls of one number are streamed. Returns which fds to resolve. */
-unsigned int st_call_plan(const struct st_thread *thread, struct st_call *call, unsigned int fds)
+unsigned int st_call_plan(const struct st_thread *thread, struct st_call *call,
+			  const struct st_nr *nr, unsigned int fds)
 {
 	struct st_call_detail *detail = call->detail;
 	const struct st_watch *watch = thread->watch;
@@ -130,7 +131,7 @@ unsigned int st_call_plan(const struct st_thread *thread, struct st_call *call, 
 	const struct st_rule *rule;
 	bool captures;
 
-	detail->watch_entry = watch->events & ST_EVENTS_MAPS && detail->nr->flags & ST_NR_MAPS;
+	detail->watch_entry = watch->events & ST_EVENTS_MAPS && nr->flags & ST_NR_MAPS;
 	if (!thread->stream || !filter)
 		return fds;
 	rule = st_rule_of(watch, st_call_nr(call), call->compat);
@@ -148,13 +149,14 @@ unsigned int st_call_plan(const struct st_thread *thread, struct st_call *call, 
 	    !(watch->flags & ST_WATCH_ONLY_FAILED) &&
 	    (call->io == ST_IO_PLAIN || call->io == ST_IO_READ || call->io == ST_IO_WRITE))
 		detail->streaming = ST_STREAM_PLAIN;
+	if (detail->args == (fds ? 3 : 0) && call->key <= U16_MAX)
+		detail->small_limit = U16_MAX + 1;
 	return fds;
 }
 
 static noinline void note_entry(struct st_stream *stream, const struct st_call *call)
 {
-	if (call->detail->nr->flags & ST_NR_MAPS)
-		stream->code_pages = READ_ONCE(current->mm->exec_vm);
+	stream->code_pages = READ_ONCE(current->mm->exec_vm);
 	stream->call.rule = call->detail->rule;
 	stream->call.flags = 0;
 	if (stream->call.rule)
@@ -219,6 +221,7 @@ void st_call_end(struct st_thread *thread, const struct st_call *call, long ret,
 	struct st_writer writer = { thread, { current, ST_CTX_PROBE }, ST_FULL_FAIL };
 	struct st_call_event *event = &thread->stream->call;
 	const struct st_call_detail *detail = call->detail;
+	const struct st_nr *nr = st_nr_of(st_call_nr(call), call->compat);
 	unsigned int held = outcome->opened;
 
 	if (call->fd[1])
@@ -250,9 +253,9 @@ void st_call_end(struct st_thread *thread, const struct st_call *call, long ret,
 	else
 		st_post(thread, ST_JOB_CALL, ST_CTX_PROBE);
 
-	if (thread->events & ST_EVENTS_MAPS && detail->nr->flags & ST_NR_MAPS && !IS_ERR_VALUE(ret) &&
+	if (thread->events & ST_EVENTS_MAPS && nr->flags & ST_NR_MAPS && !IS_ERR_VALUE(ret) &&
 	    current->mm)
-		st_maps_after_call(thread, detail->nr, ret);
+		st_maps_after_call(thread, nr, ret);
 }
 
 /* Counts the request, and records it if there is room: its completion cannot be held up. */

@@ -16,7 +16,8 @@ struct st_async {
 	u64 end;
 };
 
-unsigned int st_call_plan(const struct st_thread *thread, struct st_call *call, unsigned int fds);
+unsigned int st_call_plan(const struct st_thread *thread, struct st_call *call,
+			  const struct st_nr *nr, unsigned int fds);
 void st_call_begin(struct st_thread *thread, const struct st_call *call,
 		   const struct pt_regs *regs);
 void st_call_begin_late(struct st_thread *thread, const struct st_call *call);

@@ -74,11 +74,11 @@ static __always_inline bool st_call_is_small(const struct st_thread *thread,
 					     const struct st_call *call, const struct pt_regs *regs,
 					     u64 ret, u64 ns, const struct st_row *row, enum st_op op)
 {
-	u64 all = call->key | ns | ret | ret << 1;
+	u64 all = ns | ret << 1;
 
 	if (op)
 		all |= st_arch_arg(regs, false, 0) | st_arch_arg(regs, false, 2) | row->id;
-	return all <= U16_MAX && !thread->call_off_cpu && call->detail->args == (op ? 3 : 0);
+	return all < call->detail->small_limit && !thread->call_off_cpu;
 }
 
 #define ST_WIDTH(field, code) ((code) << 2 * (field))
@@ -124,7 +124,7 @@ static __always_inline bool st_put_plain_call(struct st_thread *thread, const st
 	struct st_ring *ring;
 	size_t size;
 
-	if (unlikely(stream->jobs | stream->call.paged))
+	if (unlikely(stream->call.paged))
 		return false;
 	if (op && unlikely(!row->announced ||
 			   stream->call.written_back != atomic_read(&st_pages_written_back)))

@@ -51,8 +51,9 @@ static void fold_row(struct st_watch *watch, struct st_group *group, struct st_r
 	struct st_cursor *cursor;
 
 	st_totals_add_row(&watch->folded, row);
-	st_for_each_cursor_before(cursor, watch, group)
-		st_totals_add_row(&cursor->overflow, row);
+	list_for_each_entry(cursor, &watch->cursors, link)
+		if (st_cursor_before(cursor, group))
+			st_totals_add_row(&cursor->overflow, row);
 	drop_row(watch, row, pass);
 }
 
@@ -76,8 +77,9 @@ static void retire(struct st_watch *watch, struct st_thread *thread, struct pass
 	struct list_head *rows;
 
 	st_totals_add_thread(&watch->folded, thread, pass->now);
-	st_for_each_cursor_before(cursor, watch, group)
-		st_totals_add_thread(&cursor->overflow, thread, pass->now);
+	list_for_each_entry(cursor, &watch->cursors, link)
+		if (st_cursor_before(cursor, group))
+			st_totals_add_thread(&cursor->overflow, thread, pass->now);
 	rows = st_thread_rows(thread);
 	list_for_each_entry_safe(row, next, rows, link.list) {
 		if (last || row->type == ST_TYPE_NONE)
