@@ -146,9 +146,15 @@ static size_t fitting(const uint8_t *records, size_t size)
 
 	if (size <= PAYLOAD_MAX)
 		return size;
+	/* This runs for every record. A size of 0 stays put, so a rare test finds it. */
 	do {
-		step = ((const struct st_record *)at)->size;
-		at += step;
+#pragma GCC unroll 8
+		for (int i = 0; i < 8; i++) {
+			step = ((const struct st_record *)at)->size;
+			at += step;
+			if (at > limit)
+				break;
+		}
 	} while (step && at <= limit);
 	if (!step || (size_t)(at - records) > size)
 		return 0;
