@@ -26,7 +26,7 @@ static struct st_thread *find_sibling(const struct st_watch *watch, struct task_
 		if (thread)
 			return thread;
 	}
-	for_each_thread(task, sibling) {
+	st_for_each_sibling(task, sibling) {
 		thread = st_thread_find(watch, sibling);
 		if (thread)
 			return thread;

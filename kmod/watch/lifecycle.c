@@ -282,7 +282,7 @@ void st_on_cgroup_attach(void *unused, struct cgroup *to, const char *path,
 		if (!whole_process)
 			move(watch, task);
 		else
-			for_each_thread(task, sibling)
+			st_for_each_sibling(task, sibling)
 				move(watch, sibling);
 	}
 	rcu_read_unlock();

@@ -34,7 +34,7 @@ static bool descends(const struct st_watch *watch, struct task_struct *process)
 {
 	struct task_struct *task;
 
-	for_each_thread(process, task)
+	st_for_each_sibling(process, task)
 		if (counted(watch, task))
 			return true;
 	for (task = process; task->pid && task_tgid(task) != watch->opener;) {
@@ -63,7 +63,7 @@ static void search(const struct st_watch *watch, struct found *found)
 	for_each_process(process) {
 		if (st_watch_follows_pids(watch) && !descends(watch, process))
 			continue;
-		for_each_thread(process, task) {
+		st_for_each_sibling(process, task) {
 			if (!lacks(watch, task))
 				continue;
 			if (found->count < found->room)
@@ -134,7 +134,7 @@ static int adopt_target(struct st_watch *watch, pid_t pid)
 	rcu_read_lock();
 	any = pid > 0 ? pid_task(find_vpid(pid), PIDTYPE_PID) : NULL;
 	if (any)
-		for_each_thread(any, task)
+		st_for_each_sibling(any, task)
 			if (!live && !(task->flags & PF_EXITING))
 				live = get_task_struct(task);
 	rcu_read_unlock();

@@ -56,6 +56,10 @@ struct st_task {
 	struct mutex naming;
 };
 
+/* Under RCU. As for_each_thread(), whose lockdep check names a lock that is not exported. */
+#define st_for_each_sibling(of, sibling) \
+	list_for_each_entry_rcu(sibling, &(of)->signal->thread_head, thread_node)
+
 extern struct st_hash st_tasks;
 DECLARE_PER_CPU(struct st_task *, st_running);
 
