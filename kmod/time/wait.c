@@ -107,14 +107,13 @@ static bool in_fault(const struct st_task *t, bool in_call)
 }
 
 /*
- * balance_dirty_pages() sleeps in this way, and only afterwards clears the count of
- * pages dirtied. A wait for a page to be read looks the same, so a call that can
- * also read must have used up its allowance, or have come from an earlier pause.
+ * balance_dirty_pages() sleeps in this way. A wait for a page to be read looks the
+ * same, so a call that can also read must have used up its allowance of dirty pages.
  */
 static bool dirty_pause(const struct task_struct *task, unsigned int state,
 			const struct st_signs *signs)
 {
-	if (state != TASK_KILLABLE || !task->nr_dirtied)
+	if (state != TASK_KILLABLE)
 		return false;
 	if (signs->call == ST_WAIT_WRITE)
 		return true;
