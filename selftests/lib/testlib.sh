@@ -112,9 +112,11 @@ check_fails() {
 	fi
 }
 
+# Opened here, since doing so changes $!.
+exec {pause_fd}<> <(:)
+
 # pause SECONDS: as sleep, without starting a program
 pause() {
-	[[ ${pause_fd-} ]] || exec {pause_fd}<> <(:)
 	read -rt "$1" -u "$pause_fd" || true
 }
 

@@ -12,7 +12,7 @@ for ((cycle = 0; cycle < 50; cycle++)); do
 	case $((cycle % 5)) in
 	0) tables_are_sound || ((++unsound)) ;;
 	1) echo all >"$parameters/watch" ;;
-	3) systrace record -d 100ms -o "$scratch/recording" -p "$storm_pid" 2>"$scratch/err" || ((++failed_tools)) ;;
+	3) systrace record --force -d 100ms -o "$scratch/recording" -p "$storm_pid" 2>"$scratch/err" || ((++failed_tools)) ;;
 	esac
 	began=$SECONDS
 	module_unload

@@ -41,6 +41,7 @@ crashed=0
 for percent in 1 2 5 10 20 40 100; do
 	fail $percent
 	for command in time io record; do
+		rm -f "$scratch/output"
 		run systrace $command -d 300ms -o "$scratch/output" -p "$storm_pid"
 		((status == 0 || status == 125)) || ((++crashed))
 	done

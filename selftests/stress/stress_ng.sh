@@ -19,7 +19,7 @@ for class in scheduler file pipe socket memory; do
 	options=()
 	for name in ${stressors[$class]}; do options+=("--$name" 1); done
 	# In a network of its own, where there is nothing but the loopback device.
-	run systrace record -o "$scratch/recording" -- unshare --net sh -c 'busybox ip link set lo up && exec "$@"' - \
+	run systrace record --force -o "$scratch/recording" -- unshare --net sh -c 'busybox ip link set lo up && exec "$@"' - \
 		stress-ng "${options[@]}" --timeout 8 --temp-path "$scratch" --vm-bytes 32M --mmap-bytes 16M \
 		--mremap-bytes 16M --memfd-bytes 16M --hdd-bytes 16M --iomix-bytes 16M --fallocate-bytes 16M \
 		--copy-file-bytes 128M --pthread-max 64 --zombie-max 64 --dentries 256 --open-max 256

@@ -12,6 +12,7 @@ start=$(stat_of memory_bytes) probes=$(stat_of probes) watches=$(stat_of watches
 storm_start
 
 for ((round = 0; round < 2 * ${#commands[@]}; round++)); do
+	rm -f "$scratch/output"
 	systrace "${commands[round / 2]}" -o "$scratch/output" -p "$storm_pid" &
 	wait_until stat_is watches $((watches + 1))
 	# A stopped reader leaves its ring full, and the storm waiting for room.
