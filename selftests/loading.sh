@@ -28,6 +28,10 @@ check 'the last one out unloads it' as_found
 run systrace time no-such-command
 check 'a command that is not found leaves nothing' as_found
 
+systrace trace -a | read -r _
+check_equal 'a reader that leaves ends a stream quietly' 141 "${PIPESTATUS[0]}"
+check 'and its mapped rings do not keep the module' as_found
+
 hold killed
 wait_until test -e "$scratch/killed.began"
 kill -KILL "${held[killed]}"

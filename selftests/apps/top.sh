@@ -40,11 +40,11 @@ shows 'Esc clears the filter' $'\ns sort: busy'
 terminal send-keys s
 shows 'sorting by I/O finds a rate' "$writer writer$line - +[0-9.]+[BK] .*sort: io"
 terminal send-keys / w r i t e r Enter Enter
-shows 'Enter opens its files and calls' "writer \\(pid $writer\\).*Files.* B $line/log.*Calls.* write"
+shows 'Enter opens its files and calls' "writer \\(pid $writer\\).*Files.*B $line/log.*Calls.* write"
 terminal send-keys '?'
 shows '? gives help' 'Keys.*pause or resume'
 terminal send-keys '?' t Space
-shows 'threads, paused' 'PAUSED.* TID COMMAND'
+shows 'threads, paused' 'PAUSED.* TID COMMAND.*t processes'
 paused=$screen
 kill $writer
 pause 0.7

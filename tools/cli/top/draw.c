@@ -177,7 +177,9 @@ static void draw_head(const struct screen *screen)
 	put(A_BOLD, "systrace top ");
 	if (screen->paused)
 		put(A_REVERSE, "PAUSED");
-	if (top->now && top->now->lost)
+	if (!top->now)
+		return;
+	if (top->now->lost)
 		put(A_REVERSE, " NOT EXACT: %s lost ", human_count(top->now->lost).text);
 	put(A_NORMAL, " %s thread%s, %.2f CPUs busy, read %s/s, written %s/s",
 	    human_count(top->total.threads).text, top->total.threads == 1 ? "" : "s",
