@@ -22,6 +22,16 @@ check_json '--json has only the report, which finds the sleep and the wait for i
 	.wall_ns >= 3e8 and .tasks[0].reasons["uwait.child"] > 0 and .tasks[1].reasons["uwait.sleep"] > 0 and
 	.tasks[1].lifetime_ns >= 3e8' --argjson pid "$(<"$scratch/stderr")"
 
+# With more jobs than slots, make waits in pselect. dash's wait is a sigsuspend.
+if command -v make >/dev/null; then
+	printf 'all: a b c\na b c:\n\t@sleep 0.3 & wait\n' >"$scratch/Makefile"
+	MAKEFLAGS='' systrace time --json -o "$json" make -j2 -f "$scratch/Makefile"
+	check_json 'make and sh wait for children, whatever call they do it in' "$json" \
+		'.totals.reasons | .["uwait.child"] > 0 and (has("uwait.poll") or has("uwait.signal") | not)'
+else
+	skip 'make and sh wait for children' 'make is not installed'
+fi
+
 run systrace time sh -c 'echo mine; kill -USR1 $$'
 check_equal 'a signal gives 128 + N' $((128 + 10)) "$status"
 check_match 'text follows the output, without colour, and ends with its exactness' \

@@ -212,7 +212,9 @@ void st_on_wakeup(void *unused, struct task_struct *task)
 	ended = t->reason;
 	if (unlikely(ended == ST_REASON_POLL)) {
 		ended = poll_outcome(t);
-		on_row = t->polled_alone || ended == t->polled;
+		on_row = ended != ST_REASON_CHILD && (t->polled_alone || ended == t->polled);
+	} else if (unlikely(ended == ST_REASON_SIGNAL) && t->woken_by == ST_REASON_CHILD) {
+		ended = ST_REASON_CHILD;
 	}
 	move_on(t, ended, st_throttled_by(task) ? ST_REASON_THROTTLED : ST_REASON_RUNQUEUE,
 		on_row, st_now());

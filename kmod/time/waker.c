@@ -93,11 +93,19 @@ static enum st_waker identify(const struct packet *packet)
 	return kernel ? ST_WAKER_KERNEL : ST_WAKER_TASK;
 }
 
+/* The current task is telling its parent that it has ended. make awaits that in a poll. */
+static bool is_ending_child_of(const struct task_struct *task)
+{
+	return current->exit_state && rcu_access_pointer(current->real_parent) == task;
+}
+
 static enum st_reason poll_outcome(const struct st_task *t, const struct packet *packet)
 {
 	if (t->waker == ST_WAKER_LOOPBACK || t->waker == ST_WAKER_NETWORK)
 		return packet->reason;
-	return t->waker == ST_WAKER_TASK ? reason_of_my_call() : ST_REASON_POLL;
+	if (t->waker != ST_WAKER_TASK)
+		return ST_REASON_POLL;
+	return is_ending_child_of(t->task) ? ST_REASON_CHILD : reason_of_my_call();
 }
 
 /* A task that is still on its CPU may be just about to. */
@@ -105,7 +113,7 @@ static bool may_be_polling(const struct st_task *t)
 {
 	u8 reason = READ_ONCE(t->reason);
 
-	return reason == ST_REASON_POLL || reason == ST_REASON_ONCPU;
+	return reason == ST_REASON_POLL || reason == ST_REASON_ONCPU || reason == ST_REASON_SIGNAL;
 }
 
 static noinline void note_waker(struct st_task *t)
