@@ -90,7 +90,10 @@ TEST_F(tree, second_thread_execs_after_the_first_has_exited)
 	EXPECT_EQ(7, number(child, "exit_status"));
 	/* Some thread of it was alive at every instant. */
 	EXPECT_GE(number(child, "lifetime_ns"), number(child, "wall_ns"));
+	/* No record of either thread is left. */
+	t_parameter_set("watch", "none");
 	t_wait_until(t_stat("threads") == 0);
+	t_parameter_set("watch", "time");
 }
 
 TEST_F(tree, a_reused_pid_is_two_processes)
@@ -289,6 +292,22 @@ TEST_F(tree, no_syscall_probe_is_attached)
 	EXPECT_EQ(0, t_keyed_number("stats", "syscall_probes"));
 }
 
+TEST_F(tree, processes_past_max_threads_are_one_row)
+{
+	char *usual = strtok(t_read_file(T_PARAMETERS "max_threads", NULL), "\n");
+	json_object *report, *rows;
+	struct t_run run;
+
+	t_parameter_set("max_threads", "8");
+	run = t_run("systrace", "tree", "--json", self->family, "many", "100");
+	t_parameter_set("max_threads", usual);
+	report = t_json_of(run);
+	rows = t_json_get(report, "processes");
+	EXPECT_EQ(101, count_of(rows) - 1 + number(t_json_get(report, "losses"), "threads"));
+	EXPECT_STREQ("[overflow]", t_json_string(at(rows, count_of(rows) - 1), "comm"));
+	EXPECT_GT(number(at(rows, count_of(rows) - 1), "cpu_ns"), 0);
+}
+
 TEST_F(tree, upt_trace_appends_what_uproctrace_would)
 {
 	json_object *rows;
@@ -306,4 +325,5 @@ TEST_F(tree, upt_trace_appends_what_uproctrace_would)
 	EXPECT_EQ(125, t_run("upt-trace", self->log, self->family, "exit", "0").status);
 }
 
-T_MAIN("watch=none")
+/* With the probes attached throughout: under emulation, switching them takes seconds. */
+T_MAIN("watch=time")
