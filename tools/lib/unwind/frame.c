@@ -10,7 +10,7 @@
 struct tables {
 	struct Dwarf_CFI_s *eh_frame;
 	bool debug_sought;
-	Dwarf *debug[2];	/* of the file itself, and of its separate debug file */
+	struct Dwarf *debug[2];	/* of the file itself, and of its separate debug file */
 	struct st_map sites;	/* a file offset to its Dwarf_Frame, or to NULL */
 };
 
