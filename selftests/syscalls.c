@@ -7,7 +7,7 @@
 #include "testlib.h"
 
 /* Of one run, which most cases share. */
-static json_object *report;
+static struct json_object *report;
 
 static json_object *call(json_object *document, const char *name)
 {

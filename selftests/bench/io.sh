@@ -5,7 +5,7 @@
 # shellcheck source=selftests/bench/bench.bash
 . "$(dirname "$0")/bench.bash"
 module_load watch=none
-few=10000 many=110000
+few=5000 many=25000
 
 # measure REQUESTS [COMMAND...]
 measure() {

@@ -16,6 +16,7 @@ struct latency {
 	enum latency_precision precision;
 	uint64_t count, total_ns, min_ns, max_ns;
 	__uint128_t squares;
+
 	ST_ARRAY(uint64_t) bins;
 };
 

@@ -44,6 +44,7 @@ struct row {
 
 struct rows {
 	struct st_dict index, threads;
+
 	ST_ARRAY(struct row *) sorted;
 	uint64_t calls, errors, total_ns;
 };

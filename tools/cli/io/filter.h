@@ -8,6 +8,7 @@
 
 struct io_filter {
 	struct who who;
+
 	ST_ARRAY(char *) paths;
 	/* The module's counters cannot answer for these. */
 	uint64_t min_ns, max_ns;

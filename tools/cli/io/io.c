@@ -109,6 +109,7 @@ static int earliest_first(const void *left, const void *right)
 static void take_unfinished(struct session *session)
 {
 	struct report *report = session->data;
+
 	ST_ARRAY(struct request) requests = {};
 
 	st_map_for_each(entry, &report->pending) {

@@ -21,6 +21,7 @@ void io_log_end(struct io_log *log, struct output *out);
 struct io_top {
 	size_t limit;
 	unsigned int kinds;
+
 	ST_ARRAY(struct request) kept[REQUEST_KINDS];	/* at most twice the limit */
 	uint64_t threshold_ns[REQUEST_KINDS];
 };

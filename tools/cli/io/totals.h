@@ -33,6 +33,7 @@ struct io_row {
 
 struct io_rows {
 	struct st_dict index;
+
 	ST_ARRAY(struct io_row *) list;
 };
 
