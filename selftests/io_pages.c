@@ -245,16 +245,22 @@ FIXTURE_TEARDOWN(watermark) {
 /* Filling an emulated machine is slow, so kswapd's watermark, 5/4 of the minimum, is raised. */
 TEST_F(watermark, a_read_under_pressure_wakes_kswapd)
 {
-	/* kswapd frees slabs too, which the kernel does not count as stolen. */
-	int64_t slabs = vm_counter("nr_slab_reclaimable") + vm_counter("nr_slab_unreclaimable");
-	int64_t stolen = vm_counter("pgsteal_kswapd");
-	json_object *read;
+	json_object *read = NULL;
+	int64_t slabs = 0, stolen = 0;
 
 	if (!getenv("SYSTRACE_GUEST"))
 		SKIP(return, "it would empty this machine's page cache");
-	read = big_read("while read key kb _; do [ $key != MemFree: ] || break; done </proc/meminfo;"
-			"echo $(((kb - 8000) * 4 / 5)) >" VM "min_free_kbytes", 64);
-	stolen = vm_counter("pgsteal_kswapd") - stolen;
+	/* With too small a margin something before the read wakes kswapd, which then runs on. */
+	for (int margin = 8; margin <= 128 && !(read && t_json_int(read, "woke_kswapd")); margin *= 2) {
+		t_write_file(VM "min_free_kbytes", "%s", self->min_free);
+		/* kswapd frees slabs too, which the kernel does not count as stolen. */
+		slabs = vm_counter("nr_slab_reclaimable") + vm_counter("nr_slab_unreclaimable");
+		stolen = vm_counter("pgsteal_kswapd");
+		read = big_read(t_format("while read key kb _; do [ $key != MemFree: ] || break; "
+					 "done </proc/meminfo; echo $(((kb - %d000) * 4 / 5)) >"
+					 VM "min_free_kbytes", margin), margin + 56);
+		stolen = vm_counter("pgsteal_kswapd") - stolen;
+	}
 
 	EXPECT_LT(0, t_json_int(read, "woke_kswapd"));
 	EXPECT_LT(0, t_json_int(read, "machine_kswapd_freed"));
