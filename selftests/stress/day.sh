@@ -1,8 +1,11 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# A day on a busy machine, compressed: rows age in a second, and an hour passes in three.
+# A day on a busy machine, compressed: rows age in a second, and an hour takes two or more.
 # shellcheck source=selftests/lib/storm.sh
 . "$(dirname "$0")/../lib/storm.sh"
+
+# However slow the machine, half a day makes more rows than the tables hold.
+has_made_rows() { (($(stat_of files) + $(stat_of folded_files) >= $1)); }
 
 module_load keep_seconds=1 keep_ended=256 max_files=2000 max_series=32
 start=$(stat_of memory_bytes)
@@ -10,7 +13,8 @@ start=$(stat_of memory_bytes)
 storm_start
 morning=0 evening=0 samples=''
 for ((hour = 0; hour < 24; hour++)); do
-	pause 3
+	pause 2
+	wait_until has_made_rows $((300 * (hour + 1)))
 	bytes=$(stat_of memory_bytes)
 	samples+=" $((bytes / 1024))"
 	((hour >= 12 || bytes <= morning)) || morning=$bytes
