@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
+# shellcheck disable=SC2317 # the helpers call the functions
 # The tools load the module when it is absent, leave the machine as they found it, and say
 # why when they cannot. So does systrace doctor.
 . "$(dirname "$0")/lib/testlib.sh"

@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
+# shellcheck disable=SC2317 # the helpers call the functions
 # systrace time and schedtime, live: the command's life, the scopes and the output.
 . "$(dirname "$0")/lib/testlib.sh"
 # With the probes attached already, each run starts sooner.

@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
+# shellcheck disable=SC2317 # the helpers call the functions
 # systrace top's plain snapshots.
 . "$(dirname "$0")/lib/testlib.sh"
 module_load
