@@ -9,7 +9,7 @@
 
 #define TOO_SMALL	1000	/* text leaves out a cause below this part of the wall time */
 #define WHAT_WIDTH	72
-#define COMMAND_WIDTH	100
+#define COMMAND_WIDTH	90
 #define GAPS_SHOWN	5
 
 /* Drops the middle of what is longer than @width bytes, keeping whole characters. */

@@ -121,7 +121,9 @@ const struct track *path_last_track(const struct history *history)
 
 	st_array_for_each(item, &history->tracks) {
 		const struct track *track = *item;
-		uint64_t active = track_last_active(track, history->wall_ns);
+		const struct st_process *totals = track->job->totals;
+		bool kernel = totals && totals->flags & ST_PROCESS_KERNEL;
+		uint64_t active = kernel ? 0 : track_last_active(track, history->wall_ns);
 
 		if (!busiest || active > latest) {
 			busiest = track;

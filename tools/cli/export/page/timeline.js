@@ -121,14 +121,14 @@ function drawOverview() {
 	drawStretches(canvas, path, AXIS + CHART + 5, 14);
 }
 
-// Underlines the rows that the critical path runs through, and joins them where it changes thread.
+// Underlines the rows that the critical path runs through, or that they are folded into, and joins them.
 function drawPath({ pen, x }, rowTop) {
 	const height = $("timeline").clientHeight;
 	let last, lastTop, drawn = -1, underlined;
 
 	pen.fillStyle = colours.path;
 	for (let i = path.find(view.from); i < path.length && path.times[i] < view.to; i++) {
-		const row = threadRows[path.field(i, 2)], top = row && rowTop(row);
+		const row = threadRows[path.field(i, 2)]?.shownAs, top = row && rowTop(row);
 		const left = Math.floor(x(path.times[i])), right = Math.ceil(x(path.times[i + 1]));
 		const here = top > -ROW && top < height;
 

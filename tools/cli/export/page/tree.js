@@ -39,6 +39,7 @@ function filterTree() {
 		const open = !row.parent || (row.parent.index >= 0 && (filtered || !row.parent.folded));
 
 		row.index = row.wanted && open ? shown.push(row) - 1 : -1;
+		row.shownAs = open || filtered ? row : row.parent.shownAs;
 	}
 	$("matches").textContent = filtered ? `${count(matches)} of ${count(processRows.length)}` : "";
 	tree.setItems(shown);
@@ -138,5 +139,8 @@ function startTree() {
 	$("zoom-in").addEventListener("click", () => zoom(0.5));
 	$("zoom-out").addEventListener("click", () => zoom(2));
 	$("zoom-all").addEventListener("click", () => setView(0, wall));
+	// Brief subtrees begin folded, so that the first screen shows the shape of the run.
+	for (const row of allRows)
+		row.folded = allRows.length > 30 && row.depth > 0 && row.end - row.begin < wall / 20;
 	filterTree();
 }
