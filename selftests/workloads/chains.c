@@ -8,10 +8,12 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -27,9 +29,22 @@ static long must(long result)
 	return result;
 }
 
+static long times_blocked(void)
+{
+	struct rusage usage;
+
+	must(getrusage(RUSAGE_THREAD, &usage));
+	return usage.ru_nvcsw;
+}
+
+/* On a stalled machine the timer can expire before the thread has left the CPU. */
 static void nap(long ms)
 {
-	must(usleep(ms * 1000));
+	long before = times_blocked();
+
+	do
+		must(usleep(ms * 1000));
+	while (times_blocked() == before);
 }
 
 /* Returns true in the child. */
@@ -163,7 +178,7 @@ static void client(void)
 	ask(STDIN_FILENO);
 }
 
-/* Changes state some 3,000 times on one CPU. */
+/* Changes state some 3,000 times on one CPU, while its parent is stopped. */
 static void chatter(void)
 {
 	int there[2], back[2];
@@ -179,10 +194,12 @@ static void chatter(void)
 		relay(there[0], back[1], 0);
 		exit(0);
 	}
+	must(kill(getppid(), SIGSTOP));
 	for (int i = 0; i < 700; i++) {
 		must(write(there[1], &byte, 1));
 		must(read(back[0], &byte, 1));
 	}
+	must(kill(getppid(), SIGCONT));
 }
 
 /* sync FILE */
@@ -205,10 +222,11 @@ static void named_nap(void)
 	nap(strtol(words[1], NULL, 10));
 }
 
-/* spin MS NAME */
+/* spin MS NAME: after a nap, in which an emulator gets to run the parent's CPU too */
 static void spin(void)
 {
 	prctl(PR_SET_NAME, words[2]);
+	nap(NAP_MS);
 	while (clock() < strtol(words[1], NULL, 10) * (CLOCKS_PER_SEC / 1000))
 		;
 }
