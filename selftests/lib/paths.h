@@ -6,7 +6,7 @@
 #include "testlib.h"
 
 /* The path has no holes or overlaps; it, the causes and the buckets each sum to wall_ns. */
-json_object *t_check_path(json_object *report);
+struct json_object *t_check_path(struct json_object *report);
 /* The time on the path of the threads with this name, for this reason. NULL is any. */
 int64_t t_path_ns(json_object *report, const char *comm, const char *reason);
 /* The path as "comm:reason:microseconds" words. */

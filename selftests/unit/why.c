@@ -181,6 +181,15 @@ TEST_F(run, says_where_states_were_lost)
 	EXPECT_NE(NULL, strstr(output_of(&why_command, self->path, T_ARGV("--path")), "cut the walk in 2 places"));
 }
 
+TEST_F(run, sees_a_gap_that_ends_after_the_exit_began)
+{
+	story_drop(self->story, 3);
+	story_wait(at(20), 1, ST_REASON_SLEEP, NULL);
+	resume(at(60), 1, ST_WAKER_INTERRUPT, 0);
+	story_exit(at(100), 1);
+	EXPECT_PATH("sh:lost:100", why_after(100));
+}
+
 TEST_F(run, says_where_a_birth_was_lost)
 {
 	json_object *report;

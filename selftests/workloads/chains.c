@@ -222,11 +222,10 @@ static void named_nap(void)
 	nap(strtol(words[1], NULL, 10));
 }
 
-/* spin MS NAME: after a nap, in which an emulator gets to run the parent's CPU too */
+/* spin MS NAME */
 static void spin(void)
 {
 	prctl(PR_SET_NAME, words[2]);
-	nap(NAP_MS);
 	while (clock() < strtol(words[1], NULL, 10) * (CLOCKS_PER_SEC / 1000))
 		;
 }

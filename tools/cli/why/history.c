@@ -195,7 +195,8 @@ static void on_state(struct history *history, const struct systrace_event *event
 		track->job = history_job(history, event->process);
 
 	last = track_last(track);
-	if (state->gap && state->sequence != track->sequence + 1) {
+	/* Not state->gap, which is never set once a thread has begun to exit. */
+	if (state->sequence && state->sequence != track->sequence + 1) {
 		/* It may have changed state any number of times, and anyone may have woken it. */
 		last->reason = REASON_LOST;
 		last->on = 0;
