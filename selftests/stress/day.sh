@@ -5,6 +5,7 @@
 . "$(dirname "$0")/../lib/storm.sh"
 
 # However slow the machine, half a day makes more rows than the tables hold.
+# shellcheck disable=SC2317 # called by wait_until
 has_made_rows() { (($(stat_of files) + $(stat_of folded_files) >= $1)); }
 
 module_load keep_seconds=1 keep_ended=256 max_files=2000 max_series=32

@@ -5,7 +5,7 @@
 . "$(dirname "$0")/../lib/storm.sh"
 
 # tail keeps all of a line that never ends.
-hog='echo 1000 >/proc/self/oom_score_adj; exec tail /dev/zero'
+hog='echo 1000 >/proc/self/oom_score_adj; exec nice -n -20 tail /dev/zero'
 
 # check_killed NAME SCRIPT
 check_killed() {
@@ -21,12 +21,18 @@ storm_start fork exec threads rename sockets
 
 echo +memory >/sys/fs/cgroup/cgroup.subtree_control
 cgroup=$(mktemp -d -p /sys/fs/cgroup)
-echo 32M >"$cgroup/memory.max"
+echo 8M >"$cgroup/memory.max"
 check_killed cgroup "echo 0 >$cgroup/cgroup.procs; $hog"
 rmdir "$cgroup"
 
 if [[ ${SYSTRACE_GUEST-} ]]; then
+	# Filling most of the memory with a file is far quicker than leaving it all to the hog.
+	mkdir "$scratch/ballast"
+	mount -t tmpfs -o size=100% ballast "$scratch/ballast"
+	read -r _ free_kb _ < <(grep MemFree /proc/meminfo)
+	nice -n -20 fallocate -l $((free_kb * 9 / 10))K "$scratch/ballast/file"
 	check_killed machine "$hog"
+	umount "$scratch/ballast"
 else
 	skip machine 'only a throw-away guest is run out of memory'
 fi
