@@ -17,7 +17,8 @@ STRESS_TESTS := $(call tests_in,selftests/stress)
 # These leave a guest unfit for anything else, even a scan for leaks.
 LAST_TESTS := $(call tests_in,selftests/last)
 
-build = +@$(MAKE) $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS)) tools workloads $(filter $(O)/%,$(1))
+in_parallel = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
+build = +@$(MAKE) $(in_parallel) tools workloads $(filter $(O)/%,$(1))
 guest = selftests/vm/guest -k $(or $(KERNEL),6.12) $(MODULE_FLAGS) $(GUEST_FLAGS)
 # Each argument is a place to run in, followed by its tests.
 matrix = @selftests/vm/matrix $(GUEST_FLAGS) --
@@ -34,7 +35,7 @@ guest:
 
 run:
 	@scripts/deps build guest
-	$(call build)
+	+@$(MAKE) $(in_parallel) tools
 	@$(guest) -- "selftests/vm/demo $$(printf %s "$$GUEST_CMD" | base64 -w0)"
 
 unit:
