@@ -71,6 +71,20 @@ kvm_works() {
 	grep -qs 'Unable to mount root' "$probe/console"
 }
 
+measure_tsc() {
+	gcc -O2 -o "$1/tsc_khz" "$top/selftests/vm/tsc_khz.c"
+	"$1/tsc_khz" >"$1/khz"
+}
+
+# On a busy host, a guest that times its TSC against the emulated PIT can be wrong eightfold.
+give_tsc_frequency() {
+	local measured
+
+	((!icount)) && [[ $(uname -m) == x86_64 ]] || return 0
+	measured=$(cached "tsc-$(digest </proc/sys/kernel/random/boot_id)" measure_tsc)
+	cmdline+=("tsc_early_khz=$(<"$measured/khz")")
+}
+
 # Sets `machine`, and adds to `cmdline`.
 choose_machine() {
 	local accel=(-accel 'tcg,thread=single')
@@ -96,5 +110,6 @@ choose_machine() {
 		# The default board works out interrupt routes in ACPI code: 30 seconds a device under KASAN.
 		machine=(qemu-system-x86_64 "${accel[@]}" -machine 'q35,sata=off,smbus=off' -cpu 'qemu64,+rdtscp,+rdrand')
 		cmdline+=(console=ttyS0 tsc=reliable no_timer_check)
+		give_tsc_frequency
 	fi
 }
