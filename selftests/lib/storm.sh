@@ -6,6 +6,11 @@
 . "$(dirname "${BASH_SOURCE[0]}")/testlib.sh"
 require_module
 
+# scaled COUNT: a fifth of it on the debug kernel, which is over ten times slower
+scaled() {
+	if [[ ${SYSTRACE_KERNEL-} == debug ]]; then echo $(($1 / 5)); else echo "$1"; fi
+}
+
 # storm_start [KIND...]
 # shellcheck disable=SC2120
 storm_start() {

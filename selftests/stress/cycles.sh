@@ -5,9 +5,9 @@
 . "$(dirname "$0")/../lib/storm.sh"
 
 modes=(all time all none all)
-unsound=0 failed_tools=0 slowest=0
+cycles=$(scaled 50) unsound=0 failed_tools=0 slowest=0
 storm_start
-for ((cycle = 0; cycle < 50; cycle++)); do
+for ((cycle = 0; cycle < cycles; cycle++)); do
 	module_load "watch=${modes[cycle % 5]}"
 	case $((cycle % 5)) in
 	0) tables_are_sound || ((++unsound)) ;;

@@ -8,14 +8,15 @@
 # shellcheck disable=SC2317 # called by wait_until
 has_made_rows() { (($(stat_of files) + $(stat_of folded_files) >= $1)); }
 
-module_load keep_seconds=1 keep_ended=256 max_files=2000 max_series=32
+rows_an_hour=$(scaled 300)
+module_load keep_seconds=1 "keep_ended=$(scaled 256)" "max_files=$(scaled 2000)" max_series=32
 start=$(stat_of memory_bytes)
 # Short processes, and long ones that never use a file, a port or a name twice.
 storm_start
 morning=0 evening=0 samples=''
 for ((hour = 0; hour < 24; hour++)); do
 	pause 2
-	wait_until has_made_rows $((300 * (hour + 1)))
+	wait_until has_made_rows $((rows_an_hour * (hour + 1)))
 	bytes=$(stat_of memory_bytes)
 	samples+=" $((bytes / 1024))"
 	((hour >= 12 || bytes <= morning)) || morning=$bytes
