@@ -3,6 +3,7 @@
 #include <linux/moduleparam.h>
 
 #include "base/limits.h"
+#include "base/pool.h"
 
 struct st_limits st_limits __read_mostly = {
 	.threads = 100000,
@@ -13,11 +14,22 @@ struct st_limits st_limits __read_mostly = {
 	.keep_seconds = 30,
 };
 
+static int set_memory(const char *text, const struct kernel_param *param)
+{
+	int err = param_set_uint(text, param);
+
+	if (!err)
+		st_pool_recount();
+	return err;
+}
+
+static const struct kernel_param_ops memory_ops = { .set = set_memory, .get = param_get_uint };
+
 module_param_named(max_threads, st_limits.threads, uint, 0644);
 MODULE_PARM_DESC(max_threads, "Threads that a watch lists; more are summed in [overflow]");
 module_param_named(max_files, st_limits.files, uint, 0644);
 MODULE_PARM_DESC(max_files, "File and lock rows that a watch lists; more are summed in [overflow]");
-module_param_named(max_memory_mb, st_limits.memory_mb, uint, 0644);
+module_param_cb(max_memory_mb, &memory_ops, &st_limits.memory_mb, 0644);
 MODULE_PARM_DESC(max_memory_mb, "MiB for the rows of all watches, and again for their rings");
 module_param_named(max_series, st_limits.series, uint, 0644);
 MODULE_PARM_DESC(max_series, "Pairs of cgroup and command that metrics tell apart");

@@ -9,6 +9,7 @@
  */
 #include <linux/cpuhotplug.h>
 #include <linux/irq_work.h>
+#include <linux/module.h>
 #include <linux/slab.h>
 #include <linux/workqueue.h>
 
@@ -31,6 +32,7 @@ static DEFINE_PER_CPU(u64, serials);
 static struct percpu_counter in_use;
 static atomic_long_t fixed;
 static int hotplug_state;
+static bool running;
 
 static void refill_all(struct work_struct *work);
 static DECLARE_WORK(refill_work, refill_all);
@@ -200,6 +202,28 @@ u64 st_pool_bytes(void)
 	       stock * num_online_cpus();
 }
 
+static void report_this_cpu(void *unused)
+{
+	percpu_counter_sync(&in_use);
+}
+
+/*
+ * Under the lock of the module's parameters. What CPUs had not yet reported under a
+ * large limit would otherwise turn up later, and could take all of a small one.
+ */
+void st_pool_recount(void)
+{
+	if (running)
+		on_each_cpu(report_this_cpu, NULL, true);
+}
+
+static void set_running(bool value)
+{
+	kernel_param_lock(THIS_MODULE);
+	running = value;
+	kernel_param_unlock(THIS_MODULE);
+}
+
 u64 st_serial(void)
 {
 	unsigned int cpu = get_cpu();
@@ -231,6 +255,7 @@ int st_pool_init(void)
 		percpu_counter_destroy(&in_use);
 		return hotplug_state;
 	}
+	set_running(true);
 	return 0;
 }
 
@@ -239,6 +264,7 @@ void st_pool_exit(void)
 	unsigned int cpu, class;
 	s64 leaked;
 
+	set_running(false);
 	cpuhp_remove_state_nocalls(hotplug_state);
 	irq_work_sync(&refill_kick);
 	cancel_work_sync(&refill_work);

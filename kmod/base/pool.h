@@ -15,6 +15,7 @@ void st_free(const void *object, size_t size, enum st_ctx ctx);
 /* Counts memory that was allocated elsewhere, so that stats shows it. */
 void st_pool_count_fixed(long bytes);
 u64 st_pool_bytes(void);
+void st_pool_recount(void);
 
 /* The last eighth of max_memory_mb is kept for what the totals depend on. */
 bool st_pool_nearly_spent(void);
