@@ -17,8 +17,8 @@ STRESS_TESTS := $(call tests_in,selftests/stress)
 # These leave a guest unfit for anything else, even a scan for leaks.
 LAST_TESTS := $(call tests_in,selftests/last)
 
-in_parallel = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
-build = +@$(MAKE) $(in_parallel) tools workloads $(filter $(O)/%,$(1))
+jobs = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
+build = +@$(MAKE) $(jobs) tools workloads $(filter $(O)/%,$(1))
 guest = selftests/vm/guest -k $(or $(KERNEL),6.12) $(MODULE_FLAGS) $(GUEST_FLAGS)
 # Each argument is a place to run in, followed by its tests.
 matrix = @selftests/vm/matrix $(GUEST_FLAGS) --
@@ -35,7 +35,7 @@ guest:
 
 run:
 	@scripts/deps build guest
-	+@$(MAKE) $(in_parallel) tools
+	+@$(MAKE) $(jobs) tools
 	@$(guest) -- "selftests/vm/demo $$(printf %s "$$GUEST_CMD" | base64 -w0)"
 
 unit:
