@@ -17,6 +17,7 @@ struct st_loose_use {
 struct st_loose_rows {
 	struct st_map parents;		/* a process's key to its parent's */
 	struct st_map waits;		/* a thread's index to the id of what it waits on */
+
 	ST_ARRAY(struct st_loose_use) uses;
 };
 

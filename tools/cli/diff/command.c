@@ -14,7 +14,7 @@
 
 enum { FLAG_FAIL_OVER = FLAG_LONG, FLAG_FAIL_ON };
 
-#define BUCKET_NAME(id, name) [ST_BUCKET_##id] = name,
+#define BUCKET_NAME(id, name) name,
 
 /* What --fail-on takes. A bucket's index is its number. */
 enum { GAUGE_WALL = ST_BUCKETS, GAUGE_BYTES };

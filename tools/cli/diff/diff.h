@@ -23,6 +23,7 @@ struct diff_row {
 
 struct diff_rows {
 	struct st_dict by_name;
+
 	ST_ARRAY(const struct diff_row *) sorted;	/* largest change first */
 };
 

@@ -52,6 +52,7 @@ static const struct column trailing[] = {
 struct list {
 	const struct tree *tree;
 	struct table *table;
+
 	ST_ARRAY(struct column) columns;
 	size_t rows, left_out;
 	size_t room;		/* for the last column; 0 if there is no limit */

@@ -25,7 +25,7 @@ static void dump_string(const char *text)
 	putchar('"');
 }
 
-static void dump_message(const char *name, const ProtobufCMessage *message, int indent);
+static void dump_message(const char *name, const struct ProtobufCMessage *message, int indent);
 
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as the schema, which is three levels */
 static void dump_value(const ProtobufCFieldDescriptor *field, const void *value, int indent)
@@ -54,7 +54,7 @@ static bool is_present(const ProtobufCFieldDescriptor *field, const void *messag
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion) */
-static void dump_message(const char *name, const ProtobufCMessage *message, int indent)
+static void dump_message(const char *name, const struct ProtobufCMessage *message, int indent)
 {
 	printf("%*s%s {\n", indent, "", name);
 	if (message->descriptor == &st_upt__strings__descriptor) {

@@ -116,7 +116,7 @@ void upt_print_title(const char *path)
 	printf("[%s]:\n", safe(path));
 }
 
-void upt_for_each_trace(const struct upt_request *request, upt_print_fn *print)
+void upt_print_all_traces(const struct upt_request *request, upt_print_fn *print)
 {
 	for (int i = 0; i < request->file_count; i++) {
 		struct upt_trace trace;

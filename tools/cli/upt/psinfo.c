@@ -107,5 +107,5 @@ static void print_chosen(const struct upt_trace *trace, const struct upt_request
 
 void upt_psinfo(const struct upt_request *request)
 {
-	upt_for_each_trace(request, print_chosen);
+	upt_print_all_traces(request, print_chosen);
 }

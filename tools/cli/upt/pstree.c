@@ -86,5 +86,5 @@ static void print_tree(const struct upt_trace *trace, const struct upt_request *
 
 void upt_pstree(const struct upt_request *request)
 {
-	upt_for_each_trace(request, print_tree);
+	upt_print_all_traces(request, print_tree);
 }

@@ -36,6 +36,7 @@ struct upt_process {
 	const StUpt__Event *begin, *end;	/* either may be NULL */
 	struct upt_process *parent;
 	struct upt_list children;		/* by their latest event */
+
 	TAILQ_ENTRY(upt_process) siblings;
 };
 
@@ -43,6 +44,7 @@ struct upt_trace {
 	ST_ARRAY(struct upt_process *) processes;	/* by id */
 	struct upt_list roots;
 	struct st_map alive;				/* by pid */
+
 	ST_ARRAY(StUpt__Event *) events;
 };
 
@@ -54,7 +56,7 @@ void upt_read_file(const char *path, upt_event_fn *take, void *data);
 void upt_trace_load(struct upt_trace *trace, const char *path);
 void upt_trace_free(struct upt_trace *trace);
 /* Loads each file in turn, and puts its name above its output if there are several. */
-void upt_for_each_trace(const struct upt_request *request, upt_print_fn *print);
+void upt_print_all_traces(const struct upt_request *request, upt_print_fn *print);
 void upt_print_title(const char *path);
 
 /* The process's messages, or empty ones. */
@@ -83,6 +85,7 @@ char *upt_command_text(const struct upt_process *process, unsigned int quote_fla
 
 struct upt_grid {
 	size_t columns;
+
 	ST_ARRAY(char *) cells;
 };
 

@@ -23,6 +23,7 @@ struct export {
 	const struct st_profile *profile;
 	const struct st_programs *programs;
 	struct lineage *lineages;	/* by id */
+
 	ST_ARRAY(struct step) steps;
 };
 

@@ -33,6 +33,7 @@ struct st_upt_run {
 	struct systrace_info info;
 	uint64_t end;
 	struct st_upt_damage damage;
+
 	ST_ARRAY(struct st_upt_process *) processes;	/* by first mention */
 
 	/* Private. */

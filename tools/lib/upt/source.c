@@ -16,6 +16,7 @@ struct step {
 
 struct source {
 	struct st_upt_run *run;
+
 	ST_ARRAY(struct step) steps;
 	size_t fetched;
 };
