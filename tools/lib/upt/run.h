@@ -43,7 +43,7 @@ struct st_upt_run {
 };
 
 /* Reads @fd to its end. @path is for messages. -EMEDIUMTYPE: it is of another kind. */
-int st_upt_run_read(struct st_upt_run **run, int fd, const char *path);
+int st_upt_run_read(struct st_upt_run **result, int fd, const char *path);
 void st_upt_run_free(struct st_upt_run *run);
 
 /* Adds the totals, SUMMARY to END. There are no threads, buckets or exit statuses. */
