@@ -14,7 +14,11 @@ scaled() {
 # storm_start [KIND...]
 # shellcheck disable=SC2120
 storm_start() {
-	"$workloads/storm" "$scratch" 0 "$@" >"$scratch/rounds" &
+	local nice=0
+
+	# There the test's own commands would otherwise take minutes. The storm still fills both CPUs.
+	[[ ${SYSTRACE_KERNEL-} != debug ]] || nice=15
+	nice -n $nice "$workloads/storm" "$scratch" 0 "$@" >"$scratch/rounds" &
 	storm_pid=$!
 	wait_until in_state $storm_pid S
 }
