@@ -197,6 +197,7 @@ static void find_target(struct st_task *t, const struct call *call, const struct
 		return;
 	case ST_REASON_POLL:
 		t->polled_alone = true;
+		/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): only a call polls */
 		if (call->nr->flags & ST_NR_POLL_SET)
 			find_polled(t, call, wait);
 		else

@@ -133,6 +133,7 @@ void st_tasks_release(bool hurry)
 	}
 	mutex_unlock(&release_lock);
 
+	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the macro's own test for the end */
 	llist_for_each_entry_safe(t, next, all.first, released) {
 		st_task_put(t);
 		cond_resched();
