@@ -46,7 +46,7 @@ ifneq ($(KERNEL)$(NO_TASK_WORK),)
 MORE_TESTS := $(if $(TESTS),$(APP_TESTS) $(STRESS_TESTS)) $(if $(filter debug,$(KERNEL)),,$(LAST_TESTS))
 test:
 	@scripts/deps build guest test
-	$(call build,$(KSELFTESTS) $(MORE_TESTS))
+	$(call build,$(KSELFTESTS) $(MORE_TESTS) $(O)/selftests/ioctls)
 	$(matrix) '$(call place,6.12) $(KSELFTESTS) $(MORE_TESTS)'
 else
 test:
