@@ -245,6 +245,8 @@ FIXTURE_TEARDOWN(watermark) {
 /* Filling an emulated machine is slow, so kswapd's watermark, 5/4 of the minimum, is raised. */
 TEST_F(watermark, a_read_under_pressure_wakes_kswapd)
 {
+	/* Free, but of no use to the kernel's own allocations. */
+	int reserved = (int)(vm_counter("nr_free_cma") / 256);
 	json_object *read = NULL;
 	int64_t slabs = 0, stolen = 0;
 
@@ -258,7 +260,8 @@ TEST_F(watermark, a_read_under_pressure_wakes_kswapd)
 		stolen = vm_counter("pgsteal_kswapd");
 		read = big_read(t_format("while read key kb _; do [ $key != MemFree: ] || break; "
 					 "done </proc/meminfo; echo $(((kb - %d000) * 4 / 5)) >"
-					 VM "min_free_kbytes", margin), margin + 56);
+					 VM "min_free_kbytes", reserved + margin),
+				reserved + margin + 56);
 		stolen = vm_counter("pgsteal_kswapd") - stolen;
 	}
 
