@@ -98,7 +98,7 @@ TEST(a_32_bit_program_uses_its_own_table)
 {
 	json_object *compat;
 
-	if (access(t_workload("io_moves32"), X_OK))
+	if (access(t_format("%s32", t_workload("io_moves")), X_OK))
 		SKIP(return, "there are no 32-bit workloads for this machine");
 	t_must(chdir(t_scratch()));
 	compat = t_tool_json("syscalls", t_workload("io_moves32"));

@@ -44,7 +44,7 @@ check_fails 'a file that is no program' 126 'Permission denied' systrace time -o
 check 'a run that never began leaves -o alone' test "$(<"$scratch/old")" = precious -a ! -e "$scratch/new"
 
 # shellcheck disable=SC2016
-probe='grep -E "^Sig(Blk|Ign)" /proc/self/status; read -r line; echo "$line $MARK"; echo /proc/$$/fd/[0-9] | tr -cd /'
+probe='grep -E "^Sig(Blk|Ign)" /proc/self/status; read -r line; echo "$line $MARK"; set -- /proc/$$/fd/[0-9]; echo $#'
 unusual() { (trap '' HUP && MARK=kept exec "$@" <<<typed); }
 check_equal 'the command keeps its signals, input, environment and descriptors' \
 	"$(unusual sh -c "$probe")" "$(unusual systrace time -o /dev/null sh -c "$probe")"

@@ -23,7 +23,10 @@ expected() {
 	in_caller leaf in_child main && echo
 	in_caller leaf && echo "$1"
 	in_caller leaf && printf '%s (stripped.so) ' "$2" plugin_enter && in_caller through_plugin main && echo
-	in_caller leaf huge_frame && echo '... (beyond the copied stack) '
+	in_caller leaf huge_frame
+	# There a frame keeps its return address at its near end, so one more is within reach.
+	[[ $HOSTTYPE != aarch64 ]] || in_caller main
+	echo '... (beyond the copied stack) '
 }
 plugin="plugin_private (plugin.so) plugin_enter (plugin.so) $(in_caller through_plugin main)"
 
