@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The chrome and folded formats, and the thinning of the page, on made-up runs. */
-#include "export/coarse.h"
+#include "commands/export/coarse.h"
 #include "in_process.h"
 #include "kselftest_harness.h"
 #include "paths.h"

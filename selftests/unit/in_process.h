@@ -5,7 +5,7 @@
 
 #include <unistd.h>
 
-#include "command.h"
+#include "commands/command.h"
 #include "testlib.h"
 
 /* Returns what it printed. */

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "calls.h"
-#include "command.h"
+#include "commands/command.h"
 #include "record/writer.h"
 #include "testlib.h"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/latency.h"
 #include "kselftest_harness.h"
-#include "latency.h"
 
 static uint64_t percentile(const struct latency *latency, unsigned int percent)
 {

@@ -5,7 +5,7 @@
 cd "$(dirname "$0")/../.." || exit
 require_programs groff zsh
 
-mapfile -t commands < <(sed -n '/define COMMANDS/,/^$/s/.*\tX(\([a-z]*\)).*/\1/p' tools/cli/command.h)
+mapfile -t commands < <(sed -n '/define COMMANDS/,/^$/s/.*\tX(\([a-z]*\)).*/\1/p' tools/cli/commands/command.h)
 ((${#commands[@]} > 10)) || die 'found no commands'
 
 flags_of() { systrace "$1" --help | grep -oE '^  (-[[:alnum:]](, --[a-z-]+)?|    --[a-z-]+)' | grep -oE -- '-[[:alnum:]-]+'; }

@@ -4,8 +4,8 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 
+#include "commands/metrics/metrics.h"
 #include "kselftest_harness.h"
-#include "metrics/metrics.h"
 #include "testlib.h"
 
 static struct st_series series[] = {

@@ -2,10 +2,10 @@
 /* Escapes, units and the table printer. */
 #include "kselftest_harness.h"
 
+#include "base/units.h"
 #include "escape.h"
-#include "grid.h"
+#include "print/grid.h"
 #include "testlib.h"
-#include "units.h"
 
 TEST(escapes)
 {

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "fail.h"
-#include "help.h"
+#include "args/help.h"
+#include "base/fail.h"
 
 #define ROW(name) &name##_command,
 static const struct command *const commands[] = { COMMANDS(ROW) NULL };

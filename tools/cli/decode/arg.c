@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What formatters share. */
-#include "decode/arg.h"
+#include "arg.h"
 
 const struct systrace_data *arg_copy(const struct arg *arg, enum st_capture_kind kind)
 {

@@ -10,7 +10,7 @@
 #define CLI_DECODE_ARG_H
 
 #include "calls/table.h"
-#include "decode/decode.h"
+#include "decode.h"
 
 struct arg {
 	struct text *out;

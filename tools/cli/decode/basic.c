@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Numbers, pointers, strings and buffers. */
-#include "decode/arg.h"
+#include "arg.h"
 
 void decode_hidden(const struct arg *arg)
 {

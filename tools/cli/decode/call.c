@@ -2,7 +2,7 @@
 /* A whole call, as text and as JSON. */
 #include <stdlib.h>
 
-#include "decode/arg.h"
+#include "arg.h"
 
 #define FORMATTER_ROW(id, name) decode_##name,
 #define UNKNOWN_ARG(n) { .name = "arg" #n, .kind = ST_KIND_HEX }

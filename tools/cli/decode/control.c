@@ -4,7 +4,7 @@
 #include <linux/fcntl.h>
 #include <linux/ioctl.h>
 
-#include "decode/arg.h"
+#include "arg.h"
 
 #define COMMAND_ARG 1
 #define COMPAT_F_GETLK64 12

@@ -2,8 +2,8 @@
 /* Descriptors, opening, and the attributes of files. */
 #include <sys/stat.h>
 
+#include "arg.h"
 #include "containers.h"
-#include "decode/arg.h"
 
 /* As on x86 and in the generic headers, whatever this machine has. */
 enum {

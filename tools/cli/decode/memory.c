@@ -2,7 +2,7 @@
 /* Mappings, and System V objects. */
 #include <linux/mman.h>
 
-#include "decode/arg.h"
+#include "arg.h"
 
 #define IPC_PERMISSIONS 0777U
 

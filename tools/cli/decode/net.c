@@ -4,8 +4,8 @@
 #include <netinet/tcp.h>
 #include <netinet/udp.h>
 
+#include "arg.h"
 #include "containers.h"
-#include "decode/arg.h"
 
 #define FAMILY_SIZE 2
 

@@ -2,7 +2,7 @@
 /* poll, select and epoll. */
 #include <linux/eventpoll.h>
 
-#include "decode/arg.h"
+#include "arg.h"
 
 #define POLLFD_SIZE 8
 

@@ -5,7 +5,7 @@
 #include <linux/sched.h>
 #include <sys/wait.h>
 
-#include "decode/arg.h"
+#include "arg.h"
 
 #define KCMP_TYPE_ARG 2
 #define KCMP_IDX1_ARG 3

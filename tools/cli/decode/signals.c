@@ -2,7 +2,7 @@
 /* Signals, their sets, handlers and causes. */
 #include <signal.h>
 
-#include "decode/arg.h"
+#include "arg.h"
 
 #define SIGNALS 64
 #define FIRST_REALTIME 32

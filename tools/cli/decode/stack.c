@@ -2,7 +2,7 @@
 /* Call chains. */
 #include <errno.h>
 
-#include "decode/decode.h"
+#include "decode.h"
 #include "unwind.h"
 
 static struct systrace_image *unwind(struct st_chain *chain, const struct systrace_event *event,

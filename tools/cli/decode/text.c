@@ -2,9 +2,9 @@
 #include <stddef.h>
 #include <stdlib.h>
 
-#include "decode/text.h"
+#include "base/fail.h"
 #include "escape.h"
-#include "fail.h"
+#include "text.h"
 
 #define DIGITS_MAX 24
 

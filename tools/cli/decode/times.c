@@ -3,7 +3,7 @@
 #include <linux/futex.h>
 #include <sys/stat.h>
 
-#include "decode/arg.h"
+#include "arg.h"
 
 #define NANO 9
 #define MICRO 6

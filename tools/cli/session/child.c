@@ -10,8 +10,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "fail.h"
-#include "units.h"
+#include "base/fail.h"
+#include "base/units.h"
 
 struct refusal {
 	int error;

@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-#include "options.h"
+#include "args/options.h"
 
 struct child {
 	pid_t pid;		/* 0 if there is none, or once it is reaped */

@@ -13,7 +13,7 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
-#include "units.h"
+#include "base/units.h"
 
 #define PTMX_DEVICE	makedev(TTYAUX_MAJOR, 2)
 #define SETTLE_TRIES	4

@@ -9,7 +9,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "fail.h"
+#include "base/fail.h"
 
 /* The kernel gives the initial user namespace this inode. */
 #define INITIAL_USER_NAMESPACE 0xeffffffdU

@@ -12,10 +12,10 @@
 #include <systrace/timeline.h>
 #include <unistd.h>
 
+#include "base/fail.h"
+#include "base/units.h"
 #include "explain.h"
-#include "fail.h"
 #include "state.h"
-#include "units.h"
 
 #define PUMP_NS		(100 * NS_PER_MS)
 /* A parent hears of an exit a moment before the thread's last switch. */

@@ -5,10 +5,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "fail.h"
+#include "base/fail.h"
+#include "base/units.h"
 #include "record/recording.h"
 #include "state.h"
-#include "units.h"
 
 #define PROGRESS_AFTER_NS	(500 * NS_PER_MS)
 #define PROGRESS_EVERY_NS	(100 * NS_PER_MS)

@@ -7,7 +7,7 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#include "fail.h"
+#include "base/fail.h"
 #include "state.h"
 
 /* Rings share about this much memory, within these bounds for each. */

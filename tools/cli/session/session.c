@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <string.h>
 
-#include "fail.h"
-#include "help.h"
+#include "args/help.h"
+#include "base/fail.h"
 #include "record/recording.h"
 #include "state.h"
 

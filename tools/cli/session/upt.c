@@ -5,9 +5,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "fail.h"
+#include "base/fail.h"
+#include "base/units.h"
 #include "state.h"
-#include "units.h"
 #include "upt/run.h"
 
 /* NULL unless it is a uproctrace file. */

@@ -1,0 +1,298 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "options.h"
+
+#include <assert.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/fail.h"
+#include "base/units.h"
+#include "help.h"
+#include "systrace.h"
+
+enum { FLAG_JSON = FLAG_COMMON, FLAG_CSV, FLAG_LIMIT, FLAG_LOSSY, FLAG_RING_SIZE, FLAG_VERSION };
+
+static const struct {
+	unsigned int needs;	/* enum takes */
+	struct flag flag;
+} common_flags[] = {
+	{ TAKES_SCOPE, { 'p', "pid", "PID[,PID]", "watch these processes and their descendants" } },
+	{ TAKES_SCOPE, { 'G', "cgroup", "CGROUP", "watch this cgroup and those below it" } },
+	{ TAKES_SCOPE, { 'a', "all", NULL, "watch the whole machine" } },
+	{ TAKES_SCOPE, { 'd', "stop-after", "TIME",
+			 "stop after TIME (10, 1.5s, 200ms); CMD then gets SIGTERM" } },
+	{ TAKES_COMMAND, { 'u', "user", "USER", "run CMD as USER" } },
+	{ TAKES_INPUT, { 'i', "input", "FILE", "report on a recording; needs no privilege" } },
+	{ TAKES_OUTPUT, { 'o', "output", "FILE", "write to FILE" } },
+	{ TAKES_JSON, { FLAG_JSON, "json", NULL, "print JSON" } },
+	{ TAKES_CSV, { FLAG_CSV, "csv", NULL, "print comma-separated values" } },
+	{ TAKES_LIMIT, { FLAG_LIMIT, "limit", "N", "show at most N rows of each table; 0 for all" } },
+	{ TAKES_RINGS, { FLAG_LOSSY, "lossy", NULL,
+			 "drop and count events rather than slow the program" } },
+	{ TAKES_RINGS, { FLAG_RING_SIZE, "ring-size", "SIZE",
+			 "each CPU's buffer for events: 64k to 256M" } },
+	{ 0, { 'h', "help", NULL, "print this help" } },
+	{ 0, { FLAG_VERSION, "version", NULL, "print the version" } },
+};
+
+#define usage_error(options, format, ...)				\
+	fail(format "\n  see '%s --help'", ##__VA_ARGS__, command_title((options)->command))
+
+/* What getopt_long returns for the flag at @index, when it is given by name. */
+#define BY_NAME(index) (2 * FLAG_COMMON + (int)(index))
+
+static bool has_letter(const struct options *options, int id)
+{
+	return id < FLAG_LONG && strchr(options->letters, id);
+}
+
+static bool has_name(const struct options *options, const char *name)
+{
+	for (const struct option *known = options->longs; known->name; known++)
+		if (!strcmp(known->name, name))
+			return true;
+	return false;
+}
+
+static void add_flag(struct options *options, struct flag flag)
+{
+	char *letters = strchr(options->letters, '\0');
+	struct option *next = options->longs;
+
+	assert(options->flag_count < FLAGS_MAX);
+	while (next->name)
+		next++;
+	if (flag.name)
+		*next = (struct option){ flag.name, flag.value ? required_argument : no_argument,
+					 NULL, BY_NAME(options->flag_count) };
+	if (flag.id < FLAG_LONG) {
+		letters[0] = (char)flag.id;
+		letters[1] = flag.value ? ':' : '\0';
+	}
+	options->flags[options->flag_count++] = flag;
+}
+
+void options_begin(struct options *options, const struct command *command, int argc, char **argv)
+{
+	*options = (struct options){ .command = command, .argc = argc, .argv = argv };
+	/* CMD's own options are not ours. */
+	stpcpy(options->letters, command->takes & TAKES_COMMAND ? "+:" : ":");
+	for (const struct flag *flag = command->flags; flag && flag->id; flag++)
+		add_flag(options, *flag);
+	options->own_count = options->flag_count;
+	for (size_t i = 0; i < ARRAY_SIZE(common_flags); i++) {
+		struct flag flag = common_flags[i].flag;
+
+		if ((command->takes & common_flags[i].needs) != common_flags[i].needs ||
+		    has_name(options, flag.name))
+			continue;
+		/* Where the command has taken the letter, the name remains. */
+		if (has_letter(options, flag.id))
+			flag.id += FLAG_LONG;
+		add_flag(options, flag);
+	}
+	optind = 0;
+	opterr = 0;
+}
+
+uint64_t option_time(const struct options *options, uint64_t unit_ns)
+{
+	uint64_t ns;
+
+	if (!parse_time(options->value, unit_ns, &ns) || ns > INT64_MAX)
+		fail("%s: '%s' is not a time\n  give a number, with or without a unit: 10, 1.5s, 200ms, 50us",
+		     options->flag, safe(options->value));
+	return ns;
+}
+
+uint64_t option_size(const struct options *options)
+{
+	uint64_t bytes;
+
+	if (!parse_size(options->value, &bytes))
+		fail("%s: '%s' is not a size\n  give bytes, with or without a unit: 512, 64k, 1.5M",
+		     options->flag, safe(options->value));
+	return bytes;
+}
+
+uint64_t option_count(const struct options *options, uint64_t min, uint64_t max)
+{
+	uint64_t count;
+
+	if (!parse_count(options->value, &count) || count < min || count > max)
+		fail("%s: '%s' is not valid\n  give a whole number from %" PRIu64 " to %" PRIu64,
+		     options->flag, safe(options->value), min, max);
+	return count;
+}
+
+unsigned int option_choice(const struct options *options, const char *const *names, size_t count)
+{
+	char list[512] = "";
+
+	for (size_t i = 0; i < count; i++) {
+		size_t used = strlen(list);
+
+		if (!names[i])
+			continue;
+		if (!strcmp(names[i], options->value))
+			return i;
+		snprintf(list + used, sizeof(list) - used, "%s%s", used ? ", " : "", names[i]);
+	}
+	fail("%s: unknown value '%s'\n  give one of: %s", options->flag, safe(options->value), list);
+}
+
+size_t options_limit(const struct options *options, size_t usual)
+{
+	return options->limit ?: options->format == FORMAT_TEXT ? usual : SIZE_MAX;
+}
+
+static void take_pids(struct options *options)
+{
+	char *list = must(strdup(options->value)), *rest = list, *word;
+	uint64_t pid;
+
+	while ((word = strsep(&rest, "\n, "))) {
+		if (!parse_count(word, &pid) || !pid || pid > INT32_MAX)
+			fail("%s: '%s' is not a pid\n  give numbers, as in -p 812,815 or -p \"$(pidof NAME)\"",
+			     options->flag, safe(word));
+		*must(st_array_push(&options->pids)) = (int32_t)pid;
+	}
+	free(list);
+	if (options->pids.count > ST_PIDS_MAX)
+		fail("%s: more than %d pids\n  name their parent, or use -G or -a", options->flag,
+		     ST_PIDS_MAX);
+}
+
+static void take_ring_size(struct options *options)
+{
+	uint64_t size = option_size(options);
+
+	if (size < ST_RING_MIN || size > ST_RING_MAX)
+		fail("%s: '%s' is out of range\n  give a size from 64k to 256M", options->flag,
+		     safe(options->value));
+	for (options->ring_size = ST_RING_MIN; options->ring_size < size;)
+		options->ring_size *= 2;
+}
+
+static void take_format(struct options *options, enum format format)
+{
+	if (options->format != FORMAT_TEXT && options->format != format)
+		usage_error(options, "--json and --csv exclude each other");
+	options->format = format;
+}
+
+static void take_common(struct options *options, int id)
+{
+	switch (id < FLAG_COMMON ? id % FLAG_LONG : id) {
+	case 'p':
+		take_pids(options);
+		break;
+	case 'G':
+		options->cgroup = options->value;
+		break;
+	case 'a':
+		options->all = true;
+		break;
+	case 'd':
+		options->duration_ns = option_time(options, NS_PER_S);
+		if (!options->duration_ns)
+			usage_error(options, "%s needs a time above zero", options->flag);
+		break;
+	case 'u':
+		options->user = options->value;
+		break;
+	case 'i':
+		options->input = options->value;
+		break;
+	case 'o':
+		options->output = options->value;
+		break;
+	case FLAG_JSON:
+	case FLAG_CSV:
+		take_format(options, id == FLAG_JSON ? FORMAT_JSON : FORMAT_CSV);
+		break;
+	case FLAG_LIMIT:
+		options->limit = option_count(options, 0, UINT32_MAX) ?: SIZE_MAX;
+		break;
+	case FLAG_LOSSY:
+		options->lossy = true;
+		break;
+	case FLAG_RING_SIZE:
+		take_ring_size(options);
+		break;
+	case FLAG_VERSION:
+		help_version();
+	default:
+		help_command(stdout, options->command, options->flags);
+		help_exit();
+	}
+}
+
+static _Noreturn void reject(const struct options *options, bool lacks_value)
+{
+	const char *word = options->argv[optind - 1];
+	struct hint hint = {};
+
+	if (lacks_value)
+		usage_error(options, "option %s needs a value", safe(word));
+	if (optopt >= BY_NAME(0))
+		usage_error(options, "option --%s takes no value",
+			    options->flags[optopt - BY_NAME(0)].name);
+	if (optopt)
+		usage_error(options, "unknown option -%s", safe((char[]){ (char)optopt, '\0' }));
+	hint.typed = strndupa(word + 2, strcspn(word + 2, "="));
+	for (const struct option *known = options->longs; known->name; known++)
+		hint_offer(&hint, known->name);
+	if (hint.best)
+		usage_error(options, "unknown option %s: did you mean --%s?", safe(word), hint.best);
+	usage_error(options, "unknown option %s", safe(word));
+}
+
+static void check_whole(struct options *options)
+{
+	int scopes = !!options->pids.count + !!options->cgroup + options->all;
+	unsigned int takes = options->command->takes;
+	bool command = options->operands && (takes & TAKES_COMMAND);
+
+	if (options->operands && !(takes & (TAKES_COMMAND | TAKES_OPERANDS)))
+		usage_error(options, "unexpected argument '%s'", safe(options->operands[0]));
+	if (scopes > 1)
+		usage_error(options, "-p, -G and -a exclude each other");
+	if (command && options->pids.count)
+		usage_error(options, "give either -p or a command ('%s'); -d limits the time",
+			    safe(options->operands[0]));
+	if (options->input && (scopes || command || options->duration_ns))
+		usage_error(options, "-i reads a recording, so a command, -p, -G, -a and -d do not apply");
+	if (options->user && !command)
+		usage_error(options, "-u needs a command to run");
+}
+
+int options_next(struct options *options)
+{
+	int id;
+
+	while ((id = getopt_long(options->argc, options->argv, options->letters, options->longs,
+				 NULL)) != -1) {
+		size_t index = 0;
+
+		if (id == '?' || id == ':')
+			reject(options, id == ':');
+		if (id >= BY_NAME(0)) {
+			index = id - BY_NAME(0);
+			snprintf(options->flag, sizeof(options->flag), "--%s",
+				 options->flags[index].name);
+		} else {
+			while (options->flags[index].id != id)
+				index++;
+			snprintf(options->flag, sizeof(options->flag), "-%c", id);
+		}
+		options->value = optarg;
+		if (index < options->own_count)
+			return options->flags[index].id;
+		take_common(options, options->flags[index].id);
+	}
+	options->operand_count = options->argc - optind;
+	options->operands = options->operand_count ? options->argv + optind : NULL;
+	check_whole(options);
+	return 0;
+}

@@ -1,0 +1,255 @@
+// SPDX-License-Identifier: GPL-2.0
+/* systrace io: asks for no more than its views need, and hands each request to them. */
+#include <sys/param.h>
+
+#include "base/fail.h"
+#include "fds.h"
+#include "log.h"
+#include "print/table.h"
+#include "settings.h"
+#include "stats.h"
+
+#define USUAL_TOP 10
+#define FLUSH_NS (250 * NS_PER_MS)
+#define PENDING_NS (250 * NS_PER_MS)	/* see ST_SYNC_PENDING */
+
+#define TOTAL_VIEWS (VIEW_USAGE | VIEW_PAGES)
+#define ROW_VIEWS (VIEW_TOP | VIEW_LOG)
+
+/* A call that was still blocked when last heard of. */
+struct pending {
+	unsigned int count;
+	struct request requests[REQUESTS_PER_CALL];
+};
+
+struct report {
+	struct io_settings settings;
+	struct io_totals totals;
+	struct io_fds fds;
+	struct io_top top;
+	struct io_log log;
+	struct io_stats stats;
+	struct st_map pending;		/* by tid */
+};
+
+static bool totals_need_requests(const struct io_settings *settings)
+{
+	return settings->views & VIEW_USAGE && settings->filter.request_flag;
+}
+
+static void take(struct session *session, const struct request *request)
+{
+	struct report *report = session->data;
+	const struct io_filter *filter = &report->settings.filter;
+	bool wanted = io_filter_request(filter, request, session->timeline);
+	unsigned int views = report->settings.views;
+
+	if (views & VIEW_FDS)
+		io_fds_add(&report->fds, request, wanted, session->timeline);
+	if (wanted && totals_need_requests(&report->settings))
+		io_totals_add_request(&report->totals, request);
+	if (!wanted || !io_filter_name(filter, request_name(request)))
+		return;
+	if (views & VIEW_TOP)
+		io_top_add(&report->top, request);
+	if (views & VIEW_LOG)
+		io_log_add(&report->log, request);
+	if (views & (VIEW_STATS | VIEW_FREQ))
+		io_stats_add(&report->stats, request);
+}
+
+static void hold(struct report *report, uint32_t tid, const struct pending *call)
+{
+	struct pending *copy = must(malloc(sizeof(*copy)));
+
+	*copy = *call;
+	for (unsigned int i = 0; i < copy->count; i++)
+		copy->requests[i].given_path = NULL;
+	*must(st_map_slot(&report->pending, tid)) = copy;
+}
+
+static void forget_pending(struct report *report)
+{
+	st_map_for_each(entry, &report->pending)
+		free(entry->value);
+	st_map_free(&report->pending);
+	report->pending = (struct st_map){};
+}
+
+static void on_event(struct session *session, const struct systrace_event *event)
+{
+	struct report *report = session->data;
+	struct pending call;
+
+	/* A call whose end was not recorded must not be left looking stuck. */
+	if (event->type == SYSTRACE_EVENT_LOST)
+		forget_pending(report);
+	else if (event->type == SYSTRACE_EVENT_CALL || event->type == SYSTRACE_EVENT_EXIT)
+		free(st_map_remove(&report->pending, event->tid));
+	if (event->type != SYSTRACE_EVENT_CALL && event->type != SYSTRACE_EVENT_ASYNC)
+		return;
+	call.count = requests_of(event, systrace_timeline_info(session->timeline), call.requests);
+	if (event->type == SYSTRACE_EVENT_CALL && event->call.pending) {
+		hold(report, event->tid, &call);
+		return;
+	}
+	for (unsigned int i = 0; i < call.count; i++)
+		take(session, &call.requests[i]);
+}
+
+static int earliest_first(const void *left, const void *right)
+{
+	const struct request *a = left, *b = right;
+
+	return ST_COMPARE(a->begin, b->begin) ?: ST_COMPARE(a->tid, b->tid) ?:
+	       ST_COMPARE(a->kind, b->kind);
+}
+
+/* The request that never came back is often the one that is being looked for. */
+static void take_unfinished(struct session *session)
+{
+	struct report *report = session->data;
+
+	ST_ARRAY(struct request) requests = {};
+
+	st_map_for_each(entry, &report->pending) {
+		const struct pending *call = entry->value;
+
+		for (unsigned int i = 0; i < call->count; i++)
+			*must(st_array_push(&requests)) = call->requests[i];
+	}
+	st_array_sort(&requests, earliest_first);
+	st_array_for_each(request, &requests) {
+		if (request->end < session->profile->wall_ns)
+			request->end = session->profile->wall_ns;
+		take(session, request);
+	}
+	st_array_free(&requests);
+	forget_pending(report);
+}
+
+static void begin_log(struct session *session)
+{
+	io_log_begin(&((struct report *)session->data)->log, session);
+}
+
+static void flush_log(struct session *session)
+{
+	table_flush(((struct report *)session->data)->log.table);
+	if (!output_flush(&session->out))
+		session_stop(session);
+}
+
+/* An open that fails has no file, so its path is all that can name it. */
+static struct st_rule *capture_paths(struct st_config *config)
+{
+	struct st_call_set opens = {};
+	struct st_rule *rules;
+	const char *bad;
+
+	st_call_set_add(&opens, "open,openat,openat2,creat", &bad);
+	rules = must(st_call_rules(&opens, 0, config));
+	config->flags &= ~ST_WATCH_ONLY_RULES;
+	return rules;
+}
+
+static void configure(struct session *session, const struct io_settings *settings)
+{
+	struct st_config *config = &session->config;
+	unsigned int views = settings->views;
+
+	config->collect = ST_COLLECT_CALLS;
+	if (views & TOTAL_VIEWS)
+		session->optional_collect |= ST_COLLECT_DETAIL;
+	if (views & ROW_VIEWS || (views & VIEW_USAGE && session->options->format != FORMAT_TEXT))
+		session->optional_collect |= ST_COLLECT_DETAIL | ST_COLLECT_PAGES;
+	config->collect |= session->optional_collect;
+	if (views & VIEW_PAGES) {
+		config->collect |= ST_COLLECT_PAGES;
+		session->optional_collect = 0;
+	}
+	if (!(views & ~TOTAL_VIEWS) && !totals_need_requests(settings))
+		return;
+
+	config->events = ST_EVENTS_PROCESS | ST_EVENTS_CALLS;
+	config->flags = ST_WATCH_ONLY_IO;
+	/* The end of a call that was reported as pending has to come through. */
+	if (!(views & VIEW_FDS))
+		config->min_duration_ns = MIN(settings->filter.min_ns, PENDING_NS);
+	session->event = on_event;
+	session->sync_pending = views & ROW_VIEWS;
+	if (views & VIEW_LOG) {
+		session->started = begin_log;
+		session->tick = flush_log;
+		session->tick_ns = FLUSH_NS;
+	}
+}
+
+static void print(struct session *session, struct report *report)
+{
+	const struct io_settings *settings = &report->settings;
+
+	if (settings->views & VIEW_LOG)
+		io_log_end(&report->log, &session->out);
+	if (totals_need_requests(settings))
+		io_totals_from_requests(&report->totals, session->profile, &settings->filter);
+	else if (settings->views & TOTAL_VIEWS)
+		io_totals_from_counters(&report->totals, session->profile, &settings->filter);
+	if (settings->views & VIEW_USAGE)
+		io_usage_print(session, &report->totals, &settings->layout);
+	if (settings->views & VIEW_PAGES)
+		io_pages_print(session, &report->totals, &settings->layout);
+	if (settings->views & VIEW_FDS)
+		io_fds_print(&report->fds, session, &settings->filter);
+	if (settings->views & VIEW_TOP)
+		io_top_print(&report->top, session);
+	if (settings->views & VIEW_STATS)
+		io_stats_print(&report->stats, &session->out);
+	if (settings->views & VIEW_FREQ)
+		io_stats_print_histograms(&report->stats, &session->out);
+}
+
+static int run(int argc, char **argv)
+{
+	struct report report = {};
+	struct options options;
+	struct session session = { .options = &options, .data = &report };
+	struct st_rule *rules = NULL;
+
+	options_begin(&options, &io_command, argc, argv);
+	io_settings_parse(&report.settings, &options);
+	report.totals.grouping = report.settings.grouping;
+	report.top.limit = options.limit ?: USUAL_TOP;
+	report.top.kinds = report.settings.filter.kinds ?: ~(1U << REQUEST_CLOSE);
+	configure(&session, &report.settings);
+	if (report.settings.views & ROW_VIEWS && !options.input)
+		rules = capture_paths(&session.config);
+
+	session_run(&session);
+	take_unfinished(&session);
+	print(&session, &report);
+
+	free(rules);
+	io_totals_free(&report.totals);
+	io_stats_free(&report.stats);
+	io_filter_free(&report.settings.filter);
+	return session_finish(&session);
+}
+
+const struct command io_command = {
+	.name = "io",
+	.summary = "Which files and peers, how many bytes, how slow?",
+	.description =
+		"Counts every byte that moves through a descriptor, io_uring and AIO included,\n"
+		"by process and by file or peer. --usage and --pages read totals that the\n"
+		"kernel keeps. The other views, and the filters on kind, latency, size and\n"
+		"time, look at each request. Views can be combined, except in CSV.\n",
+	.examples =
+		"systrace io tar cf backup.tar src\n"
+		"systrace io -a -d 10 --sort syncs\n"
+		"systrace io -p 812 --top --min 5ms\n"
+		"systrace io -i run.st --log --path '*.db' --csv\n",
+	.takes = TAKES_REPORT | TAKES_CSV | TAKES_LIMIT | TAKES_RINGS,
+	.flags = io_flags,
+	.run = run,
+};

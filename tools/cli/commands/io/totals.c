@@ -1,0 +1,277 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "base/fail.h"
+#include "totals.h"
+
+/* Equal keys are one row. Names are the profile's, so equal ones are the same pointer. */
+struct row_key {
+	const struct st_process *process;
+	const char *name;
+	enum st_type type;
+	char comm[ST_COMM_LEN + 4];
+};
+
+struct request_key {
+	uint64_t process, file;
+	const char *sync_name;
+};
+
+static void add_errnos(struct st_counts *sum, const struct st_counts *errnos)
+{
+	if (st_counts_add(sum, errnos))
+		fail_no_memory();
+}
+
+static struct io_row *row_for(struct io_rows *rows, enum io_grouping grouping,
+			      const struct st_process *process, enum st_type type, const char *name)
+{
+	struct row_key key = { .name = name, .type = type };
+	struct io_row *row;
+
+	if (grouping == GROUP_BY_PROCESS)
+		key.process = process;
+	else if (grouping == GROUP_BY_COMMAND)
+		snprintf(key.comm, sizeof(key.comm), "%s", process->comm);
+	row = must(st_dict_value(&rows->index, &key, sizeof(key), sizeof(*row)));
+	if (rows->list.count < rows->index.count) {
+		*row = (struct io_row){ .process = process, .comm = process->comm, .name = name,
+					.type = type, .serial = rows->list.count };
+		*must(st_array_push(&rows->list)) = row;
+	}
+	if (row->process != process)
+		row->process = NULL;
+	if (row->comm && strcmp(row->comm, process->comm))
+		row->comm = NULL;
+	return row;
+}
+
+static struct io_row *process_row(struct io_totals *totals, const struct st_process *process)
+{
+	return row_for(&totals->processes,
+		       totals->grouping == GROUP_BY_COMMAND ? GROUP_BY_COMMAND : GROUP_BY_PROCESS,
+		       process, ST_TYPE_NONE, NULL);
+}
+
+static enum io_class class_of(enum st_type type)
+{
+	if (type == ST_TYPE_DISK)
+		return CLASS_DISK;
+	return type == ST_TYPE_NET ? CLASS_NET : CLASS_OTHER;
+}
+
+/* sync() and msync() take no descriptor, so their rows are named for what they do. */
+static const char *name_of_sync(enum st_call_abi abi, uint32_t nr)
+{
+	char buf[ST_CALL_NAME_MAX];
+	const char *call = st_call_name(abi, nr, 0, buf);
+
+	if (!strcmp(call, "sync"))
+		return "[all files]";
+	return strcmp(call, "msync") ? NULL : "[mapped files]";
+}
+
+static void add_part(struct io_totals *totals, const struct io_row *part)
+{
+	struct io_row *const rows[] = {
+		row_for(&totals->types, GROUP_BY_FILE, part->process, part->type, NULL),
+		process_row(totals, part->process),
+		row_for(&totals->files, totals->grouping, part->process, part->type, part->name),
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
+		st_io_add(&rows[i]->io, &part->io);
+		st_file_pages_add(&rows[i]->pages, &part->pages);
+		add_errnos(&rows[i]->errnos, &part->errnos);
+		rows[i]->read_bytes[class_of(part->type)] += part->io.read_bytes;
+		rows[i]->write_bytes[class_of(part->type)] += part->io.write_bytes;
+	}
+}
+
+void io_totals_add_request(struct io_totals *totals, const struct request *request)
+{
+	struct request_key key = { request->process, request->file.id };
+	struct st_count error = { .key = request->error, .count = 1 };
+	struct io_row *part;
+
+	if (request->kind == REQUEST_SYNC && !request->async)
+		key.sync_name = name_of_sync(request->abi, request->nr);
+	/* What succeeded without a file had one that the module's table had no room for. */
+	if (request->unfinished || (!key.file && !key.sync_name && request->error))
+		return;
+	part = must(st_dict_value(&totals->requests, &key, sizeof(key), sizeof(*part)));
+	part->name = key.sync_name ?: request->file.name;
+	part->type = key.sync_name ? ST_TYPE_DISK : request->file.type;
+	part->pages.dirtied += request->pages.dirtied;
+	request_count(request, &part->io);
+	if (request->error)
+		add_errnos(&part->errnos, &(struct st_counts){ .items = &error, .count = 1 });
+}
+
+void io_totals_from_requests(struct io_totals *totals, const struct st_profile *profile,
+			     const struct io_filter *filter)
+{
+	st_dict_for_each(entry, &totals->requests) {
+		struct io_row *part = entry->value;
+		const struct st_file_use *use;
+		struct request_key key;
+
+		memcpy(&key, entry->key, sizeof(key));
+		use = key.file ? st_profile_use(profile, key.file) : NULL;
+		part->process = st_profile_process(profile, key.process) ?: &profile->overflow;
+		if (use) {
+			part->name = use->file->name;
+			part->type = use->file->type;
+		}
+		part->name = part->name ?: ST_OVERFLOW_NAME;
+		if (io_filter_name(filter, part->name))
+			add_part(totals, part);
+	}
+}
+
+/* A thread of the process, as last named in it. */
+static uint64_t thread_key(const struct st_process *process, uint32_t tid)
+{
+	return (uint64_t)process->id << 32 | tid;
+}
+
+static bool is_file(const struct st_file_use *use)
+{
+	static const struct st_file_pages no_pages;
+	static const struct st_io no_io;
+
+	if (use->file->type == ST_TYPE_LOCK || use->file->type == ST_TYPE_STACK)
+		return false;
+	return memcmp(&use->io, &no_io, sizeof(no_io)) ||
+	       memcmp(&use->pages, &no_pages, sizeof(no_pages));
+}
+
+static void add_memory(struct io_totals *totals, const struct st_process *process,
+		       const struct st_usage *usage)
+{
+	struct io_row *row;
+
+	if (!usage->pages_allocated && !usage->pages_freed)
+		return;
+	row = process_row(totals, process);
+	row->pages_allocated += usage->pages_allocated;
+	row->pages_freed += usage->pages_freed;
+}
+
+/* What a thread did before an exec counts with the main thread, since only that survives one. */
+static void add_allocations(struct io_totals *totals, const struct st_profile *profile,
+			    const struct who *who)
+{
+	st_array_for_each(process, &profile->processes) {
+		if (who_has(who, process->pid, NULL, process->comm))
+			add_memory(totals, process, &process->usage);
+	}
+	st_array_for_each(thread, &profile->threads) {
+		const struct st_process *process = thread->process;
+		bool counted = process->id && who_has(who, process->pid, NULL, process->comm);
+		int sign = who_has(who, thread->tid, thread->comm, process->comm) - counted;
+		struct st_usage change = { .pages_allocated = sign * thread->usage.pages_allocated,
+					   .pages_freed = sign * thread->usage.pages_freed };
+
+		add_memory(totals, process, &change);
+	}
+}
+
+static void add_sync_total(struct io_totals *totals, const struct st_call_total *total,
+			   const char *name)
+{
+	struct io_row part = {
+		.process = total->process, .name = name, .type = ST_TYPE_DISK,
+		.io = { .syncs = total->calls - total->errors, .errors = total->errors,
+			.io_ns = total->total_ns, .wait_ns = total->off_cpu_ns },
+		.errnos = total->counts,
+	};
+
+	add_part(totals, &part);
+}
+
+void io_totals_from_counters(struct io_totals *totals, const struct st_profile *profile,
+			     const struct io_filter *filter)
+{
+	struct st_map comms = {};
+	size_t with_files;
+
+	st_array_for_each(thread, &profile->threads)
+		*must(st_map_slot(&comms, thread_key(thread->process, thread->tid))) = thread->comm;
+	st_array_for_each(use, &profile->uses) {
+		const struct st_file *file = use->file;
+		const char *comm = st_map_get(&comms, thread_key(file->process, use->tid));
+
+		if (is_file(use) && io_filter_name(filter, file->name) &&
+		    who_has(&filter->who, use->tid, comm, file->process->comm))
+			add_part(totals, &(struct io_row){
+				.process = file->process, .name = file->name, .type = file->type,
+				.io = use->io, .pages = use->pages, .errnos = use->errnos });
+	}
+	st_array_for_each(total, &profile->calls) {
+		const char *name = name_of_sync(st_call_abi(profile->machine, total->compat), total->nr);
+		const char *comm = st_map_get(&comms, thread_key(total->process, total->tid));
+
+		if (name && io_filter_name(filter, name) &&
+		    who_has(&filter->who, total->tid, comm, total->process->comm))
+			add_sync_total(totals, total, name);
+	}
+	st_map_free(&comms);
+	with_files = totals->processes.list.count;
+	add_allocations(totals, profile, &filter->who);
+	/* --path leaves out a process that only allocated. */
+	if (filter->paths.count)
+		totals->processes.list.count = with_files;
+}
+
+static void free_rows(struct st_dict *rows)
+{
+	st_dict_for_each(entry, rows)
+		st_array_free(&((struct io_row *)entry->value)->errnos);
+	st_dict_free(rows);
+}
+
+void io_totals_free(struct io_totals *totals)
+{
+	struct io_rows *const tables[] = { &totals->types, &totals->processes, &totals->files };
+
+	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
+		free_rows(&tables[i]->index);
+		st_array_free(&tables[i]->list);
+	}
+	free_rows(&totals->requests);
+}
+
+static uint64_t weight_of(const struct io_row *row, enum io_order order, uint32_t page_size)
+{
+	const struct st_io *io = &row->io;
+	const uint64_t weights[] = {
+		[ORDER_BYTES] = io->read_bytes + io->write_bytes,
+		[ORDER_READ] = io->read_bytes,
+		[ORDER_WRITE] = io->write_bytes,
+		[ORDER_TIME] = io->io_ns,
+		[ORDER_BLOCKED] = io->wait_ns,
+		[ORDER_OPENS] = io->opens,
+		[ORDER_SYNCS] = io->syncs,
+		[ORDER_ERRORS] = io->errors,
+		[ORDER_PAGES] = (row->pages.dirtied + row->pages_allocated) * page_size +
+				row->pages.device_read_bytes,
+	};
+
+	return weights[order];
+}
+
+static int heaviest_first(const void *left, const void *right)
+{
+	const struct io_row *a = *(struct io_row *const *)left, *b = *(struct io_row *const *)right;
+
+	return ST_COMPARE(b->weight, a->weight) ?: ST_COMPARE(b->io.io_ns, a->io.io_ns) ?:
+	       ST_COMPARE(a->serial, b->serial);
+}
+
+void io_rows_sort(struct io_rows *rows, enum io_order order, uint32_t page_size)
+{
+	st_array_for_each(row, &rows->list)
+		(*row)->weight = weight_of(*row, order, page_size);
+	st_array_sort(&rows->list, heaviest_first);
+}

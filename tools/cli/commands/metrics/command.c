@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0
+/* `systrace metrics`: the machine-wide watch's totals, for Prometheus. */
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/fail.h"
+#include "metrics.h"
+#include "session/session.h"
+
+#define MODULE_FOLDER "/sys/module/" ST_MODULE_NAME
+
+static struct st_profile *read_series(void)
+{
+	struct st_profile *profile;
+	struct st_watch watch;
+	void *bytes;
+	size_t size;
+	int err;
+
+	/* Loading it just for this would give counters that begin at zero every time. */
+	if (access(MODULE_FOLDER, F_OK))
+		fail("the module is not loaded, and metrics are what it has counted since loading\n"
+		     "  load it to stay: modprobe systrace (add watch=time to count only time)");
+	session_open_watch(&watch);
+	err = st_watch_snapshot(&watch, ST_SNAPSHOT_SERIES, &bytes, &size);
+	st_watch_close(&watch);
+	if (err == -ENODATA)
+		fail("the module is loaded with watch=none, so it keeps no machine-wide totals\n"
+		     "  echo all > " MODULE_FOLDER "/parameters/watch (or time, to count only time)");
+	if (err)
+		fail("cannot read the module's totals: %s", strerror(-err));
+	err = st_profile_parse(bytes, size, &profile);
+	if (err)
+		fail("cannot parse the module's totals: %s", strerror(-err));
+	free(bytes);
+	return profile;
+}
+
+static int run(int argc, char **argv)
+{
+	struct st_profile *profile;
+	struct options options;
+	struct output out;
+
+	options_begin(&options, &metrics_command, argc, argv);
+	while (options_next(&options))
+		continue;
+	profile = read_series();
+	if (options.output && strcmp(options.output, "-") != 0) {
+		metrics_write(options.output, profile);
+	} else {
+		output_open(&out, NULL, FORMAT_TEXT, OUTPUT_BARE);
+		metrics_print(out.file, profile);
+		output_close(&out);
+	}
+	st_profile_free(profile);
+	return EXIT_SUCCESS;
+}
+
+const struct command metrics_command = {
+	.name = "metrics",
+	.summary = "Totals for Prometheus",
+	.description =
+		"Prints counters of time, bytes and losses by cgroup and command. They are the\n"
+		"machine-wide watch's, so the module must be loaded with watch=all or\n"
+		"watch=time. -o replaces a file atomically, for node_exporter's textfile\n"
+		"collector. The parameter max_series bounds the number of series.\n",
+	.examples =
+		"systrace metrics\n"
+		"systrace metrics -o /var/lib/prometheus/node-exporter/systrace.prom\n",
+	.takes = TAKES_OUTPUT,
+	.run = run,
+};

@@ -1,0 +1,201 @@
+// SPDX-License-Identifier: GPL-2.0
+/* systrace record */
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/fail.h"
+#include "base/units.h"
+#include "calls.h"
+#include "record/recorder.h"
+#include "session/session.h"
+#include "target.h"
+#include "unwind.h"
+
+enum { FLAG_ENV = FLAG_LONG, FLAG_MAX_STACK, FLAG_STRINGS, FLAG_NO_CALLS, FLAG_NO_STATES };
+
+struct record {
+	struct target target;
+	struct st_recorder_options options;
+	struct st_recorder *recorder;
+	uint64_t size;
+	int error;
+	bool force, quiet;
+};
+
+static void start(struct session *session)
+{
+	struct record *record = session->data;
+
+	ST_ARRAY(char) command = {};
+	int err;
+
+	for (char **word = session->options->operands; word && *word; word++)
+		memcpy(must(st_array_extend(&command, strlen(*word) + 1)), *word, strlen(*word));
+	record->options.output = record->target.fd;
+	record->options.command = command.items;
+	record->options.command_size = command.count;
+	err = st_recorder_open(&record->recorder, session->watch->fd, &session->config,
+			       &record->options);
+	st_array_free(&command);
+	if (err == -ENOMEM)
+		fail("there is no memory to map the rings\n  give a smaller --ring-size");
+	if (err)
+		fail("cannot record to %s: %s\n  make room, or name another file with -o",
+		     safe(record->target.name), strerror(-err));
+}
+
+static void note_failure(struct record *record, int err, bool goes_on)
+{
+	if (!err || record->error)
+		return;
+	record->error = err;
+	warning("cannot write to %s: %s\n  recording has stopped%s: make room, or try --compress or --no-calls",
+		safe(record->target.name), strerror(-err), goes_on ? ", but the command goes on" : "");
+}
+
+static void drain(struct session *session)
+{
+	struct record *record = session->data;
+
+	target_keep(&record->target);
+	note_failure(record, st_recorder_pump(record->recorder), session->child);
+}
+
+static void stop(struct session *session, const void *snapshot, size_t size)
+{
+	struct record *record = session->data;
+
+	note_failure(record, st_recorder_close(record->recorder, &record->size), false);
+	if (close(record->target.fd))
+		note_failure(record, -errno, false);
+}
+
+static void tell(const struct record *record, struct session *session)
+{
+	const struct st_profile *profile = session->profile;
+	struct output errors;
+
+	if (record->error) {
+		warning("%s holds only the first %s of the run", safe(record->target.name),
+			human_size(record->size).text);
+		session->exit_status = EXIT_FAILED;
+		return;
+	}
+	if (!record->quiet)
+		warning("recorded %s process%s over %s to %s (%s)%s",
+			human_count(profile->processes.count).text,
+			profile->processes.count == 1 ? "" : "es", human_time(profile->wall_ns).text,
+			safe(record->target.name), human_size(record->size).text,
+			profile->lost ? "" : "; nothing was lost");
+	output_open(&errors, NULL, FORMAT_TEXT, OUTPUT_STDERR | OUTPUT_BARE);
+	errors.profile = profile;
+	output_close(&errors);
+}
+
+static void parse(struct record *record, struct options *options, struct st_config *config)
+{
+	int id;
+
+	while ((id = options_next(options))) {
+		switch (id) {
+		case 'f':
+			record->force = true;
+			break;
+		case 'q':
+			record->quiet = true;
+			break;
+		case 'z':
+			record->options.compress = true;
+			break;
+		case FLAG_ENV:
+			config->events |= ST_EVENTS_ENV;
+			break;
+		case FLAG_MAX_STACK:
+			record->options.max_stack = option_count(options, 0, ST_CHAIN_MAX);
+			break;
+		case FLAG_STRINGS:
+			record->options.strings = option_count(options, 0, ST_CAPTURE_MAX);
+			break;
+		case FLAG_NO_CALLS:
+			config->events &= ~ST_EVENTS_CALLS;
+			break;
+		case FLAG_NO_STATES:
+			config->events &= ~ST_EVENTS_STATE;
+			break;
+		default:
+			break;
+		}
+	}
+	if (!(config->events & ST_EVENTS_CALLS) &&
+	    (record->options.max_stack || record->options.strings))
+		fail("--max-stack and --strings add to each call, which --no-calls leaves out\n"
+		     "  give one or the other");
+}
+
+static int run(int argc, char **argv)
+{
+	struct record record = {};
+	struct options options;
+	struct session session = {
+		.options = &options,
+		.config.collect = ST_COLLECT_CALLS | ST_COLLECT_DETAIL | ST_COLLECT_PAGES |
+				  ST_COLLECT_STACKS,
+		.config.events = ST_EVENTS_PROCESS | ST_EVENTS_STATE | ST_EVENTS_CALLS |
+				 ST_EVENTS_SIGNALS | ST_EVENTS_MAPS,
+		.no_output = true,
+		.data = &record,
+		.started = start,
+		.drain = drain,
+		.stopped = stop,
+	};
+	struct st_rule *rules = NULL;
+
+	options_begin(&options, &record_command, argc, argv);
+	parse(&record, &options, &session.config);
+	if (session.config.events & ST_EVENTS_CALLS)
+		rules = must(st_call_rules(NULL, record.options.strings, &session.config));
+	session.config.stack_size = st_call_stack_size(record.options.max_stack);
+	if (options.operands || options.pids.count || options.cgroup || options.all)
+		target_open(&record.target, options.output ?: DEFAULT_RECORDING, record.force);
+
+	session_run(&session);
+	free(rules);
+	tell(&record, &session);
+	return session_finish(&session);
+}
+
+static const struct flag flags[] = {
+	{ 'f', "force", NULL, "replace the file if it exists" },
+	{ 'z', "compress", NULL, "compress with zstd" },
+	{ FLAG_ENV, "env", NULL, "keep each program's environment, secrets and all" },
+	{ FLAG_MAX_STACK, "max-stack", "N", "keep enough of each call's user stack for N frames" },
+	{ FLAG_STRINGS, "strings", "N", "keep the first N bytes of buffers, up to 4096" },
+	{ FLAG_NO_CALLS, "no-calls", NULL,
+	  "keep only the totals of syscalls, not each one; trace and io --log then have nothing to show" },
+	{ FLAG_NO_STATES, "no-states", NULL,
+	  "keep only the totals of time, not each wait; why then has nothing to show" },
+	{ 'q', "quiet", NULL, "say nothing unless something was lost" },
+	{}
+};
+
+const struct command record_command = {
+	.name = "record",
+	.summary = "Save a run, to ask any question of it later",
+	.description =
+		"Writes all that every report needs to " DEFAULT_RECORDING ", or to the file that -o\n"
+		"names ('-' for a pipe). Only its owner can read it. Each report takes it with\n"
+		"-i, on any machine, with neither root nor the module.\n"
+		"\n"
+		"A watched command or process waits when the rings are full, so nothing is\n"
+		"lost. With --lossy, -a or -G, events are dropped and counted instead, and the\n"
+		"totals stay exact. If systrace is killed or the disk fills, the workload goes\n"
+		"on, and the recording so far can be read.\n",
+	.examples =
+		"systrace record make -j8 && systrace why -i " DEFAULT_RECORDING "\n"
+		"systrace record -z --no-calls -o night.data -a -d 8h\n"
+		"systrace record --max-stack 16 -p 812 -d 10\n",
+	.takes = TAKES_COMMAND | TAKES_SCOPE | TAKES_OUTPUT | TAKES_RINGS,
+	.flags = flags,
+	.run = run,
+};

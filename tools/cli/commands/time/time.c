@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0
+/* systrace time: the buckets, and the order of the report. */
+#include "base/fail.h"
+#include "names.h"
+#include "report.h"
+#include "session/session.h"
+
+#define REASONS_SHOWN 3
+
+static void print_headline(const struct time_view *view, const struct st_thread *total)
+{
+	const struct st_profile *profile = view->profile;
+	size_t processes = profile->processes.count;
+	size_t threads = profile->threads.count - !!profile->overflow.thread_count;
+	const char *bold = output_colour(view->out, COLOUR_BOLD);
+
+	fprintf(view->out->file, "%s%s wall%s, %.2f CPUs busy, %s%s process%s, %s%s thread%s\n",
+		bold, time_words(view, profile->wall_ns).text, output_colour(view->out, COLOUR_NONE),
+		profile->wall_ns ? (double)total->bucket_ns[ST_BUCKET_ONCPU] / (double)profile->wall_ns : 0,
+		human_count(processes).text, profile->overflow.thread_count ? "+" : "",
+		processes == 1 ? "" : "es", human_count(threads).text,
+		profile->overflow.thread_count ? "+" : "", threads == 1 ? "" : "s");
+	view->out->spaced = true;
+}
+
+static void print_part(struct table *table, const char *name, uint64_t ns, uint64_t counted)
+{
+	cell_text(table, "");
+	cell_colour(table, COLOUR_DIM);
+	cell_format(table, "  %s", name);
+	cell_colour(table, COLOUR_DIM);
+	cell_uint(table, ns);
+	cell_colour(table, COLOUR_DIM);
+	cell_share(table, ns, counted);
+	cell_null(table);
+}
+
+/* The largest reasons of a bucket. They are taken out of @total as they are printed. */
+static void print_parts(const struct time_view *view, struct table *table, struct st_thread *total,
+			enum st_bucket bucket, uint64_t counted)
+{
+	uint64_t least = view->verbose ? 0 : counted / 200;
+
+	for (int shown = 0; view->verbose || shown < REASONS_SHOWN; shown++) {
+		int best = -1;
+
+		for (int reason = ST_REASON_ONCPU + 1; reason < ST_REASONS; reason++)
+			if (st_reason_bucket(reason) == bucket && total->reason_ns[reason] > least &&
+			    (best < 0 || total->reason_ns[reason] > total->reason_ns[best]))
+				best = reason;
+		if (best < 0 || best == ST_REASON_FAULT)
+			return;
+		print_part(table, st_reason_name(best), total->reason_ns[best], counted);
+		total->reason_ns[best] = 0;
+	}
+}
+
+static void print_buckets(const struct time_view *view, struct st_thread total)
+{
+	static const struct column columns[] = {
+		{ NULL, "", COLUMN_TEXT },
+		{ NULL, "", COLUMN_TEXT },
+		{ NULL, "", COLUMN_TIME, COLUMN_SPARSE },
+		{ NULL, "", COLUMN_SHARE, COLUMN_SPARSE },
+		{ NULL, "", COLUMN_BAR, 0, 30 },
+	};
+	char *heading = format_text("Where the threads' %s went",
+				    time_words(view, total.lifetime_ns).text);
+	struct table *table = time_table(view, NULL, heading, columns, ARRAY_SIZE(columns));
+
+	for (int bucket = 0; bucket < ST_BUCKETS; bucket++) {
+		uint64_t ns = total.bucket_ns[bucket];
+
+		cell_colour(table, COLOUR_BUCKET + bucket);
+		cell_text(table, st_bucket_name(bucket));
+		cell_text(table, time_bucket_label(bucket));
+		cell_uint(table, ns);
+		cell_share(table, ns, total.lifetime_ns);
+		cell_colour(table, COLOUR_BUCKET + bucket);
+		cell_share(table, ns, total.lifetime_ns);
+		print_parts(view, table, &total, bucket, total.lifetime_ns);
+	}
+	table_end(table);
+	free(heading);
+}
+
+static void print_set_apart(const struct time_view *view, const struct st_thread *total)
+{
+	uint64_t children = total->reason_ns[ST_REASON_CHILD];
+	uint64_t idle = total->reason_ns[ST_REASON_IDLE];
+	FILE *file = view->out->file;
+
+	if (!children && !idle)
+		return;
+	fputs("  Set apart: ", file);
+	if (children)
+		fprintf(file, "%s waiting for children%s", time_words(view, children).text,
+			idle ? ", " : "");
+	if (idle)
+		fprintf(file, "%s of idle kernel threads", time_words(view, idle).text);
+	fputs(".\n", file);
+}
+
+static void print_totals(struct json *json, const struct st_thread *total)
+{
+	json_begin_object(json, "totals");
+	json_uint(json, "lifetime_ns", total->lifetime_ns);
+#define BUCKET_MEMBER(id, name) json_uint(json, name "_ns", total->bucket_ns[ST_BUCKET_##id]);
+	ST_BUCKET_LIST(BUCKET_MEMBER)
+	time_print_reasons(json, "reasons", total->reason_ns);
+	json_end(json);
+}
+
+static void print_report(const struct time_view *view)
+{
+	const struct st_thread total = time_total(view->profile);
+	enum format format = view->out->format;
+	struct st_thread counted = total;
+
+	for (int reason = 0; reason < ST_REASONS; reason++) {
+		if (!time_is_set_apart(reason))
+			continue;
+		counted.lifetime_ns -= total.reason_ns[reason];
+		counted.bucket_ns[st_reason_bucket(reason)] -= total.reason_ns[reason];
+		counted.reason_ns[reason] = 0;
+	}
+	if (format == FORMAT_TEXT) {
+		print_headline(view, &total);
+		print_buckets(view, counted);
+		print_set_apart(view, &total);
+	} else if (format == FORMAT_JSON) {
+		print_totals(output_json(view->out), &total);
+	}
+	if (format != FORMAT_CSV) {
+		time_print_commands(view, counted.lifetime_ns);
+		time_print_waits(view, counted.lifetime_ns);
+	}
+	if (view->verbose || format != FORMAT_TEXT)
+		time_print_tasks(view);
+	if (view->verbose && format != FORMAT_CSV)
+		time_print_stacks(view);
+}
+
+static int run(int argc, char **argv)
+{
+	struct options options;
+	struct session session = { .options = &options, .optional_collect = ST_COLLECT_STACKS };
+	struct time_view view = { .out = &session.out, .options = &options };
+	int id;
+
+	options_begin(&options, &time_command, argc, argv);
+	while ((id = options_next(&options))) {
+		time_take_flag(&view, &options, id);
+		view.verbose |= id == 's';
+	}
+	session.config.collect = view.verbose ? ST_COLLECT_STACKS : 0;
+	session_run(&session);
+	view.profile = session.profile;
+	print_report(&view);
+	return session_finish(&session);
+}
+
+const struct command time_command = {
+	.name = "time",
+	.summary = "Where did the time go?",
+	.description =
+		"Splits every thread's life into eight buckets, each with its reasons, and names\n"
+		"the costliest commands and the files, peers and locks waited on longest. Time\n"
+		"spent waiting for children is set apart. It adds nothing to a syscall.\n"
+		"With -v, waits that fit no reason are listed with their kernel stacks.\n",
+	.examples =
+		"systrace time make -j8\n"
+		"systrace time -v -s disk -p 812 -d 10\n"
+		"sudo systrace time -u \"$USER\" --json ./test.sh | jq .totals\n",
+	.takes = TAKES_REPORT | TAKES_CSV | TAKES_LIMIT,
+	.flags = time_flags,
+	.run = run,
+};

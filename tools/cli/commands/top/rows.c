@@ -1,0 +1,230 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "base/fail.h"
+#include "base/units.h"
+#include "names.h"
+#include "top.h"
+
+const char *const top_sort_keys[TOP_SORTS] = {
+	"busy", "io", "blocked", "pid", "command",
+	"cpu", "ulock", "uwait", "klock", "kwait", "net", "disk", "faults",
+};
+
+/* Ids are reused, so a thread is known by its beginning too. */
+struct identity {
+	uint64_t process, begin, tid;
+};
+
+static struct identity identify(const struct st_thread *thread)
+{
+	return (struct identity){ thread->process->key, thread->begin, thread->tid };
+}
+
+static uint64_t rise(uint64_t now, uint64_t before)
+{
+	return now > before ? now - before : 0;
+}
+
+uint64_t top_rate(const struct top *top, uint64_t amount)
+{
+	return top->interval_ns ? (__uint128_t)amount * NS_PER_S / top->interval_ns : 0;
+}
+
+/* A wait for the machine says more than a wait for work. */
+static int weight(const struct st_thread *thread)
+{
+	static const int weights[ST_BUCKETS] = {
+		[ST_BUCKET_DISK] = 6, [ST_BUCKET_KLOCK] = 6, [ST_BUCKET_FAULTS] = 6,
+		[ST_BUCKET_ONCPU] = 5, [ST_BUCKET_KWAIT] = 4, [ST_BUCKET_NET] = 3,
+		[ST_BUCKET_UWAIT] = 2, [ST_BUCKET_ULOCK] = 1,
+	};
+
+	return thread->reason == ST_REASON_ENDED ? 0 : weights[st_reason_bucket(thread->reason)];
+}
+
+static void add_row(struct top_row *sum, const struct top_row *row)
+{
+	if (!sum->thread || weight(row->thread) > weight(sum->thread))
+		sum->thread = row->thread;
+	sum->threads += row->threads;
+	sum->lifetime_ns += row->lifetime_ns;
+	sum->idle_ns += row->idle_ns;
+	for (int bucket = 0; bucket < ST_BUCKETS; bucket++)
+		sum->bucket_ns[bucket] += row->bucket_ns[bucket];
+}
+
+static struct top_row thread_row(const struct st_thread *now, const struct st_thread *before)
+{
+	struct top_row row = {
+		.process = now->process, .thread = now, .comm = now->comm, .id = now->tid,
+		.threads = now->tid && now->reason != ST_REASON_ENDED,
+		.idle_ns = rise(now->reason_ns[ST_REASON_IDLE], before->reason_ns[ST_REASON_IDLE]),
+	};
+
+	for (int bucket = 0; bucket < ST_BUCKETS; bucket++) {
+		row.bucket_ns[bucket] = rise(now->bucket_ns[bucket], before->bucket_ns[bucket]);
+		row.lifetime_ns += row.bucket_ns[bucket];
+	}
+	return row;
+}
+
+/* The overflow row has taken in the threads that are gone, with the time already shown. */
+static struct st_thread folded_before(const struct st_dict *earlier)
+{
+	struct st_thread sum = {};
+
+	st_dict_for_each(entry, earlier) {
+		const struct st_thread *gone = entry->value;
+
+		for (int bucket = 0; gone && bucket < ST_BUCKETS; bucket++)
+			sum.bucket_ns[bucket] += gone->bucket_ns[bucket];
+	}
+	return sum;
+}
+
+static struct st_thread claim(struct st_dict *earlier, const struct st_thread *thread)
+{
+	struct identity key = identify(thread);
+	struct st_dict_entry *entry = must(st_dict_add(earlier, &key, sizeof(key)));
+	const struct st_thread *before = entry->value;
+
+	entry->value = NULL;
+	return before ? *before : (struct st_thread){};
+}
+
+static uint64_t place_of(const struct top *top, const struct st_process *process, uint32_t tid)
+{
+	return (uint64_t)process->id << 32 | (top->by_thread ? tid : 0);
+}
+
+static void add_threads(struct top *top, struct st_map *places)
+{
+	struct st_dict earlier = {};
+
+	for (size_t i = 0; top->before && i < top->before->threads.count; i++) {
+		struct identity key = identify(&top->before->threads.items[i]);
+
+		must(st_dict_add(&earlier, &key, sizeof(key)))->value = &top->before->threads.items[i];
+	}
+	st_array_for_each(thread, &top->now->threads) {
+		struct st_thread before = thread->process->id ? claim(&earlier, thread) :
+								folded_before(&earlier);
+		struct top_row row = thread_row(thread, &before);
+		const struct st_process *process = thread->process;
+		void **place;
+
+		if (!row.threads && !row.lifetime_ns)
+			continue;
+		place = must(st_map_slot(places, place_of(top, process, thread->tid)));
+		if (!*place) {
+			*must(st_array_push(&top->rows)) = (struct top_row){
+				.process = process, .id = top->by_thread ? thread->tid : process->pid,
+				.comm = top->by_thread ? thread->comm : process->comm,
+			};
+			*place = (void *)top->rows.count;
+		}
+		add_row(&top->rows.items[(size_t)*place - 1], &row);
+		add_row(&top->total, &row);
+	}
+	st_dict_free(&earlier);
+}
+
+static void add_io(struct top *top, const struct st_map *places)
+{
+	st_array_for_each(use, &top->now->uses) {
+		const struct st_file_use *was = top->before ? st_profile_use(top->before, use->id) : NULL;
+		size_t place = (size_t)st_map_get(places, place_of(top, use->file->process, use->tid));
+		uint64_t read = rise(use->io.read_bytes, was ? was->io.read_bytes : 0);
+		uint64_t written = rise(use->io.write_bytes, was ? was->io.write_bytes : 0);
+
+		/* What the overflow row gains is mostly old. */
+		if (!place || !use->file->process->id)
+			continue;
+		top->rows.items[place - 1].read_bytes += read;
+		top->rows.items[place - 1].write_bytes += written;
+		top->total.read_bytes += read;
+		top->total.write_bytes += written;
+	}
+}
+
+static uint64_t sort_value(const struct top *top, const struct top_row *row)
+{
+	const uint64_t *ns = row->bucket_ns;
+
+	switch ((int)top->sort) {
+	case TOP_SORT_BUSY:
+		return rise(row->lifetime_ns,
+			    ns[ST_BUCKET_UWAIT] + ns[ST_BUCKET_ULOCK] + ns[ST_BUCKET_NET] + row->idle_ns);
+	case TOP_SORT_IO:
+		return row->read_bytes + row->write_bytes;
+	case TOP_SORT_BLOCKED:
+		return row->threads && row->thread->reason != ST_REASON_ONCPU &&
+		       row->thread->reason != ST_REASON_IDLE ? top_state_ns(top, row->thread) : 0;
+	case TOP_SORT_PID:
+	case TOP_SORT_COMMAND:
+		return 0;
+	case TOP_SORT_BUCKET + ST_BUCKET_KWAIT:
+		return rise(ns[ST_BUCKET_KWAIT], row->idle_ns);
+	default:
+		return ns[top->sort - TOP_SORT_BUCKET];
+	}
+}
+
+static int by_view(const void *left, const void *right, void *data)
+{
+	const struct top_row *a = left, *b = right;
+	const struct top *top = data;
+	bool ranked = top->sort != TOP_SORT_PID && top->sort != TOP_SORT_COMMAND;
+	uint64_t value_a = sort_value(top, a), value_b = sort_value(top, b);
+
+	return ST_COMPARE(value_b, value_a) ?:
+	       (top->sort == TOP_SORT_COMMAND ? strcmp(a->comm, b->comm) : 0) ?:
+	       (ranked ? ST_COMPARE(a->process->flags & ST_PROCESS_KERNEL,
+				    b->process->flags & ST_PROCESS_KERNEL) : 0) ?:
+	       ST_COMPARE(a->id, b->id);
+}
+
+static bool passes(const struct top *top, const struct top_row *row)
+{
+	uint64_t pid;
+
+	return strcasestr(row->comm, top->filter) || strcasestr(row->process->comm, top->filter) ||
+	       (parse_count(top->filter, &pid) && (pid == row->id || pid == row->process->pid));
+}
+
+void top_build(struct top *top)
+{
+	struct st_map places = {};
+	size_t kept = 0;
+
+	top->rows.count = 0;
+	top->total = (struct top_row){};
+	if (!top->now)
+		return;
+	add_threads(top, &places);
+	add_io(top, &places);
+	st_map_free(&places);
+	st_array_for_each(row, &top->rows)
+		if (passes(top, row))
+			top->rows.items[kept++] = *row;
+	top->rows.count = kept;
+	if (kept)
+		qsort_r(top->rows.items, kept, sizeof(struct top_row), by_view, top);
+}
+
+void top_advance(struct top *top, struct st_profile *profile)
+{
+	st_profile_free(top->before);
+	top->before = top->now;
+	top->now = profile;
+	top->interval_ns = rise(profile->end, top->before ? top->before->end : profile->begin);
+	top_build(top);
+}
+
+void top_free(struct top *top)
+{
+	st_profile_free(top->before);
+	st_profile_free(top->now);
+	st_array_free(&top->rows);
+}

@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* systrace top: the change between two snapshots, as rows. */
+#ifndef CLI_TOP_H
+#define CLI_TOP_H
+
+#include "print/table.h"
+
+enum top_sort {
+	TOP_SORT_BUSY,
+	TOP_SORT_IO,
+	TOP_SORT_BLOCKED,
+	TOP_SORT_PID,
+	TOP_SORT_COMMAND,
+	TOP_SORT_BUCKET,
+	TOP_SORTS = TOP_SORT_BUCKET + ST_BUCKETS
+};
+
+/* A process or a thread over the last interval. */
+struct top_row {
+	const struct st_process *process;
+	const struct st_thread *thread;	/* of a process: the one that says most about it now */
+	const char *comm;
+	uint32_t id;			/* the pid or the tid */
+	uint32_t threads;		/* alive */
+	uint64_t lifetime_ns, bucket_ns[ST_BUCKETS];
+	uint64_t idle_ns;		/* the part of kwait that is a kernel thread's rest */
+	uint64_t read_bytes, write_bytes;
+};
+
+struct top {
+	bool by_thread;
+	enum top_sort sort;
+	char filter[64];		/* a part of the command, or a whole pid */
+
+	struct st_profile *before, *now;	/* "before" is NULL at first */
+	uint64_t interval_ns;
+	struct top_row total;
+
+	ST_ARRAY(struct top_row) rows;
+};
+
+/* rows.c */
+extern const char *const top_sort_keys[TOP_SORTS];
+/* Makes @profile the present one, and owns it. */
+void top_advance(struct top *top, struct st_profile *profile);
+/* Makes the rows anew, after the view has changed. */
+void top_build(struct top *top);
+void top_free(struct top *top);
+uint64_t top_rate(const struct top *top, uint64_t amount);
+
+/* describe.c */
+extern const char top_letters[ST_BUCKETS + 1];
+/* Fills @bar with @width letters, one for each like share of the row's time, and a NUL. */
+void top_bar(const struct top_row *row, char *bar, unsigned int width);
+/* "uwait.pipe", "running" or "ended". */
+const char *top_state(const struct st_thread *thread);
+/* What it waits on, or NULL. */
+const char *top_object(const struct st_thread *thread);
+uint64_t top_state_ns(const struct top *top, const struct st_thread *thread);
+/* The state began before the watch, so it has lasted longer than top_state_ns(). */
+bool top_state_is_older(const struct st_thread *thread);
+
+/* print.c */
+void top_print(const struct top *top, struct output *out, size_t limit);
+/* Text only: the threads, files and calls of a process since the watch began. */
+void top_print_process(const struct top *top, struct output *out, const struct st_process *process);
+
+#endif /* CLI_TOP_H */

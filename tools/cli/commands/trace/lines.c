@@ -1,0 +1,236 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdio_ext.h>
+#include <sys/wait.h>
+
+#include "base/fail.h"
+#include "base/units.h"
+#include "decode/decode.h"
+#include "lines.h"
+#include "names.h"
+
+/* Less than the output's buffer, so that a command that shares it never cuts into a line. */
+#define BATCH_SIZE	(32 << 10)
+#define STACK_INDENT	37
+#define NO_DURATION	UINT64_MAX
+
+static uint64_t since_begin(const struct lines *lines, uint64_t time)
+{
+	return time > lines->info->begin ? time - lines->info->begin : 0;
+}
+
+static void put_ms(struct text *text, uint64_t ns, unsigned int width)
+{
+	text_padded(text, ns / NS_PER_MS, width, ' ');
+	text_char(text, '.');
+	text_padded(text, ns % NS_PER_MS / NS_PER_US, 3, '0');
+}
+
+static void put_times(struct lines *lines, uint64_t time, uint64_t duration)
+{
+	struct text *text = &lines->text;
+
+	put_ms(text, since_begin(lines, time) + (lines->full_time ? lines->info->begin_realtime : 0), 6);
+	if (duration == NO_DURATION) {
+		text_add(text, " (         ): ");
+		return;
+	}
+	text_add(text, " (");
+	put_ms(text, duration, 2);
+	text_add(text, " ms): ");
+}
+
+static void put_head(struct lines *lines, const struct systrace_event *event, uint64_t time,
+		     uint64_t duration)
+{
+	put_times(lines, time, duration);
+	text_name(&lines->text, *event->comm ? event->comm : "?");
+	text_char(&lines->text, '/');
+	text_uint(&lines->text, event->tid);
+	text_char(&lines->text, ' ');
+}
+
+static void text_call(struct lines *lines, const struct systrace_event *event)
+{
+	const struct systrace_call *call = &event->call;
+	unsigned int machine = lines->info->machine;
+	/* A filter may have hidden the first half. */
+	bool continued = call->continued && st_map_remove(&lines->pending, event->tid);
+
+	if (call->pending)
+		*must(st_map_slot(&lines->pending, event->tid)) = lines;
+	put_head(lines, event, call->begin,
+		 call->pending || call->no_return ? NO_DURATION : call->end - call->begin);
+	if (continued && !call->pending)
+		decode_continued(&lines->text, call, machine);
+	else
+		decode_call(&lines->text, call, machine);
+	text_char(&lines->text, '\n');
+	if (lines->max_stack)
+		decode_stack(&lines->text, event, machine, lines->max_stack, STACK_INDENT);
+}
+
+static void text_lost(struct lines *lines, const struct systrace_event *event)
+{
+	const struct systrace_lost *lost = &event->lost;
+	struct text *text = &lines->text;
+
+	put_times(lines, event->time, NO_DURATION);
+	text_add(text, output_colour(lines->out, COLOUR_WARN));
+	text_add(text, "!!! LOST ");
+	if (lost->kind == SYSTRACE_LOST_RING) {
+		text_uint(text, lost->count);
+		text_char(text, ' ');
+		text_add(text, st_loss_text(lost->cause));
+		text_add(text, " in the last ");
+		put_ms(text, event->time > lost->since ? event->time - lost->since : 0, 1);
+		text_add(text, " ms");
+	} else if (lost->kind == SYSTRACE_LOST_CUT) {
+		text_add(text, "the end of the recording");
+	} else {
+		text_uint(text, lost->count);
+		text_add(text, " damaged bytes of the recording");
+	}
+	text_add(text, " !!!");
+	text_add(text, output_colour(lines->out, COLOUR_NONE));
+	text_char(text, '\n');
+}
+
+static void text_event(struct lines *lines, const struct systrace_event *event)
+{
+	struct text *text = &lines->text;
+
+	switch (event->type) {
+	case SYSTRACE_EVENT_CALL:
+		text_call(lines, event);
+		break;
+	case SYSTRACE_EVENT_SIGNAL:
+		put_head(lines, event, event->at, NO_DURATION);
+		text_add(text, "--- ");
+		decode_signal_event(text, &event->signal);
+		text_add(text, " ---\n");
+		break;
+	case SYSTRACE_EVENT_EXIT:
+		put_head(lines, event, event->at, NO_DURATION);
+		text_add(text, "+++ ");
+		decode_status(text, event->exit.status);
+		text_add(text, " +++\n");
+		break;
+	default:
+		text_lost(lines, event);
+	}
+}
+
+static struct json *json_head(struct lines *lines, const char *type,
+			      const struct systrace_event *event, uint64_t time)
+{
+	struct json *json = output_json(lines->out);
+
+	json_begin_object(json, NULL);
+	json_text(json, "type", type);
+	json_uint(json, "time_ns", since_begin(lines, time));
+	if (lines->full_time)
+		json_text(json, "time",
+			  rfc3339(lines->info->begin_realtime + since_begin(lines, time)).text);
+	json_int(json, "cpu", event->cpu);
+	json_uint(json, "tid", event->tid);
+	json_uint(json, "pid", event->pid);
+	if (event->tid)
+		json_text(json, "comm", event->comm);
+	return json;
+}
+
+static void json_signal_members(struct json *json, const struct systrace_signal *signal)
+{
+	struct text name = {};
+
+	decode_signal_name(&name, signal->signo);
+	json_int(json, "signal", signal->signo);
+	json_bytes(json, "signal_name", name.bytes, name.length);
+	json_int(json, "code", signal->code);
+	json_int(json, "sender_pid", signal->sender_pid);
+	json_int(json, "status", signal->status);
+	json_uint(json, "address", signal->address);
+	text_free(&name);
+}
+
+static void json_exit_members(struct json *json, const struct systrace_exit *exit)
+{
+	if (WIFEXITED(exit->status)) {
+		json_uint(json, "exit_status", WEXITSTATUS(exit->status));
+		json_null(json, "signal");
+	} else {
+		json_null(json, "exit_status");
+		json_uint(json, "signal", WTERMSIG(exit->status));
+	}
+	json_boolean(json, "last", exit->last);
+}
+
+static void json_event(struct lines *lines, const struct systrace_event *event)
+{
+	const struct systrace_call *call = &event->call;
+	struct json *json;
+
+	switch (event->type) {
+	case SYSTRACE_EVENT_CALL:
+		json = json_head(lines, call->pending ? "pending" : "call", event, call->begin);
+		decode_call_json(json, call, lines->info->machine);
+		if (lines->max_stack)
+			decode_stack_json(json, event, lines->info->machine, lines->max_stack);
+		break;
+	case SYSTRACE_EVENT_SIGNAL:
+		json = json_head(lines, "signal", event, event->at);
+		json_signal_members(json, &event->signal);
+		break;
+	case SYSTRACE_EVENT_EXIT:
+		json = json_head(lines, "exit", event, event->at);
+		json_exit_members(json, &event->exit);
+		break;
+	default:
+		json = json_head(lines, "lost", event, event->time);
+		json_text(json, "cause", event->lost.kind == SYSTRACE_LOST_RING ?
+					 st_loss_key(event->lost.cause) : "recording");
+		json_uint(json, "count", event->lost.count);
+		json_uint(json, "since_ns", since_begin(lines, event->lost.since));
+	}
+	json_end(json);
+}
+
+bool lines_flush(struct lines *lines)
+{
+	if (lines->text.length)
+		fwrite(lines->text.bytes, 1, lines->text.length, lines->out->file);
+	lines->text.length = 0;
+	return output_flush(lines->out);
+}
+
+bool lines_print(struct lines *lines, const struct systrace_event *event)
+{
+	if (lines->out->format == FORMAT_JSON)
+		json_event(lines, event);
+	else
+		text_event(lines, event);
+	return lines->text.length + __fpending(lines->out->file) < BATCH_SIZE || lines_flush(lines);
+}
+
+void lines_sum_up(struct lines *lines, const struct st_profile *profile)
+{
+	struct json *json;
+
+	lines_flush(lines);
+	if (lines->out->format != FORMAT_JSON) {
+		st_array_for_each(loss, &profile->losses)
+			fprintf(lines->out->file, "!!! LOST in all: %ju %s !!!\n",
+				(uintmax_t)loss->count, loss->text);
+		return;
+	}
+	json = json_head(lines, "summary", &(struct systrace_event){ .cpu = -1 },
+			 lines->info->begin + profile->wall_ns);
+	json_uint(json, "version", OUTPUT_JSON_VERSION);
+	output_envelope(lines->out);
+}
+
+void lines_free(struct lines *lines)
+{
+	text_free(&lines->text);
+	st_map_free(&lines->pending);
+}

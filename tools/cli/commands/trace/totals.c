@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/fail.h"
+#include "calls/table.h"
+#include "decode/decode.h"
+#include "totals.h"
+
+/* The inverse of the rule at ST_COUNT_BIN. */
+static uint32_t bin_of(uint64_t ns)
+{
+	unsigned int shift = ns < 8 ? 0 : 60 - __builtin_clzll(ns);
+
+	return 8 * shift + (uint32_t)(ns >> shift);
+}
+
+static void count_key(struct st_call_total *total, uint32_t key)
+{
+	struct st_count one = { .key = key, .count = 1 };
+	const struct st_counts counts = { .items = &one, .count = 1 };
+
+	if (st_counts_add(&total->counts, &counts))
+		fail_no_memory();
+}
+
+static uint32_t epoll_op(const struct systrace_call *call, unsigned int machine)
+{
+	const struct st_call_type *type = st_call_type(st_call_abi(machine, call->compat), call->nr);
+	uint32_t op = call->args[1];
+
+	return type && !strcmp(type->name, "epoll_ctl") && st_constant_name(ST_SET_EPOLL_CTL, op) ? op : 0;
+}
+
+void trace_totals_add(struct trace_totals *totals, const struct systrace_call *call,
+		      unsigned int machine)
+{
+	uint32_t key[] = { call->nr, call->compat, epoll_op(call, machine) };
+	struct st_call_total *total = must(st_dict_value(&totals->rows, key, sizeof(key), sizeof(*total)));
+	uint64_t ns = call->end - call->begin;
+
+	total->nr = call->nr;
+	total->compat = call->compat;
+	total->op = key[2];
+	if (!total->calls++ || ns < total->min_ns)
+		total->min_ns = ns;
+	if (ns > total->max_ns)
+		total->max_ns = ns;
+	total->total_ns += ns;
+	total->off_cpu_ns += call->off_cpu_ns;
+	total->squares += (__uint128_t)ns * ns;
+	count_key(total, ST_COUNT_BIN + bin_of(ns));
+	if (!call->no_return && decode_is_error(call->ret)) {
+		total->errors++;
+		count_key(total, -call->ret);
+	}
+}
+
+void trace_totals_move(struct trace_totals *totals, struct st_profile *profile)
+{
+	st_array_for_each(total, &profile->calls)
+		st_array_free(&total->counts);
+	profile->calls.count = 0;
+	profile->collect |= ST_COLLECT_DETAIL;
+	st_dict_for_each(entry, &totals->rows) {
+		struct st_call_total *total = must(st_array_push(&profile->calls));
+
+		memcpy(total, entry->value, sizeof(*total));
+		total->process = &profile->overflow;
+	}
+	st_dict_free(&totals->rows);
+}

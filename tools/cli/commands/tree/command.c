@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0
+/* `systrace tree`: the profile's processes, joined with what each one ran. */
+#include "base/fail.h"
+#include "session/session.h"
+#include "tree.h"
+
+enum { FLAG_FAILED = FLAG_LONG, FLAG_STATS, FLAG_SHOW, FLAG_ENV };
+
+struct request {
+	bool failed, stats;
+	uint64_t show;		/* an id, or 0 */
+};
+
+static void take_event(struct session *session, const struct systrace_event *event)
+{
+	if (st_programs_add(session->data, event))
+		fail_no_memory();
+}
+
+/* Returns whether there is anything to show. */
+static bool choose(struct tree *tree, const struct request *request)
+{
+	const struct st_profile *profile = tree->profile;
+	bool any = false;
+
+	if (request->failed && profile->from_upt)
+		fail("a uproctrace file has no exit statuses, which --failed needs\n"
+		     "  make the recording with: systrace record -- CMD");
+	if (request->show > profile->processes.count)
+		fail("--show: there is no process %llu among the %zu of this run\n"
+		     "  it takes the ID that `systrace tree` prints, which is not the pid",
+		     (unsigned long long)request->show, profile->processes.count);
+
+	tree->kept = must(calloc(profile->processes.count + 1, sizeof(*tree->kept)));
+	if (request->show) {
+		tree->kept[request->show] = true;
+		return true;
+	}
+	tree->kept[0] = !request->failed && profile->overflow.lifetime_ns;
+	/* Children come after their parents. */
+	for (size_t id = profile->processes.count; id; id--) {
+		const struct st_process *process = &profile->processes.items[id - 1];
+
+		tree->kept[id] |= !request->failed || tree_has_failed(process);
+		if (tree->kept[id] && process->parent)
+			tree->kept[process->parent->id] = true;
+		any |= tree->kept[id];
+	}
+	return any || tree->kept[0];
+}
+
+static void print(struct tree *tree, const struct request *request)
+{
+	const enum format format = tree->out->format;
+
+	if (!choose(tree, request) && format == FORMAT_TEXT) {
+		fputs(request->failed ? "No process failed.\n" : "No process was seen.\n",
+		      tree->out->file);
+		return;
+	}
+	if (request->show && format == FORMAT_TEXT) {
+		tree_print_process(tree, &tree->profile->processes.items[request->show - 1]);
+		return;
+	}
+	if (!request->stats || format == FORMAT_JSON)
+		tree_print_list(tree);
+	if (request->stats)
+		tree_print_stats(tree);
+	else if (tree->programs.keep_env && format == FORMAT_TEXT)
+		tree_print_environments(tree);
+}
+
+static void parse(struct options *options, struct tree *tree, struct request *request)
+{
+	int id;
+
+	while ((id = options_next(options))) {
+		request->failed |= id == FLAG_FAILED;
+		request->stats |= id == FLAG_STATS;
+		tree->programs.keep_env |= id == FLAG_ENV;
+		tree->verbose |= id == 'v';
+		if (id == FLAG_SHOW)
+			request->show = option_count(options, 1, UINT32_MAX);
+	}
+	if (request->show && (request->failed || request->stats))
+		fail("--show is about one process, so it does not go with %s\n  leave one of them out",
+		     request->failed ? "--failed" : "--stats");
+	tree->rerun = request->show;
+	tree->limit = options_limit(options, SIZE_MAX);
+}
+
+static int run(int argc, char **argv)
+{
+	struct options options;
+	struct request request = {};
+	struct tree tree = {};
+	struct session session = {
+		.options = &options,
+		.config.events = ST_EVENTS_PROCESS,
+		.data = &tree.programs,
+		.event = take_event,
+	};
+
+	options_begin(&options, &tree_command, argc, argv);
+	parse(&options, &tree, &request);
+	if (tree.programs.keep_env) {
+		session.config.events |= ST_EVENTS_ENV;
+		session.output_flags = OUTPUT_PRIVATE;
+	}
+
+	session_run(&session);
+	tree.out = &session.out;
+	tree.profile = session.profile;
+	if (st_programs_finish(&tree.programs, tree.profile))
+		fail_no_memory();
+	print(&tree, &request);
+
+	free(tree.kept);
+	st_programs_free(&tree.programs);
+	return session_finish(&session);
+}
+
+static const struct flag flags[] = {
+	{ 'v', "verbose", NULL, "show all the usage, the buckets, the folder and the executable" },
+	{ FLAG_FAILED, "failed", NULL, "keep only the processes that failed, and their ancestors" },
+	{ FLAG_STATS, "stats", NULL, "give the least, mean, most and sum of each number" },
+	{ FLAG_SHOW, "show", "ID", "show one process in full, with a command that reruns it" },
+	{ FLAG_ENV, "env", NULL, "capture and show environments, which may hold secrets" },
+	{}
+};
+
+const struct command tree_command = {
+	.name = "tree",
+	.summary = "What ran, with what arguments, at what cost?",
+	.description =
+		"Draws a row for each exec, and for each fork that never execs. A row's usage\n"
+		"is its own, without its children's. -i also reads uproctrace's .upt files.\n",
+	.examples =
+		"systrace tree -- make -j8\n"
+		"systrace tree --failed -i systrace.data\n"
+		"systrace tree --show 42 -i systrace.data\n",
+	.takes = TAKES_REPORT | TAKES_CSV | TAKES_LIMIT | TAKES_RINGS,
+	.flags = flags,
+	.run = run,
+};

@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+#include <sys/wait.h>
+
+#include "base/fail.h"
+#include "print/quote.h"
+#include "tree.h"
+
+#define BUCKET_MEASURE(id, name) \
+	[MEASURE_BUCKET + ST_BUCKET_##id] = { { name "_ns", #id, COLUMN_TIME, COLUMN_SPARSE }, name },
+
+const struct measure tree_measures[MEASURES] = {
+	[MEASURE_WALL] = { { "wall_ns", "WALL", COLUMN_TIME }, "wall time", true },
+	[MEASURE_CPU] = { { "cpu_ns", "CPU", COLUMN_TIME }, "CPU time", true },
+	[MEASURE_USER] = { { "user_ns", "USER", COLUMN_TIME }, "user time" },
+	[MEASURE_SYS] = { { "sys_ns", "SYS", COLUMN_TIME }, "system time" },
+	[MEASURE_RSS] = { { "max_rss_kb", "RSS", COLUMN_SIZE }, "peak RSS", true },
+	[MEASURE_MINOR_FAULTS] = { { "min_flt", "MINFLT", COLUMN_COUNT }, "minor faults" },
+	[MEASURE_MAJOR_FAULTS] = { { "maj_flt", "MAJFLT", COLUMN_COUNT }, "major faults" },
+	[MEASURE_BLOCKS_IN] = { { "in_block", "INBLK", COLUMN_COUNT }, "blocks read" },
+	[MEASURE_BLOCKS_OUT] = { { "ou_block", "OUBLK", COLUMN_COUNT }, "blocks written" },
+	[MEASURE_VOLUNTARY] = { { "n_v_csw", "VCSW", COLUMN_COUNT }, "voluntary switches" },
+	[MEASURE_INVOLUNTARY] = { { "n_iv_csw", "IVCSW", COLUMN_COUNT }, "involuntary switches" },
+	[MEASURE_LIFETIME] = { { "lifetime_ns", NULL, COLUMN_TIME }, "time of all threads" },
+	ST_BUCKET_LIST(BUCKET_MEASURE)
+};
+
+static uint64_t at_least_zero(int64_t value)
+{
+	return value > 0 ? value : 0;
+}
+
+static bool is_known(const struct st_profile *profile, const struct st_process *process,
+		     enum measure_id id)
+{
+	if (!process->id && (id == MEASURE_WALL || id == MEASURE_RSS))
+		return false;
+	if (!profile->from_upt)
+		return true;
+	/* uproctrace tells the time of an exec, and the time and usage of an exit. */
+	if (id == MEASURE_WALL)
+		return process->end && !st_process_is_fork(process);
+	return id < MEASURE_LIFETIME && process->end && !(process->flags & ST_PROCESS_REPLACED);
+}
+
+struct measured tree_measure(const struct st_profile *profile, const struct st_process *process)
+{
+	const uint64_t begin = st_profile_offset(profile, process->begin);
+	const uint64_t end = st_profile_offset(profile, process->end ?: profile->end);
+	const struct st_usage *usage = &process->usage;
+	struct measured measured = { .value = {
+		[MEASURE_WALL] = end > begin ? end - begin : 0,
+		[MEASURE_CPU] = at_least_zero(usage->cpu_ns),
+		[MEASURE_RSS] = process->max_rss_kb,
+		[MEASURE_MINOR_FAULTS] = at_least_zero(usage->min_flt),
+		[MEASURE_MAJOR_FAULTS] = at_least_zero(usage->maj_flt),
+		[MEASURE_BLOCKS_IN] = at_least_zero(usage->read_bytes) / ST_BLOCK_SIZE,
+		[MEASURE_BLOCKS_OUT] = at_least_zero(usage->write_bytes) / ST_BLOCK_SIZE,
+		[MEASURE_VOLUNTARY] = at_least_zero(usage->nvcsw),
+		[MEASURE_INVOLUNTARY] = at_least_zero(usage->nivcsw),
+		[MEASURE_LIFETIME] = process->lifetime_ns,
+	} };
+
+	st_usage_split(usage, &measured.value[MEASURE_USER], &measured.value[MEASURE_SYS]);
+	memcpy(&measured.value[MEASURE_BUCKET], process->bucket_ns, sizeof(process->bucket_ns));
+	for (int id = 0; id < MEASURES; id++)
+		measured.known[id] = is_known(profile, process, id);
+	return measured;
+}
+
+struct words tree_measure_words(enum measure_id id, uint64_t value)
+{
+	switch (tree_measures[id].column.kind) {
+	case COLUMN_TIME:
+		return human_time(value);
+	case COLUMN_SIZE:
+		return human_size(value * 1024);
+	default:
+		return human_count(value);
+	}
+}
+
+bool tree_has_failed(const struct st_process *process)
+{
+	return process->flags & ST_PROCESS_EXITED && process->status;
+}
+
+struct words tree_status(const struct st_profile *profile, const struct st_process *process)
+{
+	const int status = (int)process->status;
+	struct words words;
+
+	if (process->flags & ST_PROCESS_REPLACED)
+		return (struct words){ "exec" };
+	if (!(process->flags & ST_PROCESS_EXITED))
+		return profile->from_upt || process->end || !process->id ?
+		       (struct words){ "?" } : (struct words){ "running" };
+	if (!WIFSIGNALED(status))
+		snprintf(words.text, sizeof(words.text), "%d", WEXITSTATUS(status));
+	else if (sigabbrev_np(WTERMSIG(status)))
+		snprintf(words.text, sizeof(words.text), "SIG%s", sigabbrev_np(WTERMSIG(status)));
+	else
+		snprintf(words.text, sizeof(words.text), "SIG%d", WTERMSIG(status));
+	return words;
+}
+
+char *tree_command_line(const struct tree *tree, const struct st_process *process)
+{
+	const struct st_program *program = st_programs_get(&tree->programs, process);
+
+	if (!process->id)
+		return must(strdup(ST_OVERFLOW_NAME));
+	if (!program->argc)
+		return format_text("[%s]", safe(process->comm));
+	return quote_words(program->argv, program->argc, 0);
+}

@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The parts of `systrace tree`. */
+#ifndef CLI_TREE_H
+#define CLI_TREE_H
+
+#include "base/units.h"
+#include "print/table.h"
+#include "programs.h"
+
+struct tree {
+	struct output *out;
+	const struct st_profile *profile;
+	struct st_programs programs;
+	bool *kept;		/* by id: the processes to show */
+	bool verbose;
+	bool rerun;		/* JSON and CSV have that column */
+	size_t limit;
+};
+
+/* draw.c: calls @row for a process and its kept descendants, with the drawing before each. */
+typedef void tree_row_fn(void *data, const struct st_process *process, const char *branches);
+void tree_draw(const struct tree *tree, const struct st_process *process, tree_row_fn *row,
+	       void *data);
+/* list.c */
+void tree_print_list(const struct tree *tree);
+/* detail.c */
+void tree_print_process(const struct tree *tree, const struct st_process *process);
+void tree_print_environments(const struct tree *tree);
+/* rerun.c: a bash command, which the caller frees; NULL if too little is known. */
+char *tree_rerun(const struct tree *tree, const struct st_process *process);
+
+/* measures.c: the numbers that a process has. */
+
+enum measure_id {
+	MEASURE_WALL,
+	MEASURE_CPU,
+	MEASURE_USER,
+	MEASURE_SYS,
+	MEASURE_RSS,
+	MEASURE_MINOR_FAULTS,
+	MEASURE_MAJOR_FAULTS,
+	MEASURE_BLOCKS_IN,
+	MEASURE_BLOCKS_OUT,
+	MEASURE_VOLUNTARY,
+	MEASURE_INVOLUNTARY,
+	MEASURE_LIFETIME,
+	MEASURE_BUCKET,
+	MEASURES = MEASURE_BUCKET + ST_BUCKETS
+};
+
+struct measure {
+	struct column column;	/* a COLUMN_SIZE is in KiB */
+	const char *label;
+	bool brief;		/* shown without --verbose */
+};
+
+struct measured {
+	uint64_t value[MEASURES];
+	bool known[MEASURES];
+};
+
+extern const struct measure tree_measures[MEASURES];
+
+struct measured tree_measure(const struct st_profile *profile, const struct st_process *process);
+/* As text shows it. */
+struct words tree_measure_words(enum measure_id id, uint64_t value);
+/* "0", "SIGKILL", "exec", "running" or "?". */
+struct words tree_status(const struct st_profile *profile, const struct st_process *process);
+bool tree_has_failed(const struct st_process *process);
+/* Its arguments, quoted, or "[comm]" if they are not known. The caller frees it. */
+char *tree_command_line(const struct tree *tree, const struct st_process *process);
+
+/* stats.c */
+void tree_print_stats(const struct tree *tree);
+
+#endif /* CLI_TREE_H */

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The parts of the answer, in text or JSON. */
+#ifndef CLI_WHY_REPORT_H
+#define CLI_WHY_REPORT_H
+
+#include "path.h"
+#include "print/output.h"
+
+/* With @brief, text leaves out the tiny ones even below @limit. */
+void report_causes(struct output *out, const struct path *path, size_t limit, bool brief);
+void report_buckets(struct output *out, const struct path *path);
+void report_gaps(struct output *out, const struct path *path);
+void report_path(struct output *out, const struct path *path);
+/* chart.c */
+void report_parallelism(struct output *out, const struct history *history);
+
+#endif /* CLI_WHY_REPORT_H */

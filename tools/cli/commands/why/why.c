@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0
+/* systrace why: the chain of work and waits that made up the wall time. */
+#include "base/fail.h"
+#include "report.h"
+#include "session/session.h"
+
+#define USUAL_CAUSES 10
+
+enum { FLAG_PATH = FLAG_LONG, FLAG_FROM };
+
+static const struct flag flags[] = {
+	{ FLAG_PATH, "path", NULL, "print the whole chain too, a line for each state" },
+	{ FLAG_FROM, "from", "TID", "walk back from this thread or pid, not from the last to run" },
+	{}
+};
+
+static const struct track *last_track(const struct history *history, uint32_t tid)
+{
+	const struct track *track = tid ? history_track(history, tid) : path_last_track(history);
+
+	if (tid && !track)
+		fail("--from %u: no such thread was watched\n"
+		     "  'systrace time' with the same target lists the threads", tid);
+	return track;
+}
+
+static int run(int argc, char **argv)
+{
+	struct history history = {};
+	struct session session = {};
+	struct output *out = &session.out;
+	struct options options;
+	bool whole_path = false;
+	struct path path;
+	uint32_t from = 0;
+	int id;
+
+	options_begin(&options, &why_command, argc, argv);
+	while ((id = options_next(&options))) {
+		if (id == FLAG_PATH)
+			whole_path = true;
+		else
+			from = option_count(&options, 1, INT32_MAX);
+	}
+	history_collect(&history, &session, &options);
+	path_walk(&path, &history, last_track(&history, from));
+	path_rank(&path);
+
+	if (whole_path || out->format == FORMAT_JSON)
+		report_path(out, &path);
+	report_causes(out, &path, options_limit(&options, USUAL_CAUSES), !options.limit);
+	report_buckets(out, &path);
+	report_parallelism(out, &history);
+	report_gaps(out, &path);
+
+	path_free(&path);
+	history_free(&history);
+	return session_finish(&session);
+}
+
+const struct command why_command = {
+	.name = "why",
+	.summary = "Which chain of work and waits made up the wall time?",
+	.description =
+		"Walks back from the end of the run. Where a thread waited for another (a\n"
+		"child, a pipe, a lock, a local socket), the path goes on in the thread that\n"
+		"ended the wait. What is left are real causes: CPU, the run queue, the disk,\n"
+		"remote peers, timers and page faults. They sum to the wall time, and only\n"
+		"making one of them shorter makes the run shorter.\n",
+	.examples =
+		"systrace why -- make -j8\n"
+		"systrace why --path -i build.st\n"
+		"systrace why -d 5 -p 812,815 --from 812\n",
+	.takes = TAKES_REPORT | TAKES_LIMIT | TAKES_RINGS,
+	.flags = flags,
+	.run = run,
+};

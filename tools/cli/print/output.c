@@ -1,0 +1,279 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <locale.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/fail.h"
+#include "base/units.h"
+
+#define BUFFER_SIZE (64 << 10)
+
+/* A file that was made for a run that has not begun. */
+static char *premature;
+
+static void remove_premature(void)
+{
+	if (premature)
+		unlink(premature);
+}
+
+static int open_path(struct output *out, const char *path)
+{
+	const int flags = O_WRONLY | O_CLOEXEC | O_NOCTTY | O_CREAT;
+	mode_t mode = out->flags & OUTPUT_PRIVATE ? 0600 : 0666;
+	int fd = open(path, flags | O_EXCL, mode);
+	struct stat status;
+
+	if (fd >= 0) {
+		free(premature);
+		premature = must(strdup(path));
+		atexit(remove_premature);
+	} else if (errno == EEXIST) {
+		fd = open(path, flags, mode);
+	}
+	if (fd < 0)
+		fail("cannot write to %s: %m\n  give -o a file in a folder that exists and is writable",
+		     safe(path));
+	out->replaces = !fstat(fd, &status) && S_ISREG(status.st_mode);
+	return fd;
+}
+
+static const char *setting(const char *name)
+{
+	const char *value = getenv(name);
+
+	return value && *value ? value : NULL;
+}
+
+bool locale_is_utf8(void)
+{
+	const char *locale = setting("LC_ALL") ?: setting("LC_CTYPE") ?: setting("LANG") ?: "C";
+
+	return strcasestr(locale, "utf-8") || strcasestr(locale, "utf8");
+}
+
+static void learn_terminal(struct output *out)
+{
+	struct winsize size;
+
+	out->unicode = locale_is_utf8();
+	out->terminal = isatty(fileno(out->file));
+	if (!out->terminal)
+		return;
+	out->colour = out->format == FORMAT_TEXT && !setting("NO_COLOR") &&
+		      strcmp(setting("TERM") ?: "", "dumb") != 0;
+	out->width = ioctl(fileno(out->file), TIOCGWINSZ, &size) || !size.ws_col ? 80 : size.ws_col;
+}
+
+void output_open(struct output *out, const char *path, enum format format, unsigned int flags)
+{
+	int fd;
+
+	*out = (struct output){ .format = format, .flags = flags };
+	if (path && strcmp(path, "-") != 0) {
+		out->name = path;
+		fd = open_path(out, path);
+	} else {
+		bool errors = !path && (flags & OUTPUT_STDERR);
+
+		out->name = errors ? "standard error" : "standard output";
+		fd = fcntl(errors ? STDERR_FILENO : STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
+	}
+	out->file = fd < 0 ? NULL : fdopen(fd, "w");
+	if (!out->file)
+		fail("cannot write to %s: %m\n  name a file with -o", safe(out->name));
+	out->buffer = must(malloc(BUFFER_SIZE));
+	setvbuf(out->file, out->buffer, _IOFBF, BUFFER_SIZE);
+	out->json = (struct json){ .file = out->file, .open_levels = flags & OUTPUT_BARE ? 0 : 2 };
+	learn_terminal(out);
+	/* Names are shown as UTF-8 in any locale, and are measured so. */
+	if (format == FORMAT_TEXT)
+		setlocale(LC_CTYPE, "C.UTF-8");
+}
+
+void output_begin(struct output *out)
+{
+	int fd = fileno(out->file);
+
+	free(premature);
+	premature = NULL;
+	if (out->replaces && ftruncate(fd, lseek(fd, 0, SEEK_CUR)))
+		out->error = errno;
+	out->replaces = false;
+}
+
+bool output_flush(struct output *out)
+{
+	if (out->error)
+		return false;
+	if (fflush(out->file)) {
+		out->error = errno;
+	} else if (ferror(out->file)) {
+		/* An earlier write failed, and its errno is gone: ask again. */
+		out->error = write(fileno(out->file), "\n", 1) < 0 ? errno : EIO;
+	}
+	return !out->error;
+}
+
+void output_envelope(struct output *out)
+{
+	const struct st_profile *profile = out->profile;
+	struct json *json = &out->json;
+
+	json_text(json, "started", rfc3339(profile->begin_realtime).text);
+	json_uint(json, "wall_ns", profile->wall_ns);
+	json_uint(json, "lost", profile->lost);
+	json_begin_object(json, "losses");
+	st_array_for_each(loss, &profile->losses)
+		json_uint(json, loss->key, loss->count);
+	json_end(json);
+	out->enveloped = true;
+}
+
+struct json *output_json(struct output *out)
+{
+	if (!out->json.depth && !(out->flags & OUTPUT_BARE)) {
+		json_begin_object(&out->json, NULL);
+		json_uint(&out->json, "version", OUTPUT_JSON_VERSION);
+		if (out->profile)
+			output_envelope(out);
+	}
+	return &out->json;
+}
+
+static void end_document(struct output *out)
+{
+	struct json *json = output_json(out);
+
+	while (json->depth > 1)
+		json_end(json);
+	if (out->profile && !out->enveloped)
+		output_envelope(out);
+	json_end(json);
+}
+
+/* "3 threads past max_threads: raise it; 1 ..." */
+static char *describe_losses(const struct st_profile *profile)
+{
+	char *text = must(strdup("")), *longer;
+
+	st_array_for_each(loss, &profile->losses) {
+		longer = format_text("%s%s%s %s%s%s", text, *text ? "; " : "",
+				     human_count(loss->count).text, loss->text,
+				     loss->cure ? ": " : "", loss->cure ?: "");
+		free(text);
+		text = longer;
+	}
+	return text;
+}
+
+static void tell_exactness(struct output *out)
+{
+	bool in_report = out->format == FORMAT_TEXT && !(out->flags & OUTPUT_BARE);
+	bool exact = !out->profile->lost;
+	char *losses = describe_losses(out->profile);
+
+	if (in_report)
+		fprintf(out->file, "\n%s%s%s %s.\n",
+			output_colour(out, exact ? COLOUR_GOOD : COLOUR_WARN),
+			exact ? "Exact:" : "Not exact:", output_colour(out, COLOUR_NONE),
+			exact ? "nothing was lost" : losses);
+	output_flush(out);
+	/* Whoever is not reading the report as it appears is warned as well. */
+	if (!exact && !(in_report && (out->terminal || (out->flags & OUTPUT_STDERR))))
+		warning("warning: not exact: %s", losses);
+	free(losses);
+}
+
+void output_close(struct output *out)
+{
+	output_begin(out);
+	if (out->format == FORMAT_JSON && !(out->flags & OUTPUT_BARE))
+		end_document(out);
+	if (out->profile)
+		tell_exactness(out);
+	output_flush(out);
+	if (fclose(out->file) && !out->error)
+		out->error = errno;
+	out->file = NULL;
+	free(out->buffer);
+	/* The reader has seen enough, as head does: end as SIGPIPE would have. */
+	if (out->error == EPIPE)
+		exit(EXIT_SIGNAL + SIGPIPE);
+	if (out->error)
+		fail("cannot write to %s: %s\n  the output is incomplete: make room, or write elsewhere",
+		     safe(out->name), strerror(out->error));
+}
+
+const char *output_colour(const struct output *out, enum colour colour)
+{
+	static const char *const sequences[COLOURS] = {
+		[COLOUR_NONE] = "\033[0m",
+		[COLOUR_BOLD] = "\033[1m",
+		[COLOUR_DIM] = "\033[2m",
+		[COLOUR_GOOD] = "\033[32m",
+		[COLOUR_WARN] = "\033[1;33m",
+		[COLOUR_BAD] = "\033[31m",
+		[COLOUR_BUCKET + ST_BUCKET_ONCPU] = "\033[32m",
+		[COLOUR_BUCKET + ST_BUCKET_ULOCK] = "\033[35m",
+		[COLOUR_BUCKET + ST_BUCKET_UWAIT] = "\033[34m",
+		[COLOUR_BUCKET + ST_BUCKET_KLOCK] = "\033[95m",
+		[COLOUR_BUCKET + ST_BUCKET_KWAIT] = "\033[33m",
+		[COLOUR_BUCKET + ST_BUCKET_NET] = "\033[36m",
+		[COLOUR_BUCKET + ST_BUCKET_DISK] = "\033[31m",
+		[COLOUR_BUCKET + ST_BUCKET_FAULTS] = "\033[91m",
+	};
+
+	return out->colour && colour < COLOURS ? sequences[colour] : "";
+}
+
+void output_heading(struct output *out, const char *format, ...)
+{
+	va_list arguments;
+
+	if (out->format != FORMAT_TEXT)
+		return;
+	fprintf(out->file, "%s%s", out->spaced ? "\n" : "", output_colour(out, COLOUR_BOLD));
+	va_start(arguments, format);
+	vfprintf(out->file, format, arguments);
+	va_end(arguments);
+	fprintf(out->file, "%s\n", output_colour(out, COLOUR_NONE));
+	out->spaced = true;
+}
+
+void output_rest(struct output *out, size_t count, size_t shown)
+{
+	if (out->format == FORMAT_TEXT && count > shown)
+		fprintf(out->file, "  %sand %s more (--limit 0 shows all)%s\n",
+			output_colour(out, COLOUR_DIM), human_count(count - shown).text,
+			output_colour(out, COLOUR_NONE));
+}
+
+struct bar output_bar(const struct output *out, uint64_t part, uint64_t whole, unsigned int width)
+{
+	static const char *const blocks[] = { "", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█" };
+	struct bar bar = {};
+	char *to = bar.text;
+	unsigned int eighths;
+
+	if (!whole)
+		return bar;
+	width = width < BAR_WIDTH_MAX ? width : BAR_WIDTH_MAX;
+	eighths = ((__uint128_t)(part < whole ? part : whole) * width * 8 + whole / 2) / whole;
+	if (!out->unicode) {
+		memset(to, '#', (eighths + 4) / 8);
+		return bar;
+	}
+	for (; eighths > 8; eighths -= 8)
+		to = stpcpy(to, blocks[8]);
+	stpcpy(to, blocks[eighths]);
+	return bar;
+}

@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The one way in which a report gets its data, live or from a recording:
+ *
+ *	struct session session = { .options = &options, .config.collect = ST_COLLECT_CALLS };
+ *
+ *	session_run(&session);
+ *	print(&session.out, session.profile);
+ *	return session_finish(&session);
+ *
+ * What goes wrong is put into words here, and ends the program.
+ */
+#ifndef CLI_SESSION_H
+#define CLI_SESSION_H
+
+#include "print/output.h"
+#include "watch.h"
+
+struct systrace_event;
+struct systrace_timeline;
+struct session_state;
+
+struct session {
+	const struct options *options;
+	/*
+	 * collect, events, flags, rules, paths, stack_size and min_duration_ns. The
+	 * session adds the scope, the muted processes, and the ring options. A
+	 * recording that lacks what "collect" and "events" ask for is refused...
+	 */
+	struct st_config config;
+	/* ...but for these bits, which a report can do without. */
+	uint32_t optional_collect, optional_events;
+	unsigned int output_flags;	/* enum output_flags */
+	bool no_output;			/* -o is the command's own business; "out" is not opened */
+	bool all_by_default;		/* with nothing to watch named, -a */
+	bool owns_stdout;		/* as with --json: without -o, CMD prints to standard error */
+
+	/* The hooks are optional, and may fail(). */
+	void *data;
+	/* Once "watch" and "timeline" exist, before any event and before CMD is let go. */
+	void (*started)(struct session *session);
+	/* Each event, in time order. */
+	void (*event)(struct session *session, const struct systrace_event *event);
+	/*
+	 * Live only: instead of a timeline, the command reads the rings itself. Called
+	 * when they fill, ten times a second, and once more after the watch has stopped.
+	 */
+	void (*drain)(struct session *session);
+	/* Live only: every tick_ns. */
+	void (*tick)(struct session *session);
+	uint64_t tick_ns;
+	/* Live only: when standard input can be read, or the terminal was resized. */
+	void (*input)(struct session *session);
+	/* With the last snapshot's records, before they are parsed and the watch is closed. */
+	void (*stopped)(struct session *session, const void *snapshot, size_t size);
+	bool sync_pending;		/* ask for the calls that are still blocked */
+
+	/* Filled in. */
+	struct output out;		/* open from "started" on */
+	struct st_watch *watch;		/* NULL for a recording, and after the run */
+	struct systrace_timeline *timeline;	/* if there is an event hook; lasts to the finish */
+	struct st_profile *profile;	/* after the run */
+	pid_t child;			/* CMD's, or 0 */
+	int exit_status;		/* CMD's, or 0; a report may change it */
+
+	struct session_state *state;
+};
+
+void session_run(struct session *session);
+/* From a hook: end the run soon. */
+void session_stop(struct session *session);
+/* From a hook, live only: the totals so far, which the caller frees. */
+struct st_profile *session_snapshot(struct session *session);
+/* Closes the output with its last line, frees everything, and returns the exit status. */
+int session_finish(struct session *session);
+
+/* For a command that needs no session: st_watch_open(), or fail() with cause and cure. */
+void session_open_watch(struct st_watch *watch);
+/* fail(), in the words for an error of st_recording_open(). */
+_Noreturn void session_fail_recording(const char *path, int err);
+
+#endif /* CLI_SESSION_H */
