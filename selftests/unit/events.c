@@ -54,7 +54,7 @@ static int describe(const struct systrace_event *event, void *log)
 	return 0;
 }
 
-static const char *play(uint64_t types)
+static const char *play_to(uint64_t types, systrace_visitor_fn *visit)
 {
 	const struct systrace_info info = { .begin = 1, .events = ST_EVENTS_STATE };
 	int fd = (int)t_must(memfd_create("recording", 0));
@@ -67,9 +67,14 @@ static const char *play(uint64_t types)
 	st_writer_flush(writer, 0, &records);
 	t_must(st_writer_close(writer));
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
-	t_play(path, types, describe, log);
+	t_play(path, types, visit, log);
 	fclose(log);
 	return text;
+}
+
+static const char *play(uint64_t types)
+{
+	return play_to(types, describe);
 }
 
 #define ONLY(type) SYSTRACE_EVENT_BIT(SYSTRACE_EVENT_##type)
@@ -204,6 +209,83 @@ TEST(gaps_in_states_show)
 	st_records_state(by(6), ST_REASON_ONCPU, ST_REASON_RUNQUEUE)->sequence = 9;
 	EXPECT_STREQ("state a 5/5 #1 0\nstate a 5/5 #1 0 gap\nstate a 5/5 #1 1\nstate  0/6 #0 0\n",
 		     play(ONLY(STATE)));
+}
+
+static void state(uint32_t tid, uint32_t sequence, unsigned int reason)
+{
+	st_records_state(by(tid), reason, ST_REASON_ONCPU)->sequence = sequence;
+}
+
+static int note_gap(const struct systrace_event *event, void *log)
+{
+	if (event->state.gap)
+		fprintf(log, "%u:%u ", event->tid, event->state.sequence);
+	return 0;
+}
+
+/* The tid and the sequence number of each STATE that follows a gap. */
+static const char *gaps(void)
+{
+	return play_to(ONLY(STATE), note_gap);
+}
+
+TEST(a_gap_after_an_exit_shows)
+{
+	st_records_begin(by(5), 1, 5, 0, 1, "a");
+	st_records_begin(by(6), 1, 5, 0, 1, "a");
+	state(5, 1, ST_REASON_ONCPU);
+	state(6, 1, ST_REASON_ONCPU);
+	st_records_exit(by(5), 1, 0)->h.flags = 0;
+	state(5, 2, ST_REASON_PREEMPTED);
+	state(5, 5, ST_REASON_ENDED);
+	st_records_exit(by(6), 1, 0);
+	state(6, 4, ST_REASON_ENDED);
+	EXPECT_STREQ("5:5 6:4 ", gaps());
+}
+
+/* Thread 6 is about to exec, so its leader has begun to exit. They are at 40 and 10. */
+static void begin_takeover(void)
+{
+	st_records_exec(by(5), 1, 0, 1, "a");
+	st_records_begin(by(6), 1, 5, 0, 1, "a")->h.flags |= ST_BEGIN_MOVED;
+	state(5, 10, ST_REASON_ONCPU);
+	state(6, 40, ST_REASON_ONCPU);
+	st_records_exit(by(5), 1, 0)->h.flags = 0;
+}
+
+TEST(two_threads_under_one_tid_make_no_gap)
+{
+	begin_takeover();
+	state(5, 41, ST_REASON_TRACER);
+	state(5, 11, ST_REASON_PREEMPTED);
+	state(5, 42, ST_REASON_ONCPU);
+	st_records_exec(by(5), 2, 1, 1, "b")->old_tid = 6;
+	state(5, 43, ST_REASON_PREEMPTED);
+	state(5, 12, ST_REASON_ENDED);
+	state(5, 44, ST_REASON_ONCPU);
+	state(5, 47, ST_REASON_ONCPU);
+	EXPECT_STREQ("5:47 ", gaps());
+}
+
+TEST(a_gap_across_a_change_of_tid_shows)
+{
+	begin_takeover();
+	state(5, 11, ST_REASON_ENDED);
+	st_records_exec(by(5), 2, 1, 1, "b")->old_tid = 6;
+	state(5, 43, ST_REASON_ONCPU);
+	EXPECT_STREQ("5:43 ", gaps());
+}
+
+TEST(a_begin_that_was_held_up_makes_no_gap)
+{
+	state(5, 1, ST_REASON_ONCPU);
+	state(5, 2, ST_REASON_TRACER);
+	st_records_begin(by(5), 1, 5, 0, 1, "a");
+	state(5, 3, ST_REASON_RUNQUEUE);
+	state(5, 6, ST_REASON_ONCPU);
+	st_records_begin(by(7), 2, 7, 0, 1, "b");
+	state(7, 3, ST_REASON_ONCPU);
+	EXPECT_STREQ("5:6 7:3 ", gaps());
 }
 
 TEST(newer_records_are_passed_over)

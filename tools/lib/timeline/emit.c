@@ -141,14 +141,6 @@ static bool follow_call(struct st_tracked *thread, struct systrace_call *call)
 	return true;
 }
 
-static void follow_state(struct st_tracked *thread, struct systrace_state *state)
-{
-	/* An exec hands an exited leader's tid to a thread with a count of its own. */
-	state->gap = state->sequence && thread->next_sequence && !thread->exited &&
-		     state->sequence != thread->next_sequence;
-	thread->next_sequence = state->sequence && !state->ended ? state->sequence + 1 : 0;
-}
-
 static void report_loss(struct systrace_timeline *timeline, const struct systrace_lost *lost)
 {
 	const struct st_source *source = timeline->applying;
@@ -208,7 +200,7 @@ static int emit(struct systrace_timeline *timeline, struct systrace_event *event
 		break;
 	case SYSTRACE_EVENT_STATE:
 		if (thread)
-			follow_state(thread, &event->state);
+			st_sequence_follow(timeline, thread, &event->state);
 		fill_file(timeline, &event->state.file);
 		if (event->state.reason == ST_REASON_ONCPU && !event->state.ended)
 			follow_cpu(timeline, event);

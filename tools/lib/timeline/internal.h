@@ -16,7 +16,8 @@
 
 struct st_tracked {
 	uint32_t tid;
-	uint32_t next_sequence;		/* 0 if it is not known */
+	uint32_t next_sequence;		/* of its STATE records; 0 if it is not known */
+	uint32_t former_sequence;	/* likewise, of whoever had the tid before it */
 	const char *comm;
 	struct systrace_context *context;	/* a reference, or NULL */
 	uint64_t pending_begin;		/* of the call last shown as pending */
@@ -44,6 +45,7 @@ struct systrace_context {
 	const char *comm;
 	size_t references;
 	size_t threads;			/* known, and not exited */
+	uint32_t tids;			/* theirs, XORed: the last one's, when one is left */
 	bool all_threads_known;
 };
 
@@ -128,6 +130,10 @@ int st_image_copy(struct systrace_image *image, const struct systrace_image *fro
 int st_threads_apply(struct systrace_timeline *timeline, struct systrace_event *event,
 		     struct st_tracked **found);
 void st_threads_free(struct systrace_timeline *timeline);
+
+/* Sets state->gap. */
+void st_sequence_follow(struct systrace_timeline *timeline, struct st_tracked *thread,
+			struct systrace_state *state);
 
 struct st_object *st_object_find(struct systrace_image *image, const struct systrace_map *map);
 const char *st_object_name(const struct st_object *object);

@@ -2,10 +2,18 @@
 /* Which process each thread belongs to, across fork, exec, exit and the reuse of ids. */
 #include "timeline/internal.h"
 
+/* Adds a thread to its context's living ones, or with -1 takes it away. */
+static void tally(const struct st_tracked *thread, int step)
+{
+	if (thread->context && !thread->exited) {
+		thread->context->threads += step;
+		thread->context->tids ^= thread->tid;
+	}
+}
+
 static void leave(struct st_tracked *thread)
 {
-	if (thread->context && !thread->exited)
-		thread->context->threads--;
+	tally(thread, -1);
 	systrace_context_put(thread->context);
 	thread->context = NULL;
 }
@@ -15,8 +23,7 @@ static void join(struct st_tracked *thread, struct systrace_context *context)
 	systrace_context_get(context);
 	leave(thread);
 	thread->context = context;
-	if (!thread->exited)
-		context->threads++;
+	tally(thread, 1);
 }
 
 static void forget(struct systrace_timeline *timeline, uint32_t tid)
@@ -144,18 +151,36 @@ static int exec(struct systrace_timeline *timeline, struct systrace_event *event
 	return 0;
 }
 
-/* Makes room for a thread that takes over a tid. */
-static void vacate(struct systrace_timeline *timeline, const struct systrace_event *event)
+/* Forgets the thread, and returns the number that its next STATE would have had. */
+static uint32_t evict(struct systrace_timeline *timeline, uint32_t tid)
 {
-	const struct st_tracked *holder = st_map_get(&timeline->threads, event->tid);
+	const struct st_tracked *thread = st_map_get(&timeline->threads, tid);
+	uint32_t sequence = thread ? thread->next_sequence : 0;
+
+	forget(timeline, tid);
+	return sequence;
+}
+
+/* The thread of a BEGIN or an EXEC, which may take its tid over from another. */
+static struct st_tracked *take_tid(struct systrace_timeline *timeline,
+				   const struct systrace_event *event)
+{
+	struct st_tracked *thread = st_map_get(&timeline->threads, event->tid);
+	uint32_t own = 0, former;
 
 	if (event->type == SYSTRACE_EVENT_EXEC) {
 		if (event->exec.old_tid && event->exec.old_tid != event->tid)
-			forget(timeline, event->exec.old_tid);
-		else if (holder && !holder->exited)
-			return;
+			own = evict(timeline, event->exec.old_tid);
+		else if (thread && !thread->exited)
+			return thread;
 	}
-	forget(timeline, event->tid);
+	former = evict(timeline, event->tid);
+	thread = look_up(timeline, event->tid);
+	if (thread) {
+		thread->next_sequence = own;
+		thread->former_sequence = former;
+	}
+	return thread;
 }
 
 static void end(struct systrace_timeline *timeline, struct systrace_event *event,
@@ -163,8 +188,7 @@ static void end(struct systrace_timeline *timeline, struct systrace_event *event
 {
 	struct systrace_context *context = thread->context;
 
-	if (context && !thread->exited)
-		context->threads--;
+	tally(thread, -1);
 	thread->exited = true;
 	if (context && event->exit.status_unknown && context->all_threads_known && !context->threads)
 		event->exit.last = true;
@@ -227,10 +251,10 @@ int st_threads_apply(struct systrace_timeline *timeline, struct systrace_event *
 		event->context = event->pid ? systrace_context_find(timeline, event->pid) : NULL;
 		return 0;
 	}
-	if (event->type == SYSTRACE_EVENT_BEGIN || event->type == SYSTRACE_EVENT_EXEC)
-		vacate(timeline, event);
 	thread = timeline->last_thread;
-	if (!thread || thread->tid != event->tid)
+	if (event->type == SYSTRACE_EVENT_BEGIN || event->type == SYSTRACE_EVENT_EXEC)
+		thread = take_tid(timeline, event);
+	else if (!thread || thread->tid != event->tid)
 		thread = look_up(timeline, event->tid);
 	if (!thread)
 		return -ENOMEM;

@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Finds gaps in the numbers that count a thread's STATE records.
+ *
+ * A tid does not always have one count. An exec by a second thread gives it the
+ * leader's tid, which it can use before its EXEC is written, while the leader can
+ * still use it afterwards. And a BEGIN that was held up comes after the thread's
+ * first records. So a record that continues any such count follows no gap.
+ */
+#include "timeline/internal.h"
+
+/* The one thread that can exec and take an exited leader's tid: it has killed the others. */
+static struct st_tracked *heir_of(struct systrace_timeline *timeline,
+				  const struct st_tracked *thread)
+{
+	const struct systrace_context *context = thread->context;
+
+	if (!thread->exited || !context || context->image.pid != thread->tid || context->threads != 1)
+		return NULL;
+	return st_map_get(&timeline->threads, context->tids);
+}
+
+/* The count that "sequence" continues, or else the thread's own. */
+static uint32_t *count_of(struct systrace_timeline *timeline, struct st_tracked *thread,
+			  uint32_t sequence)
+{
+	struct st_tracked *heir;
+
+	if (!sequence || sequence == thread->next_sequence)
+		return &thread->next_sequence;
+	if (sequence == thread->former_sequence)
+		return &thread->former_sequence;
+	heir = heir_of(timeline, thread);
+	return heir && sequence == heir->next_sequence ? &heir->next_sequence : &thread->next_sequence;
+}
+
+void st_sequence_follow(struct systrace_timeline *timeline, struct st_tracked *thread,
+			struct systrace_state *state)
+{
+	uint32_t *next = count_of(timeline, thread, state->sequence);
+
+	state->gap = state->sequence && *next && state->sequence != *next;
+	*next = state->sequence && !state->ended ? state->sequence + 1 : 0;
+}
