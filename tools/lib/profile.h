@@ -109,8 +109,8 @@ struct st_lost {
 
 struct st_profile {
 	uint64_t begin, end, wall_ns;
-	uint64_t begin_realtime, begin_monotonic;
-	uint32_t scope, collect, events, page_size;
+	uint64_t begin_realtime;
+	uint32_t scope, collect, page_size;
 	uint16_t machine;		/* ELF's number: this one's, unless a reader changes it */
 	bool stopped;
 	struct st_process overflow;
@@ -142,6 +142,9 @@ void st_profile_free(struct st_profile *profile);
 /* By the ids that events use; NULL if there is none. */
 struct st_process *st_profile_process(const struct st_profile *profile, uint64_t key);
 struct st_file_use *st_profile_use(const struct st_profile *profile, uint32_t id);
+
+/* The profile's one copy of a text of at most @length bytes. NULL for lack of memory. */
+const char *st_profile_intern(struct st_profile *profile, const char *text, size_t length);
 
 /* Adds to a cause, such as one of userspace's own. The strings are copied. */
 int st_profile_add_loss(struct st_profile *profile, const char *key, uint64_t count,

@@ -142,4 +142,9 @@ int st_object_check(const struct st_object *object);
 void st_object_locate(struct st_object *object, struct systrace_location *location);
 void st_objects_free(struct systrace_timeline *timeline);
 
+/* If "object" is given, the file has to be the one that it describes, or this gives -ESTALE. */
+int st_elf_open(const char *path, const struct st_object *object, Elf **elf);
+/* The debug file of "elf", whose path is "name", for the caller to end; or NULL. */
+Elf *st_debug_file_open(Elf *elf, const char *name);
+
 #endif /* ST_TIMELINE_INTERNAL_H */

@@ -4,7 +4,6 @@
  *
  * The paths come from recordings: only regular files are ever opened.
  */
-#include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <gelf.h>
 #include <limits.h>
@@ -14,13 +13,10 @@
 #include <sys/statfs.h>
 #include <sys/utsname.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include "timeline/internal.h"
 #include "timeline/symbols.h"
 
-#define DEBUG_ROOT "/usr/lib/debug"
-#define BUILD_ID_MAX 64
 /* A smaller file is copied, so that it does not matter if it is rewritten later. */
 #define COPY_LIMIT (16 << 20)
 
@@ -129,7 +125,7 @@ static bool unchanged(const struct st_object *object, int fd, const struct stat 
 			    (!fstatfs(fd, &fs) && fs.f_type == OVERLAYFS_SUPER_MAGIC));
 }
 
-/* If "object" is given, the file has to be the one that it describes. */
+/* Returns a descriptor. "object" is as for st_elf_open(). */
 static int open_file(const char *path, const struct st_object *object, struct stat *status)
 {
 	int fd;
@@ -161,7 +157,7 @@ int st_object_check(const struct st_object *object)
 	return 0;
 }
 
-static int open_elf(const char *path, const struct st_object *object, Elf **elf)
+int st_elf_open(const char *path, const struct st_object *object, Elf **elf)
 {
 	struct stat status = {};
 	int fd = open_file(path, object, &status), err = 0;
@@ -202,11 +198,11 @@ static int open_object(struct st_object *object)
 	elf_version(EV_CURRENT);
 	if (!strcmp(name, "[vdso]"))
 		return open_vdso(object);
-	err = open_elf(name, object, &object->elf);
+	err = st_elf_open(name, object, &object->elf);
 	/* A process in a container names files from its own root. */
 	if (err && object->id.size && *name == '/' &&
 	    snprintf(path, sizeof(path), "/proc/%u/root%s", object->pid, name) < (int)sizeof(path) &&
-	    !open_elf(path, object, &object->elf))
+	    !st_elf_open(path, object, &object->elf))
 		return 0;
 	return err;
 }
@@ -220,62 +216,10 @@ Elf *st_object_elf(struct st_object *object)
 	return object->elf;
 }
 
-/* By the build id if the program has one, or else by the checksum in its link. */
-static bool belongs_to(Elf *debug, Elf *elf, GElf_Word crc)
-{
-	const void *id, *debug_id;
-	ssize_t length = dwelf_elf_gnu_build_id(elf, &id);
-	const char *bytes;
-	size_t size;
-
-	if (length > 0)
-		return dwelf_elf_gnu_build_id(debug, &debug_id) == length &&
-		       !memcmp(id, debug_id, length);
-	bytes = elf_rawfile(debug, &size);
-	return bytes && crc32_z(0, (const Bytef *)bytes, size) == crc;
-}
-
-static bool try_debug(struct st_object *object, const char *path, GElf_Word crc)
-{
-	if (open_elf(path, NULL, &object->debug))
-		return false;
-	if (belongs_to(object->debug, object->elf, crc))
-		return true;
-	elf_end(object->debug);
-	object->debug = NULL;
-	return false;
-}
-
-static void open_debug(struct st_object *object)
-{
-	static const char *const places[][2] = { { "", "" }, { "", ".debug/" }, { DEBUG_ROOT, "" } };
-	const char *name = object->id.name, *slash = strrchr(name, '/'), *link;
-	char path[PATH_MAX], hex[2 * BUILD_ID_MAX + 1];
-	const void *id;
-	ssize_t length = dwelf_elf_gnu_build_id(object->elf, &id);
-	GElf_Word crc = 0;
-
-	if (length > 1 && length <= BUILD_ID_MAX) {
-		for (ssize_t i = 0; i < length; i++)
-			snprintf(hex + 2 * i, 3, "%02x", ((const uint8_t *)id)[i]);
-		snprintf(path, sizeof(path), DEBUG_ROOT "/.build-id/%.2s/%s.debug", hex, hex + 2);
-		if (try_debug(object, path, crc))
-			return;
-	}
-	link = dwelf_elf_gnu_debuglink(object->elf, &crc);
-	for (size_t i = 0; link && i < ARRAY_SIZE(places); i++) {
-		if (snprintf(path, sizeof(path), "%s%.*s%s%s", places[i][0],
-			     slash ? (int)(slash + 1 - name) : 0, name, places[i][1],
-			     link) < (int)sizeof(path) &&
-		    strcmp(path, name) != 0 && try_debug(object, path, crc))
-			return;
-	}
-}
-
 Elf *st_object_debug_elf(struct st_object *object)
 {
 	if (!object->debug_opened && st_object_elf(object))
-		open_debug(object);
+		object->debug = st_debug_file_open(object->elf, object->id.name);
 	object->debug_opened = true;
 	return object->debug;
 }

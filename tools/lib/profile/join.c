@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "profile_join.h"
-
 #include <errno.h>
-#include <string.h>
+
+#include "profile/join.h"
 
 static int by_beginning(const void *left, const void *right)
 {

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Adding up a profile's counters. They may come from a damaged file, so sums wrap. */
-#include "profile.h"
-
 #include <errno.h>
 #include <string.h>
+
+#include "profile.h"
 
 /* These structs hold nothing but 64-bit counters. */
 static void add_counters(void *sum, const void *more, size_t size)

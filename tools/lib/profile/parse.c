@@ -1,15 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
+ * Turns a snapshot's records into rows.
+ *
  * A snapshot may come from a damaged or forged file: each length is checked
  * against its record, and records are copied out, never read in place.
  */
-#include "profile_join.h"
-
 #include <errno.h>
 #include <string.h>
 
 #include "calls.h"
 #include "names.h"
+#include "profile/join.h"
 
 struct parser {
 	struct st_profile *profile;
@@ -42,42 +43,6 @@ static const size_t fixed_sizes[] = {
 	[ST_REC_SERIES] = sizeof(struct st_rec_series),
 };
 
-static const char *intern(struct st_profile *profile, const char *text, size_t length)
-{
-	struct st_dict_entry *entry = st_dict_add(&profile->names, text, strnlen(text, length));
-
-	return entry ? entry->key : NULL;
-}
-
-int st_profile_add_loss(struct st_profile *profile, const char *key, uint64_t count,
-			const char *text, const char *cure)
-{
-	struct st_lost cause = {}, *row = NULL;
-
-	if (!count)
-		return 0;
-	cause.key = intern(profile, key, strlen(key));
-	cause.text = intern(profile, text, strlen(text));
-	cause.cure = cure ? intern(profile, cure, strlen(cure)) : NULL;
-	if (!cause.key || !cause.text || (cure && !cause.cure))
-		return -ENOMEM;
-	st_array_for_each(known, &profile->losses)
-		if (known->key == cause.key)
-			row = known;
-	if (!row) {
-		row = st_array_push(&profile->losses);
-		if (!row)
-			return -ENOMEM;
-		*row = cause;
-	}
-	/* A sum that wrapped to 0 would claim exactness. */
-	if (__builtin_add_overflow(row->count, count, &row->count))
-		row->count = UINT64_MAX;
-	if (__builtin_add_overflow(profile->lost, count, &profile->lost))
-		profile->lost = UINT64_MAX;
-	return 0;
-}
-
 static int take_summary(struct parser *parser, const struct st_rec_summary *summary)
 {
 	struct st_profile *profile = parser->profile;
@@ -89,10 +54,8 @@ static int take_summary(struct parser *parser, const struct st_rec_summary *summ
 	profile->end = summary->end;
 	profile->wall_ns = st_profile_offset(profile, summary->end);
 	profile->begin_realtime = summary->begin_realtime;
-	profile->begin_monotonic = summary->begin_monotonic;
 	profile->scope = summary->scope;
 	profile->collect = summary->collect;
-	profile->events = summary->events;
 	profile->page_size = summary->page_size;
 	profile->stopped = summary->h.flags & ST_SUMMARY_STOPPED;
 	for (unsigned int loss = 0; !err && loss < ST_LOSS_SLOTS; loss++)
@@ -186,7 +149,7 @@ static int take_name(struct parser *parser, const struct record *record, size_t 
 {
 	if (length > record->left)
 		return -EBADMSG;
-	*name = intern(parser->profile, record->rest, length);
+	*name = st_profile_intern(parser->profile, record->rest, length);
 	return *name ? 0 : -ENOMEM;
 }
 
@@ -340,37 +303,4 @@ int st_profile_parse(const void *bytes, size_t size, struct st_profile **profile
 	else
 		*profile = parser.profile;
 	return err;
-}
-
-void st_profile_free(struct st_profile *profile)
-{
-	if (!profile)
-		return;
-	st_array_for_each(file, &profile->files)
-		st_array_free(&file->errnos);
-	st_array_for_each(use, &profile->uses)
-		st_array_free(&use->errnos);
-	st_array_for_each(call, &profile->calls)
-		st_array_free(&call->counts);
-	st_array_free(&profile->processes);
-	st_array_free(&profile->threads);
-	st_array_free(&profile->files);
-	st_array_free(&profile->uses);
-	st_array_free(&profile->calls);
-	st_array_free(&profile->series);
-	st_array_free(&profile->losses);
-	st_map_free(&profile->process_keys);
-	st_map_free(&profile->use_ids);
-	st_dict_free(&profile->names);
-	free(profile);
-}
-
-struct st_process *st_profile_process(const struct st_profile *profile, uint64_t key)
-{
-	return st_map_get(&profile->process_keys, key);
-}
-
-struct st_file_use *st_profile_use(const struct st_profile *profile, uint32_t id)
-{
-	return id ? st_map_get(&profile->use_ids, id) : NULL;
 }
