@@ -3,53 +3,31 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "record/chunks.h"
 
-#define BUFFER_SIZE (4UL * ST_CHUNK_MAX)
-
-/* Whether "size" bytes are at hand, or a negative errno. */
 static int have(struct st_chunks *chunks, size_t size)
 {
-	if (chunks->end - chunks->start < size && !chunks->drained) {
-		memmove(chunks->buffer, chunks->buffer + chunks->start, chunks->end - chunks->start);
-		chunks->end -= chunks->start;
-		chunks->start = 0;
-	}
-	while (chunks->end - chunks->start < size && !chunks->drained) {
-		ssize_t got = read(chunks->fd, chunks->buffer + chunks->end, BUFFER_SIZE - chunks->end);
-
-		if (got < 0 && errno != EINTR)
-			return -errno;
-		if (got > 0)
-			chunks->end += got;
-		chunks->drained = !got;
-	}
-	return chunks->end - chunks->start >= size;
-}
-
-static void consume(struct st_chunks *chunks, size_t size)
-{
-	chunks->start += size;
-	chunks->offset += size;
+	return st_window_fill(&chunks->window, chunks->fd, size);
 }
 
 static int read_header(struct st_chunks *chunks)
 {
+	struct st_window *window = &chunks->window;
 	struct st_file_header header;
 	int whole = have(chunks, sizeof(header));
 
 	if (whole < 0)
 		return whole;
-	if (memcmp(chunks->buffer, ST_FORMAT_MAGIC,
-		   chunks->end < sizeof(header.magic) ? chunks->end : sizeof(header.magic)) != 0)
+	if (memcmp(window->bytes, ST_FORMAT_MAGIC, MIN(window->size, sizeof(header.magic))) != 0)
 		return -EMEDIUMTYPE;
 	if (!whole)
 		return -ENODATA;
-	memcpy(&header, chunks->buffer, sizeof(header));
-	consume(chunks, sizeof(header));
+	memcpy(&header, window->bytes, sizeof(header));
+	st_window_skip(window, sizeof(header));
 	if (!header.version)
 		return -EMEDIUMTYPE;
 	return header.version > ST_FORMAT_VERSION ? -EPROTONOSUPPORT : 0;
@@ -67,8 +45,7 @@ int st_chunks_open(struct st_chunks *chunks, const char *path)
 		return -errno;
 	if (!fstat(chunks->fd, &status) && S_ISREG(status.st_mode))
 		chunks->total = status.st_size;
-	chunks->buffer = malloc(BUFFER_SIZE);
-	err = chunks->buffer ? read_header(chunks) : -ENOMEM;
+	err = read_header(chunks);
 	if (err)
 		st_chunks_close(chunks);
 	return err;
@@ -78,7 +55,7 @@ void st_chunks_close(struct st_chunks *chunks)
 {
 	ZSTD_freeDCtx(chunks->zstd);
 	free(chunks->unpacked);
-	free(chunks->buffer);
+	st_window_free(&chunks->window);
 	close(chunks->fd);
 }
 
@@ -87,48 +64,46 @@ static int at_chunk(struct st_chunks *chunks, struct st_chunk *chunk)
 {
 	int whole;
 
-	memcpy(chunk, chunks->buffer + chunks->start, sizeof(*chunk));
+	memcpy(chunk, chunks->window.bytes, sizeof(*chunk));
 	if (chunk->magic != ST_CHUNK_MAGIC || chunk->size > ST_CHUNK_MAX ||
 	    chunk->check != st_chunk_check(chunk) || (int32_t)(chunk->sequence - chunks->sequence) < 0)
 		return 0;
 	whole = have(chunks, sizeof(*chunk) + chunk->size);
 	if (whole <= 0)
 		return whole;
-	return chunk->checksum ==
-	       st_checksum(chunks->buffer + chunks->start + sizeof(*chunk), chunk->size);
+	return chunk->checksum == st_checksum(chunks->window.bytes + sizeof(*chunk), chunk->size);
 }
 
-static void skip_to_magic(struct st_chunks *chunks)
+static void skip_to_magic(struct st_window *window)
 {
-	const uint8_t *here = chunks->buffer + chunks->start;
-	size_t left = chunks->end - chunks->start;
-	const uint8_t *next = memchr(here + 1, ST_CHUNK_MAGIC & 0xff, left - 1);
+	const uint8_t *next = memchr(window->bytes + 1, ST_CHUNK_MAGIC & 0xff, window->size - 1);
 
-	consume(chunks, next ? (size_t)(next - here) : left);
+	st_window_skip(window, next ? (size_t)(next - window->bytes) : window->size);
 }
 
 int st_chunks_next(struct st_chunks *chunks, struct st_found *found)
 {
-	uint64_t from = chunks->offset;
+	struct st_window *window = &chunks->window;
+	uint64_t from = window->offset;
 	int result;
 
 	while ((result = have(chunks, sizeof(found->chunk))) > 0) {
 		result = at_chunk(chunks, &found->chunk);
 		if (result)
 			break;
-		skip_to_magic(chunks);
+		skip_to_magic(window);
 	}
 	if (!result)
-		consume(chunks, chunks->end - chunks->start);
-	found->offset = chunks->offset;
-	found->skipped = chunks->offset - from;
+		st_window_skip(window, window->size);
+	found->offset = window->offset;
+	found->skipped = window->offset - from;
 	if (result <= 0)
 		return result;
 
-	found->payload = chunks->buffer + chunks->start + sizeof(found->chunk);
+	found->payload = window->bytes + sizeof(found->chunk);
 	found->missing = found->chunk.sequence != chunks->sequence;
 	chunks->sequence = found->chunk.sequence + 1;
-	consume(chunks, sizeof(found->chunk) + found->chunk.size);
+	st_window_skip(window, sizeof(found->chunk) + found->chunk.size);
 	return 1;
 }
 

@@ -7,15 +7,14 @@
 #include <zstd.h>
 
 #include "record/format.h"
+#include "window.h"
 
 struct st_chunks {
 	int fd;
-	uint64_t offset;	/* of buffer[start] in the file */
+	struct st_window window;
 	uint64_t total;		/* 0 for a pipe */
-	size_t start, end;
-	bool drained;
 	uint32_t sequence;	/* the next one expected */
-	uint8_t *buffer, *unpacked;
+	uint8_t *unpacked;
 	ZSTD_DCtx *zstd;
 };
 

@@ -203,13 +203,14 @@ static bool round_overflows(struct st_recording *recording)
 int st_recording_read_round(struct st_recording *recording)
 {
 	const struct st_chunks *chunks = &recording->chunks;
+	const struct st_window *window = &chunks->window;
 	int result = 0;
 
 	while (!result && !round_overflows(recording)) {
 		result = take_chunk(recording);
-		if (recording->progress && chunks->offset - recording->progress_shown >= PROGRESS_STEP) {
-			recording->progress_shown = chunks->offset;
-			recording->progress(chunks->offset, chunks->total, recording->progress_data);
+		if (recording->progress && window->offset - recording->progress_shown >= PROGRESS_STEP) {
+			recording->progress_shown = window->offset;
+			recording->progress(window->offset, chunks->total, recording->progress_data);
 		}
 	}
 	if (result < 0)

@@ -12,6 +12,8 @@
 
 #include <upt.pb-c.h>
 
+#include "window.h"
+
 #define ST_UPT_MAGIC "upt0"
 #define ST_UPT_MAGIC_SIZE 4
 #define ST_UPT_SECOND UINT64_C(1000000000)
@@ -28,10 +30,9 @@ struct st_upt_reader {
 	int fd;
 	struct st_upt_damage damage;
 
-	uint8_t *buffer;
-	size_t start, end, capacity;
-	uint64_t offset;	/* of buffer[start] */
-	bool at_eof, skipping, saw_magic;
+	/* Private. */
+	struct st_window window;
+	bool skipping, saw_magic;
 };
 
 /*
