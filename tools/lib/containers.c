@@ -5,6 +5,7 @@
  */
 #include "containers.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/auxv.h>
 
@@ -153,6 +154,16 @@ void **st_map_slot(struct st_map *map, uint64_t key)
 	*entry = (struct st_map_entry){ .key = key, .used = true };
 	map->count++;
 	return &entry->value;
+}
+
+int st_map_put(struct st_map *map, uint64_t key, void *value)
+{
+	void **slot = st_map_slot(map, key);
+
+	if (!slot)
+		return -ENOMEM;
+	*slot = value;
+	return 0;
 }
 
 void *st_map_remove(struct st_map *map, uint64_t key)

@@ -66,6 +66,8 @@ struct st_map {
 void *st_map_get(const struct st_map *map, uint64_t key);
 /* Where @key's value is kept, NULL-filled if it is new. Valid until the next change. */
 void **st_map_slot(struct st_map *map, uint64_t key);
+/* Returns 0 or -ENOMEM. */
+int st_map_put(struct st_map *map, uint64_t key, void *value);
 /* Returns the value that it had, or NULL. */
 void *st_map_remove(struct st_map *map, uint64_t key);
 /* The entry after @entry, or the first for NULL. The order differs from run to run. */

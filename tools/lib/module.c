@@ -150,8 +150,7 @@ static int find(struct kmod_ctx *kmod, struct st_module *module, struct kmod_mod
 
 	if (named && *named)
 		return find_at(kmod, named, module, file);
-	module->installed = find_installed(kmod, file);
-	if (module->installed) {
+	if (find_installed(kmod, file)) {
 		/* With modversions a distribution may share one file between its kernels. */
 		describe(*file, module);
 		return 0;

@@ -29,7 +29,6 @@ struct st_module {
 	char release[65];	/* the kernel that it was built for */
 	char version[32];
 	unsigned int abi;	/* of the one that was opened */
-	bool installed;		/* modprobe knows it */
 	bool has_signature;
 };
 

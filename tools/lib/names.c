@@ -3,8 +3,9 @@
 
 #include <string.h>
 
-#define LOOK_UP(table, index) \
-	((index) < sizeof(table) / sizeof((table)[0]) ? (table)[index] : "unknown")
+#include "containers.h"
+
+#define LOOK_UP(table, index) ((index) < ARRAY_SIZE(table) ? (table)[index] : "unknown")
 
 #define NAME(id, name) name,
 static const char *const buckets[] = { ST_BUCKET_LIST(NAME) };
@@ -59,7 +60,7 @@ const char *st_reason_key(unsigned int reason)
 
 enum st_bucket st_reason_bucket(unsigned int reason)
 {
-	return reason < ST_REASONS ? reason_buckets[reason] : ST_BUCKET_KWAIT;
+	return reason_buckets[st_reason_known(reason)];
 }
 
 const char *st_type_name(unsigned int type)

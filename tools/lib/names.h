@@ -5,6 +5,15 @@
 
 #include "systrace_names.h"
 
+/* The name of the row that sums whatever found no room in a table. */
+#define ST_OVERFLOW_NAME "[overflow]"
+
+/* What a reason counts as, which for one newer than this library is "other". */
+static inline enum st_reason st_reason_known(unsigned int reason)
+{
+	return reason < ST_REASONS ? reason : ST_REASON_OTHER;
+}
+
 const char *st_bucket_name(unsigned int bucket);	/* "uwait" */
 const char *st_reason_name(unsigned int reason);	/* "sleep" */
 const char *st_reason_key(unsigned int reason);		/* "uwait.sleep" */

@@ -11,9 +11,8 @@
 #define ST_PROFILE_H
 
 #include "containers.h"
+#include "names.h"
 #include "systrace.h"
-
-#define ST_OVERFLOW_NAME "[overflow]"
 
 struct st_process {
 	uint32_t id;			/* from 1, in order of beginning: its index plus one */

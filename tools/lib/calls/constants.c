@@ -5,9 +5,10 @@
 #include "calls.h"
 #include "calls/constants.h"
 #include "constant_values.h"
+#include "containers.h"
 
 #define SET_ROW(id, bits) \
-	[ST_SET_##id] = { constants_##id, sizeof(constants_##id) / sizeof(struct st_constant), bits },
+	[ST_SET_##id] = { constants_##id, ARRAY_SIZE(constants_##id), bits },
 
 const struct st_constants st_constants[ST_SETS] = { ST_SET_LIST(SET_ROW) };
 
@@ -51,7 +52,7 @@ const char *st_errno_text(unsigned int err)
 	};
 	const unsigned int first = 512;
 
-	if (err >= first && err - first < sizeof(internal) / sizeof(internal[0]))
+	if (err >= first && err - first < ARRAY_SIZE(internal))
 		return internal[err - first];
 	return strerrordesc_np((int)err);
 }

@@ -9,6 +9,7 @@
 #include <linux/prctl.h>
 
 #include "calls/table.h"
+#include "containers.h"
 
 enum recipe_flags {
 	ONLY_IN		= 1 << 0,
@@ -158,7 +159,7 @@ static void add_captures(struct st_rule *rule, const struct st_call_type *type,
 	unsigned int count = 0, first_copies;
 
 	for (unsigned int i = 0; i < type->arg_count; i++) {
-		for (size_t r = 0; r < sizeof(recipes) / sizeof(recipes[0]); r++) {
+		for (size_t r = 0; r < ARRAY_SIZE(recipes); r++) {
 			struct st_capture capture;
 
 			if (recipes[r].kind != type->args[i].kind || count == ST_CAPTURES ||

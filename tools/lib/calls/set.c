@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "calls/table.h"
+#include "containers.h"
 
 #define NUMBER_PREFIX "syscall_"
 
@@ -27,7 +28,7 @@ static const struct {
 
 static unsigned int class_named(const char *word)
 {
-	for (size_t i = 0; i < sizeof(classes) / sizeof(classes[0]); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(classes); i++)
 		if (!strcmp(classes[i].name, word))
 			return classes[i].class;
 	return 0;

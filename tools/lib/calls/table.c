@@ -5,6 +5,7 @@
 
 #include "calls/table.h"
 #include "call_rows.h"
+#include "names.h"
 
 const struct st_call_type *st_call_type(enum st_call_abi abi, uint32_t nr)
 {
@@ -20,7 +21,7 @@ const char *st_call_name(enum st_call_abi abi, uint32_t nr, unsigned int op,
 	const char *op_name = op ? st_constant_name(ST_SET_EPOLL_CTL, op) : NULL;
 
 	if (nr == ST_NR_OVERFLOW)
-		return "[overflow]";
+		return ST_OVERFLOW_NAME;
 	if (type && !op_name)
 		return type->name;
 	if (type)

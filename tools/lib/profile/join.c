@@ -13,13 +13,9 @@ static int by_beginning(const void *left, const void *right)
 
 static int index_processes(struct st_profile *profile)
 {
-	st_array_for_each(process, &profile->processes) {
-		void **slot = st_map_slot(&profile->process_keys, process->key);
-
-		if (!slot)
+	st_array_for_each(process, &profile->processes)
+		if (st_map_put(&profile->process_keys, process->key, process))
 			return -ENOMEM;
-		*slot = process;
-	}
 	return profile->process_keys.count == profile->processes.count ? 0 : -EBADMSG;
 }
 
@@ -177,14 +173,12 @@ int st_profile_join_files(struct st_profile *profile, struct st_loose_rows *loos
 	for (size_t i = 0; i < loose->uses.count; i++) {
 		struct st_loose_use *row = &loose->uses.items[i];
 		struct st_file_use *use = &profile->uses.items[i];
-		void **slot = st_map_slot(&profile->use_ids, row->use.id);
 
-		if (!slot)
+		if (st_map_put(&profile->use_ids, row->use.id, use))
 			return -ENOMEM;
 		*use = row->use;
 		use->file = &profile->files.items[row->index];
 		row->use.errnos = (struct st_counts){};
-		*slot = use;
 	}
 	return 0;
 }

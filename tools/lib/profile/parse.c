@@ -66,12 +66,7 @@ static int take_summary(struct parser *parser, const struct st_rec_summary *summ
 
 static int remember(struct st_map *map, uint64_t key, uint64_t number)
 {
-	void **slot = st_map_slot(map, key);
-
-	if (!slot)
-		return -ENOMEM;
-	*slot = (void *)(uintptr_t)number;
-	return 0;
+	return st_map_put(map, key, (void *)(uintptr_t)number);
 }
 
 static int take_process(struct parser *parser, const struct st_rec_process *from)
@@ -110,11 +105,10 @@ static int take_thread(struct parser *parser, const struct st_rec_thread *from)
 		memcpy(thread->comm, from->comm, strnlen(from->comm, ST_COMM_LEN));
 	else
 		memcpy(thread->comm, ST_OVERFLOW_NAME, sizeof(ST_OVERFLOW_NAME));
-	if (thread->reason >= ST_REASONS && thread->reason != ST_REASON_ENDED)
-		thread->reason = ST_REASON_OTHER;
+	if (thread->reason != ST_REASON_ENDED)
+		thread->reason = st_reason_known(thread->reason);
 	for (unsigned int reason = 0; reason < ST_REASON_SLOTS; reason++) {
-		thread->reason_ns[reason < ST_REASONS ? reason : ST_REASON_OTHER] +=
-			from->reason_ns[reason];
+		thread->reason_ns[st_reason_known(reason)] += from->reason_ns[reason];
 		thread->bucket_ns[st_reason_bucket(reason)] += from->reason_ns[reason];
 	}
 	return from->file ? remember(&parser->loose.waits, profile->threads.count - 1, from->file) : 0;
@@ -163,7 +157,7 @@ static int take_file(struct parser *parser, struct record *record)
 		return -ENOMEM;
 	*row = (struct st_loose_use){
 		.use = { .id = from->id, .tid = from->h.tid, .fd = from->fd, .flags = from->h.flags,
-			 .reason = from->reason < ST_REASONS ? from->reason : ST_REASON_OTHER,
+			 .reason = st_reason_known(from->reason),
 			 .inode = from->inode, .first = from->first, .last = from->last,
 			 .io = from->io, .pages = from->pages },
 		.process = owner(parser, from->process),

@@ -2,6 +2,7 @@
 /* Unpacks a call, and joins it with the DATA, STACK and PAGES that came before it. */
 #include <errno.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "record/decode.h"
 
@@ -25,6 +26,7 @@ size_t st_call_fields_size(uint32_t widths)
 	return size;
 }
 
+/* "widths" has room for one field more than is known: a newer writer may use it. */
 static void unpack(const struct st_rec_call *record, uint64_t fields[ST_FIELDS + 1])
 {
 	const uint8_t *at = record->fields;
@@ -117,15 +119,10 @@ static void attach(const struct st_attached *attached, struct systrace_call *cal
 	}
 }
 
-static uint64_t at_most(uint64_t value, uint64_t limit)
-{
-	return value < limit ? value : limit;
-}
-
-static void fill_call(struct systrace_call *call, const struct st_rec_call *record, uint64_t time)
+static void fill_call(struct systrace_call *call, const struct st_rec_call *record)
 {
 	unsigned int flags = record->h.flags, op = flags & ST_CALL_OP;
-	uint64_t fields[ST_FIELDS + 1] = {};
+	uint64_t fields[ST_FIELDS + 1] = {}, time = record->h.time;
 
 	unpack(record, fields);
 	call->nr = fields[ST_FIELD_NR];
@@ -135,9 +132,9 @@ static void fill_call(struct systrace_call *call, const struct st_rec_call *reco
 	call->continued = false;
 	call->no_return = flags & ST_CALL_NO_RETURN;
 	call->reversed = flags & ST_CALL_REVERSED;
-	call->end = time - at_most(fields[ST_FIELD_DELAY], time);
-	call->begin = call->end - at_most(fields[ST_FIELD_DURATION], call->end);
-	call->off_cpu_ns = at_most(fields[ST_FIELD_OFF_CPU], call->end - call->begin);
+	call->end = time - MIN(fields[ST_FIELD_DELAY], time);
+	call->begin = call->end - MIN(fields[ST_FIELD_DURATION], call->end);
+	call->off_cpu_ns = MIN(fields[ST_FIELD_OFF_CPU], call->end - call->begin);
 	call->ret = (int64_t)(fields[ST_FIELD_RET] >> 1 ^ -(fields[ST_FIELD_RET] & 1));
 	if (flags & ST_CALL_BYTES)
 		call->bytes = fields[ST_FIELD_BYTES];
@@ -162,7 +159,7 @@ int st_decode_call(struct st_decoder *decoder, struct systrace_timeline *timelin
 	int err;
 
 	event->type = record->h.type == ST_REC_CALL ? SYSTRACE_EVENT_CALL : SYSTRACE_EVENT_ASYNC;
-	fill_call(&event->call, record, record->h.time);
+	fill_call(&event->call, record);
 	event->at = event->call.end;
 	event->call.data = data;
 	if (decoder->attached.count && event->type == SYSTRACE_EVENT_CALL)

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "names.h"
 #include "record/decode.h"
 #include "record/records.h"
 
@@ -80,19 +81,14 @@ void st_decoder_free(struct st_decoder *decoder)
 	st_commands_free(decoder);
 }
 
-static enum st_reason known_reason(unsigned int reason)
-{
-	return reason < ST_REASONS ? reason : ST_REASON_OTHER;
-}
-
 static void decode_state(const struct st_rec_state *record, struct systrace_event *event)
 {
 	bool ended = record->reason == ST_REASON_ENDED;
 
 	event->type = SYSTRACE_EVENT_STATE;
 	event->state = (struct systrace_state){
-		.reason = known_reason(ended ? record->ended : record->reason),
-		.before = known_reason(record->ended),
+		.reason = st_reason_known(ended ? record->ended : record->reason),
+		.before = st_reason_known(record->ended),
 		.waker = record->waker <= ST_WAKER_KERNEL ? record->waker : ST_WAKER_INTERRUPT,
 		.waker_tid = record->waker_tid,
 		.sequence = record->sequence,

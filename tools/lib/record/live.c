@@ -64,7 +64,7 @@ int systrace_timeline_add_rings(struct systrace_timeline *timeline, int fd,
 	struct systrace_source source = {
 		.size = sizeof(source),
 		.role = role,
-		.name = "/dev/" ST_DEVICE_NAME,
+		.name = ST_DEVICE_PATH,
 		.data = live,
 		.fetch = fetch,
 		.apply = apply,

@@ -23,13 +23,9 @@ int st_survey_exclude_born(struct st_survey *survey, const void *records, size_t
 {
 	const struct st_rec_begin *begin;
 
-	for (size_t at = 0; (begin = next_begin(records, size, &at));) {
-		void **slot = st_map_slot(&survey->born, begin->h.tid);
-
-		if (!slot)
+	for (size_t at = 0; (begin = next_begin(records, size, &at));)
+		if (st_map_put(&survey->born, begin->h.tid, survey))
 			return -ENOMEM;
-		*slot = survey;
-	}
 	return 0;
 }
 

@@ -38,29 +38,21 @@ struct systrace_context *st_context_renew(struct systrace_timeline *timeline, ui
 					  uint64_t process)
 {
 	struct systrace_context *context = calloc(1, sizeof(*context));
-	void **slot;
 
 	systrace_context_remove(timeline, pid);
-	slot = context ? st_map_slot(&timeline->contexts, pid) : NULL;
-	if (!slot) {
+	if (!context || st_map_put(&timeline->contexts, pid, context)) {
 		free(context);
 		return NULL;
 	}
-	*slot = context;
 	context->image.timeline = timeline;
 	context->image.pid = pid;
 	context->process = process;
 	context->comm = "";
 	context->references = 1;
-	if (!process)
-		return context;
-
-	slot = st_map_slot(&timeline->processes, process);
-	if (!slot) {
+	if (process && st_map_put(&timeline->processes, process, context)) {
 		systrace_context_remove(timeline, pid);
 		return NULL;
 	}
-	*slot = context;
 	return context;
 }
 

@@ -154,7 +154,7 @@ static void report_loss(struct systrace_timeline *timeline, const struct systrac
 
 	if (!error.file && source) {
 		error.file = source->ops.name;
-		error.offset = source->ops.offset ? source->ops.offset(source->ops.data) : 0;
+		error.offset = st_source_offset(source);
 	}
 	systrace_timeline_report(timeline, &error);
 }

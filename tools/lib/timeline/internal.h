@@ -108,6 +108,12 @@ static inline void st_timeline_heed(struct systrace_timeline *timeline, int resu
 		timeline->stop = result;
 }
 
+/* Where in its file the source is, or 0. */
+static inline uint64_t st_source_offset(const struct st_source *source)
+{
+	return source->ops.offset ? source->ops.offset(source->ops.data) : 0;
+}
+
 /* Whether the source that is being applied gives STATE events. */
 static inline bool st_timeline_has_states(const struct systrace_timeline *timeline)
 {

@@ -56,16 +56,13 @@ static void bury(struct systrace_timeline *timeline, struct st_tracked *thread)
 static struct st_tracked *look_up(struct systrace_timeline *timeline, uint32_t tid)
 {
 	struct st_tracked *thread = st_map_get(&timeline->threads, tid);
-	void **slot;
 
 	if (!thread) {
 		thread = calloc(1, sizeof(*thread));
-		slot = thread ? st_map_slot(&timeline->threads, tid) : NULL;
-		if (!slot) {
+		if (!thread || st_map_put(&timeline->threads, tid, thread)) {
 			free(thread);
 			return NULL;
 		}
-		*slot = thread;
 		thread->tid = tid;
 		thread->comm = "";
 	}

@@ -99,7 +99,7 @@ static void drop(struct systrace_timeline *timeline, struct st_source *source, i
 		.kind = SYSTRACE_ERROR_SOURCE,
 		.error = err,
 		.file = source->ops.name,
-		.offset = source->ops.offset ? source->ops.offset(source->ops.data) : 0,
+		.offset = st_source_offset(source),
 	};
 
 	source->dropped = true;
