@@ -72,6 +72,7 @@ TEST_F(perf, follows_fork_exec_exit_and_pid_reuse)
 	EXPECT_STREQ("/sh", mapped_at(self->timeline, 2, 11));
 	EXPECT_STREQ("", mapped_at(self->timeline, 3, 11));
 	EXPECT_STREQ("cc", systrace_timeline_comm(self->timeline, 11));
+	EXPECT_STREQ("cc", systrace_context_comm(systrace_context_find(self->timeline, 11)));
 	EXPECT_STREQ("/cc", mapped_at(self->timeline, 6, 11));
 	EXPECT_STREQ("no context", mapped_at(self->timeline, 7, 11));
 	EXPECT_STREQ("/sh", mapped_at(self->timeline, 8, 11));

@@ -3,7 +3,7 @@
  * Prints each file that was opened in a recording, and who opened it. If the
  * recording was made with --max-stack, it also names the function that made the call.
  *
- *	cc opens.c $(pkg-config --cflags --libs systrace) -o opens
+ *	cc opens.c $(pkg-config --cflags --libs libsystrace) -o opens
  *	./opens systrace.data
  */
 #include <inttypes.h>

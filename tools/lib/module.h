@@ -17,7 +17,8 @@
 
 enum st_module_step {
 	ST_MODULE_OPEN,		/* opening the device */
-	ST_MODULE_FIND,		/* -ENOENT: no file; -ENOEXEC: for another kernel, or no module */
+	/* -ENOENT: no file; -ENOEXEC: for another kernel, or no module; -ELIBACC: no libkmod */
+	ST_MODULE_FIND,
 	ST_MODULE_LOAD,		/* the kernel's errno */
 	ST_MODULE_ABI,		/* -EPROTO */
 };

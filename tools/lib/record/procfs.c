@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A process can end at any moment: what cannot be read is left out. */
+/* A process's TEXT and MAP records, from /proc. It can end meanwhile: what is gone is left out. */
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>

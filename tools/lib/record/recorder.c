@@ -48,6 +48,11 @@ static int write_snapshot(struct st_recorder *recorder)
 	return 0;
 }
 
+/*
+ * One is due as soon as the run has begun. After that they take at most a fiftieth of
+ * the time, and come when the file has grown by half, or after between a sixteenth and a
+ * half of the time so far: the sooner, the less they add to the file.
+ */
 static bool snapshot_due(const struct st_recorder *recorder)
 {
 	const typeof(recorder->snapshot) *last = &recorder->snapshot;

@@ -15,6 +15,7 @@ static int next_round(struct st_recording *recording)
 	recording->since = stream->time;
 	err = st_recording_read_round(recording) ?:
 	      st_stream_round(stream, recording->until, recording->ended);
+	/* The rounds that told the beginning may be lost: then the first record stands for it. */
 	if (!err && recording->result.losses && !recording->info.begin && stream->heap.count)
 		recording->info.begin = stream->heap.items[0].time;
 	return err;

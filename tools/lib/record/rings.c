@@ -1,4 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * The reader's side of struct st_ring_page. A round first takes the module's time and
+ * only then loads the heads, so it has every record up to that time. A slice is read in
+ * place: its tail is stored only after the callback has returned.
+ */
 #include <errno.h>
 #include <poll.h>
 #include <string.h>

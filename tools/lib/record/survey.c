@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Which processes and threads lack records of their own. procfs.c then describes them. */
 #include <errno.h>
 
 #include "profile.h"

@@ -11,7 +11,7 @@ struct st_symbol {
 	uint64_t address;
 	uint64_t end;
 	const char *name;
-	char *shown;		/* demangled and without a version, if that differs */
+	char *shown;		/* demangled and without a version, once "prepared" */
 	unsigned int rank;	/* of several names for one address, the lowest is used */
 	bool prepared;
 };

@@ -1,5 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Which process each thread belongs to, across fork, exec, exit and the reuse of ids. */
+/*
+ * Which process each thread belongs to, across fork, exec, exit and the reuse of ids.
+ *
+ * A thread holds a reference to its context. An ended thread is not freed but buried, as
+ * records can trail its end; it goes when its tid or its grave is needed.
+ */
 #include "timeline/internal.h"
 
 /* Adds a thread to its context's living ones, or with -1 takes it away. */

@@ -79,7 +79,6 @@ static bool combine(unsigned int atom, uint64_t *left, uint64_t right)
 	}
 }
 
-/* Without @cfa it is the frame address itself that is wanted, which is never loaded. */
 bool st_frame_evaluate(struct st_frame *frame, const Dwarf_Op *ops, size_t count,
 		       const uint64_t *cfa, uint64_t *value)
 {

@@ -20,7 +20,10 @@ struct st_frame {
 /* Reads a word of the copied stack. */
 bool st_frame_read(struct st_frame *frame, uint64_t address, uint64_t *value);
 
-/* The value of the register that @ops describe. False if it cannot be worked out. */
+/*
+ * The value of the register that @ops describe or, without @cfa, the frame address
+ * itself, which is never loaded. False if it cannot be worked out.
+ */
 bool st_frame_evaluate(struct st_frame *frame, const Dwarf_Op *ops, size_t count,
 		       const uint64_t *cfa, uint64_t *value);
 

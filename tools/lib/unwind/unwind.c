@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Each step goes by the unwind tables if the code has any, and else by the frame pointer. */
 #include <elf.h>
 #include <string.h>
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* A run, as a uproctrace file. */
 #ifndef ST_UPT_EXPORT_H
 #define ST_UPT_EXPORT_H
 
