@@ -9,7 +9,7 @@ FUZZ_SEEDS_recording := selftests/data/recordings
 FUZZ_SEEDS_upt := selftests/data/upt
 
 FUZZED_SOURCES := $(LIB_SOURCES) $(wildcard tools/cli/decode/*.c) \
-	$(addprefix tools/cli/,base/fail.c base/units.c print/json.c) selftests/fuzz/fuzz.c
+	$(addprefix tools/cli/,base/fail.c base/text.c base/units.c print/json.c) selftests/fuzz/fuzz.c
 FUZZ_PROGRAMS := $(FUZZERS:%=$(O)/fuzz/%)
 OBJECTS += $(call objects,$(FUZZED_SOURCES) $(FUZZERS:%=selftests/fuzz/%.c),fuzzed)
 

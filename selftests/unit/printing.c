@@ -4,7 +4,8 @@
 
 #include "base/units.h"
 #include "escape.h"
-#include "print/grid.h"
+#include "print/table.h"
+#include "print/width.h"
 #include "testlib.h"
 
 TEST(escapes)
@@ -70,10 +71,14 @@ TEST(quantities_round_into_the_next_unit)
 {
 	EXPECT_WORDS("999 ns", human_time(999));
 	EXPECT_WORDS("10.0 us", human_time(9996));
+	EXPECT_WORDS("1.05 ms", human_time(1049999));
+	EXPECT_WORDS("100 ms", human_time(99950000));
+	EXPECT_WORDS("3.000040", human_instant(3000040999));
 	EXPECT_WORDS("1.00 s", human_time(999600000));
 	EXPECT_WORDS("3m 00s", human_time(179900000000));
 	EXPECT_WORDS("2h 00m", human_time(7199000000000));
 	EXPECT_WORDS("1023 B", human_size(1023));
+	EXPECT_WORDS("1023 KiB", human_size(1048063));
 	EXPECT_WORDS("1.00 MiB", human_size(1048575));
 	EXPECT_WORDS("16.0 EiB", human_size(UINT64_MAX));
 	EXPECT_WORDS("18,446,744,073,709,551,615", human_count(UINT64_MAX));

@@ -12,12 +12,9 @@
 
 #include <getopt.h>
 
+#include "base/units.h"
 #include "commands/command.h"
 #include "containers.h"
-
-#define NS_PER_US	1000ULL
-#define NS_PER_MS	1000000ULL
-#define NS_PER_S	1000000000ULL
 
 enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_CSV };
 

@@ -8,7 +8,7 @@
 #include <strings.h>
 #include <time.h>
 
-#include "args/options.h"
+#include "containers.h"
 
 /* A decimal number, exactly: digits over scale. */
 struct decimal {
@@ -94,13 +94,33 @@ bool parse_count(const char *text, uint64_t *count)
 	return rest && !*rest && !strchr(text, '.') && multiply(number, 1, count);
 }
 
-/* Three significant digits. */
-static struct words rounded(double value, const char *unit)
+char *write_digits(char *to, uint64_t value, unsigned int least)
 {
-	struct words words;
+	unsigned int count = 1;
 
-	snprintf(words.text, sizeof(words.text), "%.*f %s",
-		 value < 9.995 ? 2 : value < 99.95 ? 1 : 0, value, unit);
+	for (uint64_t rest = value / 10; rest; rest /= 10)
+		count++;
+	count = count < least ? least : count;
+	to[count] = '\0';
+	for (unsigned int i = count; i--; value /= 10)
+		to[i] = (char)('0' + value % 10);
+	return to + count;
+}
+
+/* @value in @unit, to three significant digits; in a unit of 1, whole. */
+static struct words rounded(uint64_t value, uint64_t unit, const char *name)
+{
+	unsigned int scale = unit == 1 ? 1 : 100;
+	struct words words;
+	uint64_t scaled;
+	char *to;
+
+	while ((scaled = ((__uint128_t)value * scale + unit / 2) / unit) >= 1000 && scale > 1)
+		scale /= 10;
+	to = write_digits(words.text, scaled / scale, 1);
+	if (scale > 1)
+		to = write_digits(stpcpy(to, "."), scaled % scale, scale == 100 ? 2 : 1);
+	stpcpy(stpcpy(to, " "), name);
 	return words;
 }
 
@@ -110,14 +130,14 @@ struct words human_time(uint64_t ns)
 	struct words words;
 
 	if (ns < 1000)
-		snprintf(words.text, sizeof(words.text), "%" PRIu64 " ns", ns);
-	else if (ns < 999500)
-		return rounded((double)ns / NS_PER_US, "us");
-	else if (ns < 999500 * NS_PER_US)
-		return rounded((double)ns / NS_PER_MS, "ms");
-	else if (seconds < 120)
-		return rounded((double)ns / NS_PER_S, "s");
-	else if (seconds < 3600)
+		return rounded(ns, 1, "ns");
+	if (ns < 999500)
+		return rounded(ns, NS_PER_US, "us");
+	if (ns < 999500 * NS_PER_US)
+		return rounded(ns, NS_PER_MS, "ms");
+	if (seconds < 120)
+		return rounded(ns, NS_PER_S, "s");
+	if (seconds < 3600)
 		snprintf(words.text, sizeof(words.text), "%" PRIu64 "m %02" PRIu64 "s",
 			 seconds / 60, seconds % 60);
 	else
@@ -126,30 +146,35 @@ struct words human_time(uint64_t ns)
 	return words;
 }
 
+struct words human_instant(uint64_t ns)
+{
+	struct words words;
+	char *point = write_digits(words.text, ns / NS_PER_S, 1);
+
+	write_digits(stpcpy(point, "."), ns % NS_PER_S / NS_PER_US, 6);
+	return words;
+}
+
 struct words human_size(uint64_t bytes)
 {
-	static const char *const units[] = { "KiB", "MiB", "GiB", "TiB", "PiB", "EiB" };
-	double value = (double)bytes / 1024;
-	struct words words;
-	size_t unit = 0;
+	static const char *const names[] = { "B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB" };
+	uint64_t unit = 1;
+	size_t i = 0;
 
-	if (bytes < 1024) {
-		snprintf(words.text, sizeof(words.text), "%" PRIu64 " B", bytes);
-		return words;
-	}
-	for (; value >= 1023.5; unit++)
-		value /= 1024;
-	return rounded(value, units[unit]);
+	/* What would round to 1024 is one of the next unit. */
+	for (; ((__uint128_t)bytes + unit / 2) >> 10 >= unit; i++)
+		unit <<= 10;
+	return rounded(bytes, unit, names[i]);
 }
 
 struct words human_count(uint64_t count)
 {
 	char digits[24];
-	int length = snprintf(digits, sizeof(digits), "%" PRIu64, count);
+	size_t length = write_digits(digits, count, 1) - digits;
 	struct words words = {};
 	char *to = words.text;
 
-	for (int i = 0; i < length; i++) {
+	for (size_t i = 0; i < length; i++) {
 		if (i && (length - i) % 3 == 0)
 			*to++ = ',';
 		*to++ = digits[i];

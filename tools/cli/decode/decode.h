@@ -8,8 +8,8 @@
 
 #include <systrace/event.h>
 
+#include "base/text.h"
 #include "print/json.h"
-#include "text.h"
 
 static inline bool decode_is_error(int64_t ret)
 {

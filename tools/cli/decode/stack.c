@@ -49,8 +49,7 @@ void decode_stack(struct text *out, const struct systrace_event *event, unsigned
 		return;
 	image = unwind(&chain, event, machine, max);
 	for (size_t i = 0; i < chain.count + chain.cut; i++) {
-		memset(text_room(out, indent), ' ', indent);
-		out->length += indent;
+		text_spaces(out, indent);
 		if (i < chain.count)
 			put_frame(out, image, chain.addresses[i]);
 		else

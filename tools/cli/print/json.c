@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "base/fail.h"
+#include "base/units.h"
 #include "escape.h"
 
 static void new_line(const struct json *json)
@@ -76,16 +77,10 @@ static void literal(struct json *json, const char *key, const char *text)
 
 static void integer(struct json *json, const char *key, uint64_t magnitude, bool negative)
 {
-	char digits[24], *first = digits + sizeof(digits) - 1;
+	char text[24] = "-";
 
-	*first = '\0';
-	do {
-		*--first = (char)('0' + magnitude % 10);
-		magnitude /= 10;
-	} while (magnitude);
-	if (negative)
-		*--first = '-';
-	literal(json, key, first);
+	write_digits(text + negative, magnitude, 1);
+	literal(json, key, text);
 }
 
 void json_uint(struct json *json, const char *key, uint64_t value)

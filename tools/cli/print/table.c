@@ -2,14 +2,13 @@
 #include "table.h"
 
 #include <assert.h>
-#include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
-#include <string.h>
 
 #include "base/fail.h"
+#include "base/text.h"
 #include "base/units.h"
-#include "escape.h"
+#include "csv.h"
 #include "grid.h"
 
 #define BAR_WIDTH 20
@@ -22,33 +21,23 @@ struct table {
 	enum colour colour;
 	bool milliseconds;
 	bool row_begun;		/* in JSON and CSV */
+	struct text escaped;
 	struct grid *grid;	/* in text */
 	struct json *json;	/* in JSON */
 	struct json discarded;	/* for what is nested in a column that has no key */
 };
 
-static void csv_field(struct table *table, const char *text, bool is_text)
+static void csv_cell(struct table *table, const char *text, bool is_text)
 {
 	FILE *file = table->out->file;
-	/* A spreadsheet runs such a cell as a formula, unless an apostrophe comes first. */
-	char first = text[strspn(text, " ")];
-	bool formula = is_text && first && strchr("=+-@", first);
-	bool quoted = strpbrk(text, ",;\"");
 
 	if (table->row_begun)
 		putc_unlocked(',', file);
 	table->row_begun = true;
-	if (quoted)
-		putc_unlocked('"', file);
-	if (formula)
-		putc_unlocked('\'', file);
-	for (; *text; text++) {
-		if (*text == '"')
-			putc_unlocked('"', file);
-		putc_unlocked(*text, file);
-	}
-	if (quoted)
-		putc_unlocked('"', file);
+	if (is_text)
+		csv_text(file, text);
+	else
+		fputs_unlocked(text, file);
 }
 
 static void end_row(struct table *table)
@@ -80,7 +69,7 @@ struct table *table_begin(struct output *out, const char *key, const struct colu
 		out->spaced = true;
 		for (size_t i = 0; i < count; i++)
 			if (columns[i].key)
-				csv_field(table, columns[i].key, true);
+				csv_cell(table, columns[i].key, true);
 		end_row(table);
 	}
 	return table;
@@ -119,6 +108,7 @@ void table_end(struct table *table)
 		json_end(table->json);
 	if (table->discarded.file)
 		fclose(table->discarded.file);
+	text_free(&table->escaped);
 	free(table);
 }
 
@@ -169,7 +159,7 @@ static void put(struct table *table, const char *text, bool blank)
 	if (table->grid)
 		grid_set(table->grid, table->next, text, table->colour, blank);
 	else
-		csv_field(table, text, false);
+		csv_cell(table, text, false);
 }
 
 static struct words show_number(const struct table *table, uint64_t value)
@@ -186,10 +176,8 @@ static struct words show_number(const struct table *table, uint64_t value)
 	if (kind == COLUMN_TIME)
 		return table->milliseconds ? human_milliseconds(value) : human_time(value);
 	if (kind == COLUMN_INSTANT)
-		snprintf(words.text, sizeof(words.text), "%llu.%06llu", value / NS_PER_S,
-			 value % NS_PER_S / NS_PER_US);
-	else
-		snprintf(words.text, sizeof(words.text), "%" PRIu64, value);
+		return human_instant(value);
+	write_digits(words.text, value, 1);
 	return words;
 }
 
@@ -278,24 +266,24 @@ void cell_share(struct table *table, uint64_t part, uint64_t whole)
 
 void cell_text(struct table *table, const char *text)
 {
-	bool trusted = present(table)->flags & COLUMN_TRUSTED;
-	char *escaped = NULL;
-
 	if (!text) {
 		cell_null(table);
 		return;
 	}
 	if (skipped(table))
 		return;
-	if (!table->json && !trusted)
-		text = escaped = must(st_escape_alloc(text, strlen(text), ST_ESCAPE_TERMINAL));
+	if (!table->json && !(present(table)->flags & COLUMN_TRUSTED)) {
+		table->escaped.length = 0;
+		text_name(&table->escaped, text);
+		text_char(&table->escaped, '\0');
+		text = table->escaped.bytes;
+	}
 	if (table->json)
 		json_text(cell_json(table), NULL, text);
 	else if (table->grid)
 		put(table, text, !*text);
 	else
-		csv_field(table, text, true);
-	free(escaped);
+		csv_cell(table, text, true);
 	cell_done(table);
 }
 
@@ -304,6 +292,8 @@ void cell_format(struct table *table, const char *format, ...)
 	va_list arguments;
 	char *text;
 
+	if (skipped(table))
+		return;
 	va_start(arguments, format);
 	if (vasprintf(&text, format, arguments) < 0)
 		fail_no_memory();

@@ -84,17 +84,18 @@ static void result_cells(struct table *table, const struct request *request)
 	bool sized = request->kind == REQUEST_READ || request->kind == REQUEST_WRITE;
 	char buf[ST_ERRNO_NAME_MAX];
 	const char *error = request->error ? st_errno_name(request->error, buf) : NULL;
+	struct words size;
 
 	cell_known(table, sized && !request->unfinished, request->bytes);
 	cell_text(table, error);
 	cell_bool(table, !request->unfinished);
-	if (request->unfinished)
-		cell_text(table, "unfinished");
-	else if (error || !sized)
-		cell_text(table, error);
-	else
-		cell_format(table, "%s %s", human_size(request->bytes).text,
-			    request->kind == REQUEST_READ ? "in " : "out");
+	if (request->unfinished || error || !sized) {
+		cell_text(table, request->unfinished ? "unfinished" : error);
+		return;
+	}
+	size = human_size(request->bytes);
+	stpcpy(strchr(size.text, '\0'), request->kind == REQUEST_READ ? " in " : " out");
+	cell_text(table, size.text);
 }
 
 static void file_cells(struct table *table, const struct request *request)

@@ -35,7 +35,7 @@ void line_begin(struct line *line, const char *type, const struct systrace_event
 		text_padded(text, event->cpu, 4, ' ');
 	text_char(text, ' ');
 	text_add(text, type);
-	text_bytes(text, "        ", TYPE_WIDTH - strlen(type));
+	text_spaces(text, excess(TYPE_WIDTH, strlen(type)));
 	text_name(text, *event->comm ? event->comm : "-");
 	text_char(text, '/');
 	text_uint(text, event->tid);

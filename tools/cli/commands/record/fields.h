@@ -5,7 +5,7 @@
 
 #include <systrace/timeline.h>
 
-#include "decode/text.h"
+#include "base/text.h"
 #include "print/output.h"
 
 /* Set "out" and "info", and zero the rest. */

@@ -10,7 +10,7 @@
 #include "base/fail.h"
 #include "base/units.h"
 #include "names.h"
-#include "print/grid.h"
+#include "print/width.h"
 
 #define HEAD_LINES	3
 #define FOOT_LINES	2

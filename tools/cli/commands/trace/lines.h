@@ -5,7 +5,7 @@
 
 #include <systrace/timeline.h>
 
-#include "decode/text.h"
+#include "base/text.h"
 #include "print/output.h"
 
 /* Set the first four, and zero the rest. */

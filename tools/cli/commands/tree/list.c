@@ -5,8 +5,8 @@
 
 #include "base/fail.h"
 #include "names.h"
-#include "print/grid.h"
 #include "print/quote.h"
+#include "print/width.h"
 #include "tree.h"
 
 /* On a terminal: about what the columns before the command take, and the least that it gets. */

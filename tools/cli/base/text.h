@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A growing piece of text, built without printf: a trace can have a million lines a second. */
-#ifndef CLI_DECODE_TEXT_H
-#define CLI_DECODE_TEXT_H
+#ifndef CLI_TEXT_H
+#define CLI_TEXT_H
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -41,6 +41,12 @@ static inline void text_char(struct text *text, char c)
 	text_bytes(text, &c, 1);
 }
 
+static inline void text_spaces(struct text *text, size_t count)
+{
+	memset(text_room(text, count), ' ', count);
+	text->length += count;
+}
+
 /* Right-aligned in @width columns. */
 void text_padded(struct text *text, uint64_t value, unsigned int width, char fill);
 void text_uint(struct text *text, uint64_t value);
@@ -53,4 +59,4 @@ void text_name(struct text *text, const char *name);
 /* In double quotes, with \n, \t, \r and \" besides the escapes of escape.h. */
 void text_quoted(struct text *text, const void *bytes, size_t length);
 
-#endif /* CLI_DECODE_TEXT_H */
+#endif /* CLI_TEXT_H */

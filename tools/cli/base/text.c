@@ -2,8 +2,8 @@
 #include <stddef.h>
 #include <stdlib.h>
 
-#include "base/fail.h"
 #include "escape.h"
+#include "fail.h"
 #include "text.h"
 
 #define DIGITS_MAX 24

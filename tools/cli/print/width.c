@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "width.h"
+
+#include <string.h>
+#include <wchar.h>
+
+#include "base/fail.h"
+
+static size_t step_wide(const char **text)
+{
+	mbstate_t state = {};
+	wchar_t wide;
+	size_t length = mbrtowc(&wide, *text, 4, &state);
+
+	if (length == 1 || length > 4) {
+		++*text;
+		return 1;
+	}
+	*text += length;
+	return wcwidth(wide) < 0 ? 1 : wcwidth(wide);
+}
+
+/* Moves past one character, and returns its width. */
+static size_t step(const char **text)
+{
+	if ((unsigned char)**text >= 0x80)
+		return step_wide(text);
+	++*text;
+	return 1;
+}
+
+size_t text_width(const char *text)
+{
+	size_t width = 0;
+
+	while (*text)
+		width += step(&text);
+	return width;
+}
+
+size_t text_prefix(const char *text, size_t width)
+{
+	const char *end = text, *next = text;
+
+	for (size_t used = 0; *next && (used += step(&next)) <= width;)
+		end = next;
+	return end - text;
+}
+
+char *text_cut(const char *text, size_t width, bool unicode)
+{
+	size_t left = text_width(text), dots = unicode ? 1 : 3, head = 0;
+	const char *end = text, *tail;
+
+	if (left <= width)
+		return must(strdup(text));
+	if (width < dots + 2)
+		return format_text("%.*s", (int)width, ".....");
+	/* The end of a path says more than its start. */
+	while (head < (width - dots) / 3)
+		head += step(&end);
+	left -= head;
+	for (tail = end; *tail && head + dots + left > width;)
+		left -= step(&tail);
+	return format_text("%.*s%s%s", (int)(end - text), text, unicode ? "…" : "...", tail);
+}
