@@ -3,10 +3,9 @@
 #include <sys/stat.h>
 
 #include "kselftest_harness.h"
-#include "io_run.h"
+#include "made_up_run.h"
 
 #define diff(...) t_run("/proc/self/exe", "diff", __VA_ARGS__)
-#define summary() ((struct st_rec_summary *)totals.bytes)
 
 static char *before, *after;
 
@@ -47,8 +46,8 @@ static void record_both(void)
 	before = recording;
 
 	run_begin(ST_COLLECT_CALLS);
-	summary()->end += T_SECOND;
-	summary()->lost[ST_LOSS_NAMES] = 2;
+	run_summary()->end += T_SECOND;
+	run_summary()->lost[ST_LOSS_NAMES] = 2;
 	add_process(7, "cc", ST_REASON_ONCPU, 6);
 	add_process(8, "db", ST_REASON_SYNC, 9);
 	add_file(ST_TYPE_DISK, "/data/40000", 9000, 320);

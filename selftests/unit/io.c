@@ -3,7 +3,7 @@
 #include <sys/socket.h>
 
 #include "kselftest_harness.h"
-#include "io_run.h"
+#include "made_up_run.h"
 
 #define HOSTILE "=cmd\n\033[2J\xff"
 #define PEER "tcp:10.0.0.1:5->10.0.0.2:80"

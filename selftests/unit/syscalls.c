@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* "systrace syscalls" on made-up totals. */
 #include "kselftest_harness.h"
-#include "io_run.h"
+#include "made_up_run.h"
 
 #define EXPECT_ROWS(expected, table, keys, ...) \
 	EXPECT_STREQ(expected, run_columns(run_json("syscalls", __VA_ARGS__), table, keys))

@@ -3,7 +3,7 @@
 #include <signal.h>
 
 #include "kselftest_harness.h"
-#include "io_run.h"
+#include "made_up_run.h"
 
 #define EXITED(status) .flags = ST_PROCESS_EXECED | ST_PROCESS_EXITED, .how = (status) << 8
 #define ARGV(text) .argv = (text), .argv_size = sizeof(text)
@@ -48,7 +48,7 @@ static void add_row(uint64_t id, const struct row *row)
 static void record(const struct row *rows, size_t count)
 {
 	run_begin(ST_COLLECT_TIME);
-	((struct st_rec_summary *)totals.bytes)->events |= ST_EVENTS_ENV;
+	run_summary()->events |= ST_EVENTS_ENV;
 	for (size_t i = 0; i < count; i++)
 		add_row(i + 1, &rows[i]);
 	run_save();

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* uproctrace files that the samples do not cover: exec chains, forks, loops, cuts and bad bytes. */
 #include "kselftest_harness.h"
-#include "io_run.h"
+#include "made_up_run.h"
 #include "upt/run.h"
 
 #define SAMPLE "selftests/data/upt/make.upt"

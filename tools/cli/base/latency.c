@@ -10,7 +10,7 @@ unsigned int latency_octave(uint64_t ns)
 	return ns ? 64 - __builtin_clzll(ns) : 0;
 }
 
-static size_t bin_of(unsigned int precision, uint64_t ns)
+size_t latency_bin(enum latency_precision precision, uint64_t ns)
 {
 	unsigned int octave = latency_octave(ns), shift;
 
@@ -53,12 +53,12 @@ void latency_add(struct latency *latency, uint64_t ns)
 	latency->count++;
 	latency->total_ns += ns;
 	latency->squares += (__uint128_t)ns * ns;
-	fill_bin(latency, bin_of(latency->precision, ns), 1);
+	fill_bin(latency, latency_bin(latency->precision, ns), 1);
 }
 
 void latency_add_total(struct latency *latency, const struct st_call_total *total)
 {
-	size_t last = bin_of(LATENCY_MODULE, UINT64_MAX);
+	size_t last = latency_bin(LATENCY_MODULE, UINT64_MAX);
 
 	if (!total->calls)
 		return;

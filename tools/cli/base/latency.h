@@ -20,6 +20,7 @@ struct latency {
 	ST_ARRAY(uint64_t) bins;
 };
 
+size_t latency_bin(enum latency_precision precision, uint64_t ns);
 void latency_add(struct latency *latency, uint64_t ns);
 /* Needs LATENCY_MODULE. */
 void latency_add_total(struct latency *latency, const struct st_call_total *total);

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "arg.h"
+#include "containers.h"
 
 #define NANO 9
 #define MICRO 6
@@ -35,7 +36,7 @@ static void put_one(const struct arg *arg, size_t size, unsigned int digits)
 		put_time(arg->out, data, 0, size, digits);
 }
 
-/* A timer's interval and value, or a file's times of access and change. */
+/* A timer's interval and value, or a file's times of access and modification. */
 static void put_two(const struct arg *arg, size_t size, unsigned int digits)
 {
 	const struct systrace_data *data = arg_memory(arg, 4 * size);
@@ -104,7 +105,7 @@ static char futex_use(const struct arg *arg)
 	};
 	uint32_t op = arg_sibling(arg) & FUTEX_CMD_MASK;
 
-	return (op < sizeof(uses) / sizeof(uses[0]) ? uses[op] : "nppx")[arg->index - 2];
+	return (op < ARRAY_SIZE(uses) ? uses[op] : "nppx")[arg->index - 2];
 }
 
 void decode_futex_arg(const struct arg *arg)

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/fail.h"
-#include "base/units.h"
 #include "calls.h"
 #include "cells.h"
 
@@ -58,14 +57,6 @@ void cell_errnos(struct table *table, const struct st_counts *counts)
 	st_array_free(&errnos);
 }
 
-void cell_known(struct table *table, bool known, uint64_t value)
-{
-	if (known)
-		cell_uint(table, value);
-	else
-		cell_null(table);
-}
-
 void cell_percentile(struct table *table, const struct latency *latency, unsigned int percent)
 {
 	uint64_t ns = 0;
@@ -86,11 +77,4 @@ struct table *table_begin_fitted(struct output *out, const char *key, const stru
 		}
 	}
 	return table;
-}
-
-void print_rows_left(struct output *out, size_t rows, size_t limit)
-{
-	if (out->format == FORMAT_TEXT && rows > limit)
-		fprintf(out->file, "%s... and %s more; see --limit%s\n", output_colour(out, COLOUR_DIM),
-			human_count(rows - limit).text, output_colour(out, COLOUR_NONE));
 }

@@ -8,8 +8,6 @@
 
 /* {"EBADF": 2} in JSON, and otherwise "EBADF:2 EINTR:1", the commonest first. Skips bins. */
 void cell_errnos(struct table *table, const struct st_counts *counts);
-/* Null for what was not measured. */
-void cell_known(struct table *table, bool known, uint64_t value);
 void cell_percentile(struct table *table, const struct latency *latency, unsigned int percent);
 
 /* A column that a terminal narrower than "width" goes without. NULL ends a list. */
@@ -21,8 +19,5 @@ struct spare_column {
 /* As table_begin(). */
 struct table *table_begin_fitted(struct output *out, const char *key, const struct column *columns,
 				 size_t count, const struct spare_column *spares);
-
-/* In text, after a table: says so if the limit left rows out. */
-void print_rows_left(struct output *out, size_t rows, size_t limit);
 
 #endif /* CLI_CELLS_H */

@@ -73,3 +73,8 @@ char *quote_words(char *const *words, size_t count, unsigned int flags)
 		fail_no_memory();
 	return text;
 }
+
+const char *skip_folder(const char *line)
+{
+	return line[0] == '/' ? (const char *)memrchr(line, '/', strcspn(line, " ")) + 1 : line;
+}

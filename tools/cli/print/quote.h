@@ -16,5 +16,7 @@ enum quote_flags {
 void quote_word(FILE *file, const char *word, unsigned int flags);
 /* The words, quoted and with spaces between them. The caller frees it. */
 char *quote_words(char *const *words, size_t count, unsigned int flags);
+/* Where such a line goes on after the folder of its program, if that is bare and absolute. */
+const char *skip_folder(const char *line);
 
 #endif /* CLI_QUOTE_H */

@@ -192,6 +192,14 @@ void cell_uint(struct table *table, uint64_t value)
 	cell_done(table);
 }
 
+void cell_known(struct table *table, bool known, uint64_t value)
+{
+	if (known)
+		cell_uint(table, value);
+	else
+		cell_null(table);
+}
+
 void cell_int(struct table *table, int64_t value)
 {
 	char text[sizeof(struct words) + 1];

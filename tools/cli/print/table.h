@@ -57,6 +57,7 @@ void table_flush(struct table *table);
 void table_end(struct table *table);
 
 void cell_uint(struct table *table, uint64_t value);
+void cell_known(struct table *table, bool known, uint64_t value);	/* else cell_null */
 void cell_int(struct table *table, int64_t value);
 void cell_real(struct table *table, double value);
 void cell_bool(struct table *table, bool value);

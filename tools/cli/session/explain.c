@@ -93,3 +93,16 @@ char *explain_module(int err, const struct st_module *module)
 		return explain_open(err);
 	}
 }
+
+void open_watch_or_explain(struct st_watch *watch)
+{
+	struct st_module module;
+	int err;
+
+	if (!has_privilege(CAP_SYS_ADMIN))
+		fail("watching needs root (CAP_SYS_ADMIN, outside any user namespace)\n"
+		     "  run it with sudo, and add '-u $USER' to keep a command unprivileged");
+	err = st_watch_open(watch, &module);
+	if (err)
+		fail("%s", explain_module(err, &module));
+}

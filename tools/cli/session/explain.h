@@ -9,5 +9,7 @@
 bool has_privilege(int capability);
 /* "cause\n  cure" for a failure of st_watch_open() or st_module_find(). The caller frees it. */
 char *explain_module(int err, const struct st_module *module);
+/* st_watch_open(), or fail() with cause and cure. */
+void open_watch_or_explain(struct st_watch *watch);
 
 #endif /* CLI_SESSION_EXPLAIN_H */

@@ -4,7 +4,6 @@
  * run, the watch is stopped, the report printed and the module unloaded.
  */
 #include <errno.h>
-#include <linux/capability.h>
 #include <poll.h>
 #include <string.h>
 #include <sys/param.h>
@@ -50,19 +49,6 @@ static void undo_watch(void)
 		return;
 	st_watch_stop(running->watch);
 	close_watch(running);
-}
-
-void session_open_watch(struct st_watch *watch)
-{
-	struct st_module module;
-	int err;
-
-	if (!has_privilege(CAP_SYS_ADMIN))
-		fail("watching needs root (CAP_SYS_ADMIN, outside any user namespace)\n"
-		     "  run it with sudo, and add '-u $USER' to keep a command unprivileged");
-	err = st_watch_open(watch, &module);
-	if (err)
-		fail("%s", explain_module(err, &module));
 }
 
 static void take_over_signals(struct session *session)
@@ -132,7 +118,7 @@ static void pump(struct session *session)
 
 static void wait_for(struct loop *loop, nfds_t count, uint64_t deadline)
 {
-	uint64_t now = monotonic_ns(), left = deadline > now ? deadline - now : 0;
+	uint64_t left = excess(deadline, monotonic_ns());
 	struct timespec timeout = { (time_t)(left / NS_PER_S), (long)(left % NS_PER_S) };
 
 	for (int i = 0; i < POLLS; i++)
@@ -265,7 +251,7 @@ static void start(struct session *session)
 	const struct options *options = session->options;
 	struct session_state *state = session->state;
 	bool data_on_stdout = options->output ? !strcmp(options->output, "-") :
-			      options->format != FORMAT_TEXT || session->owns_stdout;
+			      options->format != FORMAT_TEXT;
 	int err;
 
 	scope_check(options);
@@ -275,7 +261,7 @@ static void start(struct session *session)
 			   data_on_stdout && (options->output || !(session->output_flags & OUTPUT_STDERR)));
 	session->child = state->child.pid;
 	take_over_signals(session);
-	session_open_watch(&state->watch);
+	open_watch_or_explain(&state->watch);
 	session->watch = &state->watch;
 	running = session;
 	atexit(undo_watch);

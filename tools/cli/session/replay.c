@@ -33,7 +33,7 @@ static void show_progress(uint64_t done, uint64_t total, void *data)
 		fprintf(stderr, "\rreading: %s\033[K", human_size(done).text);
 }
 
-void session_fail_recording(const char *path, int err)
+void replay_fail(const char *path, int err)
 {
 	const char *name = safe(path);
 
@@ -134,7 +134,7 @@ void replay_run(struct session *session)
 	if (err == -EMEDIUMTYPE && upt_run(session))
 		return;
 	if (err)
-		session_fail_recording(path, err);
+		replay_fail(path, err);
 	check_contents(session, st_recording_info(*recording));
 	replay_open_output(session);
 	/* Not among lines that stream to the terminal. */
@@ -144,7 +144,7 @@ void replay_run(struct session *session)
 	if (session->timeline)
 		err = st_recording_attach(*recording, session->timeline, SYSTRACE_PRIMARY);
 	if (err)
-		session_fail_recording(path, err);
+		replay_fail(path, err);
 	if (session->started)
 		session->started(session);
 	if (session->timeline)
@@ -153,7 +153,7 @@ void replay_run(struct session *session)
 	if (progress.shown)
 		fputs("\r\033[K", stderr);
 	if (err)
-		session_fail_recording(path, err);
+		replay_fail(path, err);
 	if (session->stopped)
 		session->stopped(session, result.snapshot, result.snapshot_size);
 	take_totals(session, &result);

@@ -10,11 +10,6 @@
 #include "base/fail.h"
 #include "state.h"
 
-/* Rings share about this much memory, within these bounds for each. */
-#define RINGS_SIZE	(64U << 20)
-#define RING_SIZE_MIN	(512U << 10)
-#define RING_SIZE_MAX	(4U << 20)
-
 /* As a folder, or as /proc/PID/cgroup names it. */
 static int open_cgroup(const char *name)
 {
@@ -46,13 +41,18 @@ void scope_check(const struct options *options)
 		close(open_cgroup(options->cgroup));
 }
 
-static uint32_t usual_ring_size(const struct st_watch *watch, uint32_t stack_size)
+static uint32_t usual_ring_size(const struct session *session)
 {
-	uint32_t size = RING_SIZE_MAX;
+	/* The rings share about "all" bytes, within bounds for each. */
+	static const struct budget {
+		uint32_t all, least, most;
+	} usual = { 64 << 20, 512 << 10, 4 << 20 }, roomy = { 256 << 20, 1 << 20, 16 << 20 };
+	const struct budget *budget = session->roomy_rings ? &roomy : &usual;
+	uint32_t size = budget->most;
 
-	while (size > RING_SIZE_MIN && (uint64_t)size * watch->info.rings > RINGS_SIZE)
+	while (size > budget->least && (uint64_t)size * session->watch->info.rings > budget->all)
 		size /= 2;
-	return stack_size ? 2 * size : size;
+	return session->config.stack_size ? 2 * size : size;
 }
 
 static void mute_drains(struct session *session, struct st_config *config)
@@ -110,8 +110,7 @@ void scope_start(struct session *session)
 	}
 	if (config->events) {
 		config->flags |= options->lossy ? ST_WATCH_LOSSY : 0;
-		config->ring_size = options->ring_size ?: config->ring_size ?:
-				    usual_ring_size(session->watch, config->stack_size);
+		config->ring_size = options->ring_size ?: usual_ring_size(session);
 		while (config->ring_size < 4 * config->stack_size)
 			config->ring_size *= 2;
 		if (config->scope != ST_SCOPE_COMMAND)

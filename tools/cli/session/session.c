@@ -5,6 +5,7 @@
 
 #include "args/help.h"
 #include "base/fail.h"
+#include "programs.h"
 #include "record/recording.h"
 #include "state.h"
 
@@ -19,7 +20,10 @@ static int show_event(const struct systrace_event *event, void *data)
 {
 	struct session *session = data;
 
-	session->event(session, event);
+	if (session->programs && st_programs_add(session->programs, event))
+		fail_no_memory();
+	if (session->event)
+		session->event(session, event);
 	if (session->watch)
 		return 0;
 	/* Nothing more is wanted of the recording. */
@@ -44,7 +48,7 @@ static int note_error(const struct systrace_error *error, void *data)
 
 void session_make_timeline(struct session *session)
 {
-	if (!session->event)
+	if (!session_takes_events(session))
 		return;
 	session->timeline = must(systrace_timeline_new());
 	if (systrace_timeline_visit(session->timeline, UINT64_MAX, show_event, session) ||
@@ -88,6 +92,8 @@ void session_run(struct session *session)
 	session_add_loss(session, "events", state->failed_sources,
 			 "stream of events that could not be read to its end",
 			 strerror(-state->source_error));
+	if (session->programs && st_programs_finish(session->programs, session->profile))
+		fail_no_memory();
 	session->out.profile = session->profile;
 }
 

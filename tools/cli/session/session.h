@@ -16,6 +16,10 @@
 #include "print/output.h"
 #include "watch.h"
 
+/* What "record" writes and "dump" reads, unless told otherwise. */
+#define DEFAULT_RECORDING "systrace.data"
+
+struct st_programs;
 struct systrace_event;
 struct systrace_timeline;
 struct session_state;
@@ -33,7 +37,8 @@ struct session {
 	unsigned int output_flags;	/* enum output_flags */
 	bool no_output;			/* -o is the command's own business; "out" is not opened */
 	bool all_by_default;		/* with nothing to watch named, -a */
-	bool owns_stdout;		/* as with --json: without -o, CMD prints to standard error */
+	bool roomy_rings;		/* by default: for events that cannot wait for the reader */
+	struct st_programs *programs;	/* if set, it takes every event, and is then finished */
 
 	/* The hooks are optional, and may fail(). */
 	void *data;
@@ -58,7 +63,7 @@ struct session {
 	/* Filled in. */
 	struct output out;		/* open from "started" on */
 	struct st_watch *watch;		/* NULL for a recording, and after the run */
-	struct systrace_timeline *timeline;	/* if there is an event hook; lasts to the finish */
+	struct systrace_timeline *timeline;	/* with "event" or "programs", to the finish */
 	struct st_profile *profile;	/* after the run */
 	pid_t child;			/* CMD's, or 0 */
 	int exit_status;		/* CMD's, or 0; a report may change it */
@@ -73,10 +78,5 @@ void session_stop(struct session *session);
 struct st_profile *session_snapshot(struct session *session);
 /* Closes the output with its last line, frees everything, and returns the exit status. */
 int session_finish(struct session *session);
-
-/* For a command that needs no session: st_watch_open(), or fail() with cause and cure. */
-void session_open_watch(struct st_watch *watch);
-/* fail(), in the words for an error of st_recording_open(). */
-_Noreturn void session_fail_recording(const char *path, int err);
 
 #endif /* CLI_SESSION_H */

@@ -20,8 +20,14 @@ struct session_state {
 	sigset_t mask;		/* as it was before */
 	bool broken;		/* the output cannot be written */
 
+	/* Replayed. */
 	struct st_recording *recording;
 };
+
+static inline bool session_takes_events(const struct session *session)
+{
+	return session->event || session->programs;
+}
 
 /* session.c */
 void session_open_output(struct session *session);
@@ -42,7 +48,10 @@ void replay_run(struct session *session);
 /* Or does nothing, and returns false, if the input is not a uproctrace file. */
 bool upt_run(struct session *session);
 
-/* replay.c: opens and begins the output, which must not be the input. */
+/* replay.c */
+/* fail(), in the words for an error of st_recording_open(). */
+_Noreturn void replay_fail(const char *path, int err);
+/* Opens and begins the output, which must not be the input. */
 void replay_open_output(struct session *session);
 
 #endif /* CLI_SESSION_STATE_H */

@@ -28,7 +28,7 @@ static struct st_upt_run *read_run(const char *path)
 	if (err == -EMEDIUMTYPE)
 		return NULL;
 	if (err)
-		session_fail_recording(path, err);
+		replay_fail(path, err);
 	if (run->processes.count)
 		return run;
 	st_upt_run_free(run);
@@ -64,7 +64,7 @@ bool upt_run(struct session *session)
 
 	if (!run)
 		return false;
-	if (!session->event || session->config.collect & ~session->optional_collect ||
+	if (!session_takes_events(session) || session->config.collect & ~session->optional_collect ||
 	    session->config.events & ~session->optional_events & ~run->info.events)
 		fail("%s is a uproctrace file, which holds too little for this report\n"
 		     "  read it with 'systrace tree -i', or record again with 'systrace record'",

@@ -146,9 +146,7 @@ static void print_section(struct output *out, const struct section *section,
 	table_end(table);
 	if (text && !count)
 		fputs("No change.\n", out->file);
-	if (text && count > limit)
-		fprintf(out->file, "... and %s smaller changes (see --limit)\n",
-			human_count(count - limit).text);
+	output_rest(out, count, limit);
 }
 
 static void total_row(struct table *table, const char *label, uint64_t a, uint64_t b,

@@ -12,6 +12,7 @@
 #include "base/fail.h"
 #include "calls.h"
 #include "commands/why/path.h"
+#include "decode/decode.h"
 #include "export.h"
 #include "session/session.h"
 
@@ -134,7 +135,7 @@ static void put_call(const struct chrome *chrome, const struct track *track, con
 	json_begin_object(chrome->json, "args");
 	if (call->returned)
 		json_int(chrome->json, "ret", call->ret);
-	if (call->returned && call->ret < 0 && call->ret >= -4095)
+	if (call->returned && decode_is_error(call->ret))
 		json_text(chrome->json, "error", st_errno_name(-call->ret, error));
 	if (call->on)
 		json_text(chrome->json, "file", history_name(&chrome->history, call->on));

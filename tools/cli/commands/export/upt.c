@@ -7,27 +7,20 @@
 #include "session/session.h"
 #include "upt/export.h"
 
-static void on_event(struct session *session, const struct systrace_event *event)
-{
-	if (st_programs_add(session->data, event))
-		fail_no_memory();
-}
-
 int export_upt(struct export *export)
 {
 	struct st_programs programs = { .keep_env = true };
 	struct session session = {
 		.options = &export->options,
 		.config.events = ST_EVENTS_PROCESS | ST_EVENTS_ENV, .optional_events = ST_EVENTS_ENV,
-		.output_flags = OUTPUT_BARE | OUTPUT_PRIVATE, .event = on_event, .data = &programs,
+		.output_flags = OUTPUT_BARE | OUTPUT_PRIVATE, .programs = &programs,
 	};
 	int error;
 
 	session_run(&session);
 	if (session.out.terminal)
 		fail("the upt format is binary, and the output is a terminal\n  give -o FILE");
-	error = st_programs_finish(&programs, session.profile) ?:
-		st_upt_export(fileno(session.out.file), session.profile, &programs);
+	error = st_upt_export(fileno(session.out.file), session.profile, &programs);
 	if (error)
 		fail("cannot write %s: %s", safe(session.out.name), strerror(-error));
 	st_programs_free(&programs);

@@ -12,7 +12,7 @@
 #include "base/fail.h"
 #include "fds.h"
 #include "names.h"
-#include "print/cells.h"
+#include "print/table.h"
 
 #define USUAL_ROWS 200
 
@@ -298,7 +298,7 @@ void io_fds_print(struct io_fds *fds, struct session *session, const struct io_f
 	st_array_for_each(number, &numbers)
 		print_number(&printer, *number);
 	table_end(printer.table);
-	print_rows_left(&session->out, printer.rows, printer.limit);
+	output_rest(&session->out, printer.rows, printer.limit);
 
 	st_array_free(&numbers);
 	st_dict_free(&fds->numbers);

@@ -73,7 +73,6 @@ static void forget_pending(struct report *report)
 	st_map_for_each(entry, &report->pending)
 		free(entry->value);
 	st_map_free(&report->pending);
-	report->pending = (struct st_map){};
 }
 
 static void on_event(struct session *session, const struct systrace_event *event)

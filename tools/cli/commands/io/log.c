@@ -151,7 +151,7 @@ void io_log_add(struct io_log *log, const struct request *request)
 void io_log_end(struct io_log *log, struct output *out)
 {
 	table_end(log->table);
-	print_rows_left(out, log->rows, log->limit);
+	output_rest(out, log->rows, log->limit);
 }
 
 static int slowest_first(const void *left, const void *right)

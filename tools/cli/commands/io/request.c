@@ -1,14 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "request.h"
 
-#define MAX_ERRNO 4095
+#include "base/units.h"
+#include "decode/decode.h"
 
 const char *const request_kind_names[REQUEST_KINDS] = { "open", "read", "write", "sync", "close" };
-
-static uint64_t since(uint64_t start, uint64_t time)
-{
-	return time > start ? time - start : 0;
-}
 
 static const char *given_path(const struct systrace_call *call)
 {
@@ -28,7 +24,7 @@ static struct request common_part(const struct systrace_event *event,
 		.pid = event->pid,
 		.tid = event->tid,
 		.comm = event->comm,
-		.begin = since(info->begin, call->begin),
+		.begin = excess(call->begin, info->begin),
 		.off_cpu_ns = call->off_cpu_ns,
 		.file = call->files[0],
 		.unfinished = call->pending || call->no_return,
@@ -38,8 +34,8 @@ static struct request common_part(const struct systrace_event *event,
 		.args = call->args,
 	};
 
-	request.end = request.begin + since(call->begin, call->end);
-	if (!request.unfinished && call->ret < 0 && call->ret >= -MAX_ERRNO)
+	request.end = request.begin + excess(call->end, call->begin);
+	if (!request.unfinished && decode_is_error(call->ret))
 		request.error = -call->ret;
 	else if (!request.unfinished)
 		request.bytes = call->bytes;

@@ -133,10 +133,9 @@ static void page_cells(struct table *table, const struct io_row *row, uint64_t r
 		       uint64_t write_bytes)
 {
 	const struct st_file_pages *pages = &row->pages;
-	uint64_t gone = pages->written + pages->discarded;
 
 	cell_uint(table, pages->dirtied);
-	cell_uint(table, pages->dirtied > gone ? pages->dirtied - gone : 0);
+	cell_uint(table, excess(pages->dirtied, pages->written + pages->discarded));
 	cell_uint(table, pages->written);
 	cell_uint(table, pages->discarded);
 	cell_uint(table, read_bytes);
@@ -245,7 +244,7 @@ static void print_sheet(struct session *session, const struct sheet *sheet, stru
 		sheet->print(table, *row, session->profile);
 	}
 	table_end(table);
-	print_rows_left(out, count, limit);
+	output_rest(out, count, limit);
 }
 
 /* CSV has room for one table. */

@@ -6,7 +6,8 @@
 
 #include "base/fail.h"
 #include "metrics.h"
-#include "session/session.h"
+#include "print/output.h"
+#include "session/explain.h"
 
 #define MODULE_FOLDER "/sys/module/" ST_MODULE_NAME
 
@@ -22,7 +23,7 @@ static struct st_profile *read_series(void)
 	if (access(MODULE_FOLDER, F_OK))
 		fail("the module is not loaded, and metrics are what it has counted since loading\n"
 		     "  load it to stay: modprobe systrace (add watch=time to count only time)");
-	session_open_watch(&watch);
+	open_watch_or_explain(&watch);
 	err = st_watch_snapshot(&watch, ST_SNAPSHOT_SERIES, &bytes, &size);
 	st_watch_close(&watch);
 	if (err == -ENODATA)

@@ -123,8 +123,6 @@ static void parse(struct record *record, struct options *options, struct st_conf
 		case FLAG_NO_STATES:
 			config->events &= ~ST_EVENTS_STATE;
 			break;
-		default:
-			break;
 		}
 	}
 	if (!(config->events & ST_EVENTS_CALLS) &&

@@ -5,8 +5,6 @@
 
 #include <stdbool.h>
 
-#define DEFAULT_RECORDING "systrace.data"
-
 struct target {
 	const char *path;
 	const char *name;	/* for messages */

@@ -20,7 +20,7 @@ extern const struct flag time_flags[];
 void time_take_flag(struct time_view *view, const struct options *options, int id);
 /* Every thread in the order asked for. The caller frees the array. */
 const struct st_thread **time_sort_tasks(const struct time_view *view);
-/* The sum of all threads. */
+/* The times of all threads, summed. */
 struct st_thread time_total(const struct st_profile *profile);
 const char *time_bucket_label(enum st_bucket bucket);
 void time_print_tasks(const struct time_view *view);

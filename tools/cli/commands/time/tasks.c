@@ -92,7 +92,6 @@ struct st_thread time_total(const struct st_profile *profile)
 			total.bucket_ns[bucket] += thread->bucket_ns[bucket];
 		for (int reason = 0; reason < ST_REASONS; reason++)
 			total.reason_ns[reason] += thread->reason_ns[reason];
-		st_usage_add(&total.usage, &thread->usage);
 	}
 	return total;
 }

@@ -46,7 +46,7 @@ const char *top_object(const struct st_thread *thread)
 
 uint64_t top_state_ns(const struct top *top, const struct st_thread *thread)
 {
-	return thread->since && top->now->end > thread->since ? top->now->end - thread->since : 0;
+	return thread->since ? excess(top->now->end, thread->since) : 0;
 }
 
 bool top_state_is_older(const struct st_thread *thread)

@@ -21,11 +21,6 @@ static struct identity identify(const struct st_thread *thread)
 	return (struct identity){ thread->process->key, thread->begin, thread->tid };
 }
 
-static uint64_t rise(uint64_t now, uint64_t before)
-{
-	return now > before ? now - before : 0;
-}
-
 uint64_t top_rate(const struct top *top, uint64_t amount)
 {
 	return top->interval_ns ? (__uint128_t)amount * NS_PER_S / top->interval_ns : 0;
@@ -59,11 +54,11 @@ static struct top_row thread_row(const struct st_thread *now, const struct st_th
 	struct top_row row = {
 		.process = now->process, .thread = now, .comm = now->comm, .id = now->tid,
 		.threads = now->tid && now->reason != ST_REASON_ENDED,
-		.idle_ns = rise(now->reason_ns[ST_REASON_IDLE], before->reason_ns[ST_REASON_IDLE]),
+		.idle_ns = excess(now->reason_ns[ST_REASON_IDLE], before->reason_ns[ST_REASON_IDLE]),
 	};
 
 	for (int bucket = 0; bucket < ST_BUCKETS; bucket++) {
-		row.bucket_ns[bucket] = rise(now->bucket_ns[bucket], before->bucket_ns[bucket]);
+		row.bucket_ns[bucket] = excess(now->bucket_ns[bucket], before->bucket_ns[bucket]);
 		row.lifetime_ns += row.bucket_ns[bucket];
 	}
 	return row;
@@ -135,8 +130,8 @@ static void add_io(struct top *top, const struct st_map *places)
 	st_array_for_each(use, &top->now->uses) {
 		const struct st_file_use *was = top->before ? st_profile_use(top->before, use->id) : NULL;
 		size_t place = (size_t)st_map_get(places, place_of(top, use->file->process, use->tid));
-		uint64_t read = rise(use->io.read_bytes, was ? was->io.read_bytes : 0);
-		uint64_t written = rise(use->io.write_bytes, was ? was->io.write_bytes : 0);
+		uint64_t read = excess(use->io.read_bytes, was ? was->io.read_bytes : 0);
+		uint64_t written = excess(use->io.write_bytes, was ? was->io.write_bytes : 0);
 
 		/* What the overflow row gains is mostly old. */
 		if (!place || !use->file->process->id)
@@ -154,8 +149,8 @@ static uint64_t sort_value(const struct top *top, const struct top_row *row)
 
 	switch ((int)top->sort) {
 	case TOP_SORT_BUSY:
-		return rise(row->lifetime_ns,
-			    ns[ST_BUCKET_UWAIT] + ns[ST_BUCKET_ULOCK] + ns[ST_BUCKET_NET] + row->idle_ns);
+		return excess(row->lifetime_ns,
+			      ns[ST_BUCKET_UWAIT] + ns[ST_BUCKET_ULOCK] + ns[ST_BUCKET_NET] + row->idle_ns);
 	case TOP_SORT_IO:
 		return row->read_bytes + row->write_bytes;
 	case TOP_SORT_BLOCKED:
@@ -165,7 +160,7 @@ static uint64_t sort_value(const struct top *top, const struct top_row *row)
 	case TOP_SORT_COMMAND:
 		return 0;
 	case TOP_SORT_BUCKET + ST_BUCKET_KWAIT:
-		return rise(ns[ST_BUCKET_KWAIT], row->idle_ns);
+		return excess(ns[ST_BUCKET_KWAIT], row->idle_ns);
 	default:
 		return ns[top->sort - TOP_SORT_BUCKET];
 	}
@@ -218,7 +213,7 @@ void top_advance(struct top *top, struct st_profile *profile)
 	st_profile_free(top->before);
 	top->before = top->now;
 	top->now = profile;
-	top->interval_ns = rise(profile->end, top->before ? top->before->end : profile->begin);
+	top->interval_ns = excess(profile->end, top->before ? top->before->end : profile->begin);
 	top_build(top);
 }
 

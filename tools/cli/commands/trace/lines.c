@@ -15,7 +15,7 @@
 
 static uint64_t since_begin(const struct lines *lines, uint64_t time)
 {
-	return time > lines->info->begin ? time - lines->info->begin : 0;
+	return excess(time, lines->info->begin);
 }
 
 static void put_ms(struct text *text, uint64_t ns, unsigned int width)
@@ -82,7 +82,7 @@ static void text_lost(struct lines *lines, const struct systrace_event *event)
 		text_char(text, ' ');
 		text_add(text, st_loss_text(lost->cause));
 		text_add(text, " in the last ");
-		put_ms(text, event->time > lost->since ? event->time - lost->since : 0, 1);
+		put_ms(text, excess(event->time, lost->since), 1);
 		text_add(text, " ms");
 	} else if (lost->kind == SYSTRACE_LOST_CUT) {
 		text_add(text, "the end of the recording");

@@ -1,16 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/fail.h"
+#include "base/latency.h"
 #include "calls/table.h"
 #include "decode/decode.h"
 #include "totals.h"
-
-/* The inverse of the rule at ST_COUNT_BIN. */
-static uint32_t bin_of(uint64_t ns)
-{
-	unsigned int shift = ns < 8 ? 0 : 60 - __builtin_clzll(ns);
-
-	return 8 * shift + (uint32_t)(ns >> shift);
-}
 
 static void count_key(struct st_call_total *total, uint32_t key)
 {
@@ -46,7 +39,7 @@ void trace_totals_add(struct trace_totals *totals, const struct systrace_call *c
 	total->total_ns += ns;
 	total->off_cpu_ns += call->off_cpu_ns;
 	total->squares += (__uint128_t)ns * ns;
-	count_key(total, ST_COUNT_BIN + bin_of(ns));
+	count_key(total, ST_COUNT_BIN + latency_bin(LATENCY_MODULE, ns));
 	if (!call->no_return && decode_is_error(call->ret)) {
 		total->errors++;
 		count_key(total, -call->ret);

@@ -205,7 +205,8 @@ static void finish(struct session *session, struct trace *trace)
 	if (trace->summary && !trace->no_lines && !json)
 		fputc('\n', session->out.file);
 	if (trace->summary)
-		syscalls_print(&session->out, profile, &trace->filter.calls);
+		syscalls_print(&session->out, profile,
+			       &(struct syscalls_view){ .calls = trace->filter.calls }, false, SIZE_MAX);
 	if (json)
 		json_end(output_json(&session->out));
 }

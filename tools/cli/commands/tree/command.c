@@ -11,12 +11,6 @@ struct request {
 	uint64_t show;		/* an id, or 0 */
 };
 
-static void take_event(struct session *session, const struct systrace_event *event)
-{
-	if (st_programs_add(session->data, event))
-		fail_no_memory();
-}
-
 /* Returns whether there is anything to show. */
 static bool choose(struct tree *tree, const struct request *request)
 {
@@ -97,8 +91,7 @@ static int run(int argc, char **argv)
 	struct session session = {
 		.options = &options,
 		.config.events = ST_EVENTS_PROCESS,
-		.data = &tree.programs,
-		.event = take_event,
+		.programs = &tree.programs,
 	};
 
 	options_begin(&options, &tree_command, argc, argv);
@@ -111,8 +104,6 @@ static int run(int argc, char **argv)
 	session_run(&session);
 	tree.out = &session.out;
 	tree.profile = session.profile;
-	if (st_programs_finish(&tree.programs, tree.profile))
-		fail_no_memory();
 	print(&tree, &request);
 
 	free(tree.kept);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The table of processes: depth first in text, and by id in JSON and CSV. */
 #include <string.h>
+#include <sys/param.h>
 #include <sys/wait.h>
 
 #include "base/fail.h"
@@ -54,7 +55,7 @@ struct list {
 	struct table *table;
 
 	ST_ARRAY(struct column) columns;
-	size_t rows, left_out;
+	size_t rows;
 	size_t room;		/* for the last column; 0 if there is no limit */
 };
 
@@ -86,14 +87,6 @@ static void choose_columns(struct list *list)
 	add_columns(list, trailing, ARRAY_SIZE(trailing));
 }
 
-static void cell_if(struct table *table, bool known, uint64_t value)
-{
-	if (known)
-		cell_uint(table, value);
-	else
-		cell_null(table);
-}
-
 static void cell_words(const struct list *list, char *const *words, size_t count)
 {
 	struct json *json = cell_json(list->table);
@@ -123,7 +116,7 @@ static void leading_cells(const struct list *list, const struct st_process *proc
 	struct table *table = list->table;
 
 	cell_uint(table, process->id);
-	cell_if(table, process->parent, process->parent ? process->parent->id : 0);
+	cell_known(table, process->parent, process->parent ? process->parent->id : 0);
 	cell_uint(table, process->pid);
 	cell_uint(table, process->ppid);
 	cell_text(table, process->comm);
@@ -133,10 +126,10 @@ static void leading_cells(const struct list *list, const struct st_process *proc
 	cell_bool(table, program->cut);
 	cell_bool(table, process->id && st_process_is_fork(process));
 	cell_bool(table, replaced);
-	cell_if(table, exited && !WIFSIGNALED(status), WEXITSTATUS(status));
-	cell_if(table, exited && WIFSIGNALED(status), WTERMSIG(status));
+	cell_known(table, exited && !WIFSIGNALED(status), WEXITSTATUS(status));
+	cell_known(table, exited && WIFSIGNALED(status), WTERMSIG(status));
 	cell_uint(table, st_profile_offset(profile, process->begin));
-	cell_if(table, process->end, st_profile_offset(profile, process->end));
+	cell_known(table, process->end, st_profile_offset(profile, process->end));
 }
 
 static void mostly_cell(struct table *table, const struct st_process *process)
@@ -159,14 +152,12 @@ static void mostly_cell(struct table *table, const struct st_process *process)
 static char *fitted_command(const struct list *list, const struct st_process *process,
 			    size_t used)
 {
-	char *whole = tree_command_line(list->tree, process), *start = whole, *fitted;
+	char *whole = tree_command_line(list->tree, process), *fitted;
 
 	if (!list->room || used + text_width(whole) <= list->room)
 		return whole;
-	if (whole[0] == '/')
-		start = (char *)memrchr(whole, '/', strcspn(whole, " ")) + 1;
-	fitted = text_cut(start, used + COMMAND_WIDTH_MIN < list->room ? list->room - used :
-			  COMMAND_WIDTH_MIN, list->tree->out->unicode);
+	fitted = text_cut(skip_folder(whole), MAX(excess(list->room, used), COMMAND_WIDTH_MIN),
+			  list->tree->out->unicode);
 	free(whole);
 	return fitted;
 }
@@ -203,14 +194,12 @@ static void add_row(void *data, const struct st_process *process, const char *br
 	const struct st_program *program = st_programs_get(&tree->programs, process);
 	const struct measured measured = tree_measure(tree->profile, process);
 
-	if (list->rows++ >= tree->limit) {
-		list->left_out++;
+	if (list->rows++ >= tree->limit)
 		return;
-	}
 	leading_cells(list, process, program);
 	for (int id = 0; id < MEASURES; id++)
-		cell_if(list->table, measured.known[id],
-			measured.value[id] * (id == MEASURE_RSS && branches ? 1024 : 1));
+		cell_known(list->table, measured.known[id],
+			   measured.value[id] * (id == MEASURE_RSS && branches ? 1024 : 1));
 	if (tree->programs.keep_env && program->env)
 		cell_words(list, program->env, program->envc);
 	else if (tree->programs.keep_env)
@@ -259,8 +248,6 @@ void tree_print_list(const struct tree *tree)
 	if (tree->kept[0])
 		add_row(&list, &tree->profile->overflow, text ? "" : NULL);
 	table_end(list.table);
-	if (text && list.left_out)
-		fprintf(tree->out->file, "... and %s more, past --limit\n",
-			human_count(list.left_out).text);
+	output_rest(tree->out, list.rows, tree->limit);
 	st_array_free(&list.columns);
 }

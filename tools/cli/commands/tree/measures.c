@@ -49,7 +49,7 @@ struct measured tree_measure(const struct st_profile *profile, const struct st_p
 	const uint64_t end = st_profile_offset(profile, process->end ?: profile->end);
 	const struct st_usage *usage = &process->usage;
 	struct measured measured = { .value = {
-		[MEASURE_WALL] = end > begin ? end - begin : 0,
+		[MEASURE_WALL] = excess(end, begin),
 		[MEASURE_CPU] = at_least_zero(usage->cpu_ns),
 		[MEASURE_RSS] = process->max_rss_kb,
 		[MEASURE_MINOR_FAULTS] = at_least_zero(usage->min_flt),

@@ -24,11 +24,11 @@ static bool is_own_name(const char *name, const char *exe)
 	return !strcmp(name, exe) || (base && !strcmp(name, base + 1));
 }
 
-static void print_launcher(FILE *file, const struct st_program *program, bool with_env)
+static void print_launcher(FILE *file, const struct st_program *program)
 {
 	const bool own_name = is_own_name(program->argv[0], program->exe);
 
-	if (with_env) {
+	if (program->env) {
 		fputs("env -i --", file);
 		for (size_t i = 0; i < program->envc; i++)
 			if (strchr(program->env[i], '='))
@@ -60,7 +60,7 @@ char *tree_rerun(const struct tree *tree, const struct st_process *process)
 	fputs("(cd", file);
 	add_word(file, program->cwd, 0);
 	fputs(" && ", file);
-	print_launcher(file, program, program->env);
+	print_launcher(file, program);
 	quote_word(file, program->exe, 0);
 	for (size_t i = 1; i < program->argc; i++)
 		add_word(file, program->argv[i], 0);

@@ -56,14 +56,6 @@ static void open_file(struct session *session)
 		fail("cannot append to %s: %s", safe(trace->path), strerror(errno));
 }
 
-static void take_event(struct session *session, const struct systrace_event *event)
-{
-	struct trace *trace = session->data;
-
-	if (st_programs_add(&trace->programs, event))
-		fail_no_memory();
-}
-
 static int run(int argc, char **argv)
 {
 	struct trace trace = { .path = argv[1], .programs.keep_env = true };
@@ -72,9 +64,9 @@ static int run(int argc, char **argv)
 		.options = &options,
 		.config.events = ST_EVENTS_PROCESS | ST_EVENTS_ENV,
 		.no_output = true,
+		.programs = &trace.programs,
 		.data = &trace,
 		.started = open_file,
-		.event = take_event,
 	};
 	int err;
 

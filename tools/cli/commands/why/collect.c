@@ -1,25 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Gets a history from a session. */
-#include <sys/sysinfo.h>
 #include <systrace/timeline.h>
 
 #include "history.h"
 #include "session/session.h"
-
-#define RING_MOST	(16U << 20)
-#define RING_LEAST	(1U << 20)
-#define RINGS_IN_ALL	(256U << 20)
-
-/* The scheduler cannot wait for a reader, so a state that finds its ring full is dropped. */
-static uint32_t roomy_ring_size(void)
-{
-	uint64_t cpus = get_nprocs_conf();
-	uint32_t size = RING_MOST;
-
-	while (size > RING_LEAST && size * cpus > RINGS_IN_ALL)
-		size /= 2;
-	return size;
-}
 
 static void on_event(struct session *session, const struct systrace_event *event)
 {
@@ -44,8 +28,8 @@ static void cover_events(struct st_profile *profile, const struct history *histo
 void history_collect(struct history *history, struct session *session, const struct options *options)
 {
 	session->options = options;
-	session->config.ring_size = roomy_ring_size();
-	session->config.collect |= ST_COLLECT_TIME;
+	/* The scheduler cannot wait for a reader, so a state that finds its ring full is dropped. */
+	session->roomy_rings = true;
 	session->config.events |= ST_EVENTS_PROCESS | ST_EVENTS_STATE;
 	if (!session->event) {
 		session->event = on_event;

@@ -27,19 +27,14 @@ static void shorten(char *text, size_t width)
 	memmove(text + head + 3, text + tail, length - tail + 1);
 }
 
-static enum colour reason_colour(unsigned int reason)
+static enum colour bucket_colour(unsigned int bucket)
 {
-	unsigned int bucket = reason_bucket(reason);
-
 	return bucket < ST_BUCKETS ? COLOUR_BUCKET + bucket : COLOUR_DIM;
 }
 
 static void cell_id(struct table *table, uint32_t id)
 {
-	if (id)
-		cell_uint(table, id);
-	else
-		cell_null(table);
+	cell_known(table, id, id);
 }
 
 static const struct column cause_columns[] = {
@@ -72,7 +67,7 @@ static void cause_row(struct output *out, struct table *table, const struct path
 		shorten(command, COMMAND_WIDTH);
 	cell_uint(table, cause->ns);
 	cell_share(table, cause->ns, path->history->wall_ns);
-	cell_colour(table, reason_colour(cause->reason));
+	cell_colour(table, bucket_colour(reason_bucket(cause->reason)));
 	cell_text(table, what);
 	cell_id(table, job ? job->index + 1 : 0);
 	cell_id(table, job ? job->pid : 0);
@@ -135,7 +130,7 @@ void report_buckets(struct output *out, const struct path *path)
 		cell_text(table, bucket_name(bucket));
 		cell_uint(table, ns);
 		cell_share(table, ns, wall_ns);
-		cell_colour(table, bucket < ST_BUCKETS ? COLOUR_BUCKET + bucket : COLOUR_DIM);
+		cell_colour(table, bucket_colour(bucket));
 		cell_share(table, ns, wall_ns);
 	}
 	table_end(table);
@@ -201,7 +196,7 @@ void report_path(struct output *out, const struct path *path)
 		cell_id(table, track ? track->tid : 0);
 		cell_id(table, track ? track->job->pid : 0);
 		cell_text(table, track ? track->comm : NULL);
-		cell_colour(table, reason_colour(segment->reason));
+		cell_colour(table, bucket_colour(reason_bucket(segment->reason)));
 		cell_text(table, bucket_name(reason_bucket(segment->reason)));
 		cell_text(table, reason_name(segment->reason));
 		cell_text(table, ender_name(segment->ender));

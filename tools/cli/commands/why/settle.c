@@ -127,7 +127,8 @@ static void describe_job(struct history *history, struct job *job)
 {
 	const struct st_process stand_in = { .key = job->key };
 	const struct st_program *program = st_programs_get(&history->programs, &stand_in);
-	char *line, *name;
+	const char *name;
+	char *line;
 
 	job->exe = program->exe;
 	job->cwd = program->cwd;
@@ -136,7 +137,7 @@ static void describe_job(struct history *history, struct job *job)
 		return;
 	}
 	line = quote_words(program->argv, program->argc, QUOTE_POSIX);
-	name = line[0] == '/' ? (char *)memrchr(line, '/', strcspn(line, " ")) + 1 : line;
+	name = skip_folder(line);
 	job->command = format_text("%.*s%s", COMMAND_MAX, name, strlen(name) > COMMAND_MAX ? "..." : "");
 	free(line);
 }

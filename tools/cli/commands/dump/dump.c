@@ -9,7 +9,6 @@
 #include "fields.h"
 #include "names.h"
 #include "session/session.h"
-#include "target.h"
 
 enum { FLAG_UNTIL = FLAG_LONG };
 
@@ -225,7 +224,7 @@ static void dump_event(struct session *session, const struct systrace_event *eve
 
 	if (!dump->introduced)
 		dump_header(dump);
-	if (event->time > line->info->begin && event->time - line->info->begin > dump->until) {
+	if (excess(event->time, line->info->begin) > dump->until) {
 		session_stop(session);
 		return;
 	}

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* One line of a dump: the same fields as "key=value" text, or as a JSON object. */
-#ifndef CLI_RECORD_FIELDS_H
-#define CLI_RECORD_FIELDS_H
+#ifndef CLI_DUMP_FIELDS_H
+#define CLI_DUMP_FIELDS_H
 
 #include <systrace/timeline.h>
 
@@ -33,4 +33,4 @@ void field_flag(struct line *line, const char *key, bool value);
 void field_text(struct line *line, const char *key, const char *text);
 void field_words(struct line *line, const char *key, const char *const *words);
 
-#endif /* CLI_RECORD_FIELDS_H */
+#endif /* CLI_DUMP_FIELDS_H */

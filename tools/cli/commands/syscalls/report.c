@@ -1,29 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* systrace syscalls: the module's totals for each call, with no event stream. */
+/* The table of call totals, which "trace" prints too. */
 #include <string.h>
 
-#include "args/who.h"
 #include "base/fail.h"
 #include "base/units.h"
 #include "print/cells.h"
-#include "session/session.h"
 #include "syscalls.h"
-
-#define USUAL_ROWS 40
-#define USUAL_THREAD_ROWS 200
-
-enum { FLAG_PER_THREAD = FLAG_LONG, FLAG_SORT, FLAG_PROCNAME, FLAG_TID };
-
-enum order { BY_TIME, BY_CPU, BY_CALLS, BY_ERRORS, BY_MAX, BY_NAME };
-
-static const char *const order_names[] = { "time", "cpu", "calls", "errors", "max", "name" };
-
-struct settings {
-	bool per_thread;
-	enum order order;
-	struct st_call_set calls;
-	struct who who;
-};
 
 /* A row is a name, and with --per-thread a thread of a process too. */
 struct row_key {
@@ -82,10 +64,10 @@ static const char *comm_of(const struct st_thread *thread, const struct st_proce
 
 static uint64_t on_cpu_ns(const struct row *row)
 {
-	return row->latency.total_ns > row->off_cpu_ns ? row->latency.total_ns - row->off_cpu_ns : 0;
+	return excess(row->latency.total_ns, row->off_cpu_ns);
 }
 
-static uint64_t weight_of(const struct row *row, enum order order)
+static uint64_t weight_of(const struct row *row, enum syscalls_order order)
 {
 	const uint64_t weights[] = {
 		[BY_TIME] = row->latency.total_ns, [BY_CPU] = on_cpu_ns(row),
@@ -134,13 +116,13 @@ static void add_total(struct rows *rows, const struct st_call_total *total, enum
 }
 
 static void gather(struct rows *rows, const struct st_profile *profile,
-		   const struct settings *settings, bool per_thread)
+		   const struct syscalls_view *view, bool per_thread)
 {
 	st_array_for_each(total, &profile->calls) {
 		enum st_call_abi abi = st_call_abi(profile->machine, total->compat);
 
-		if (total->calls && st_call_set_has(&settings->calls, abi, total->nr) &&
-		    who_has(&settings->who, total->tid, comm_of(total->thread, total->process),
+		if (total->calls && st_call_set_has(&view->calls, abi, total->nr) &&
+		    who_has(&view->who, total->tid, comm_of(total->thread, total->process),
 			    total->process->comm))
 			add_total(rows, total, abi, per_thread);
 	}
@@ -149,9 +131,9 @@ static void gather(struct rows *rows, const struct st_profile *profile,
 		uint64_t *sum = must(st_dict_value(&rows->threads, &row->key,
 						   offsetof(struct row_key, name), sizeof(*sum)));
 
-		row->weight = weight_of(row, settings->order);
+		row->weight = weight_of(row, view->order);
 		row->thread_weight = sum;
-		if (settings->order != BY_MAX)
+		if (view->order != BY_MAX)
 			*sum += row->weight;
 		else if (row->weight > *sum)
 			*sum = row->weight;
@@ -195,14 +177,14 @@ static void print_row(struct table *table, const struct row *row, bool detailed)
 	cell_errnos(table, &row->errnos);
 }
 
-static void print(struct output *out, const struct st_profile *profile,
-		  const struct settings *settings, bool per_thread, size_t limit)
+void syscalls_print(struct output *out, const struct st_profile *profile,
+		    const struct syscalls_view *view, bool per_thread, size_t limit)
 {
 	size_t skipped = per_thread ? 0 : THREAD_COLUMNS;
 	struct rows rows = {};
 	struct table *table;
 
-	gather(&rows, profile, settings, per_thread);
+	gather(&rows, profile, view, per_thread);
 	if (per_thread)
 		output_heading(out, "By thread");
 	else
@@ -214,18 +196,8 @@ static void print(struct output *out, const struct st_profile *profile,
 	for (size_t i = 0; i < rows.sorted.count && i < limit; i++)
 		print_row(table, rows.sorted.items[i], profile->collect & ST_COLLECT_DETAIL);
 	table_end(table);
-	print_rows_left(out, rows.sorted.count, limit);
+	output_rest(out, rows.sorted.count, limit);
 	free_rows(&rows);
-}
-
-void syscalls_print(struct output *out, const struct st_profile *profile,
-		    const struct st_call_set *calls)
-{
-	struct settings settings = {};
-
-	if (calls)
-		settings.calls = *calls;
-	print(out, profile, &settings, false, SIZE_MAX);
 }
 
 void syscalls_choose(struct st_call_set *calls, const char *list)
@@ -236,75 +208,3 @@ void syscalls_choose(struct st_call_set *calls, const char *list)
 		fail("-e: no syscall or class is called '%s'\n  give a list such as: -e read,%%file",
 		     safe(must(strndup(bad, strcspn(bad, ",")))));
 }
-
-static void parse(struct options *options, struct settings *settings)
-{
-	int id;
-
-	while ((id = options_next(options))) {
-		switch (id) {
-		case 'e':
-			syscalls_choose(&settings->calls, options->value);
-			break;
-		case FLAG_PER_THREAD:
-			settings->per_thread = true;
-			break;
-		case FLAG_SORT:
-			settings->order = option_choice(options, order_names, ARRAY_SIZE(order_names));
-			break;
-		case FLAG_PROCNAME:
-			who_add_names(&settings->who, options);
-			break;
-		default:
-			who_add_tids(&settings->who, options);
-		}
-	}
-}
-
-static int run(int argc, char **argv)
-{
-	struct settings settings = {};
-	struct options options;
-	struct session session = {
-		.options = &options,
-		.config.collect = ST_COLLECT_CALLS | ST_COLLECT_DETAIL,
-		.optional_collect = ST_COLLECT_DETAIL,
-	};
-
-	options_begin(&options, &syscalls_command, argc, argv);
-	parse(&options, &settings);
-	session_run(&session);
-	if (!settings.per_thread || options.format != FORMAT_CSV)
-		print(&session.out, session.profile, &settings, false,
-		      options_limit(&options, USUAL_ROWS));
-	if (settings.per_thread)
-		print(&session.out, session.profile, &settings, true,
-		      options_limit(&options, USUAL_THREAD_ROWS));
-	who_free(&settings.who);
-	return session_finish(&session);
-}
-
-static const struct flag flags[] = {
-	{ FLAG_PER_THREAD, "per-thread", NULL, "also a row for each thread and call" },
-	{ 'e', "expr", "CALLS", "only these calls: names, globs and classes such as %file" },
-	{ FLAG_PROCNAME, "procname", "NAMES", WHO_PROCNAME_HELP },
-	{ FLAG_TID, "tid", "TIDS", WHO_TID_HELP },
-	{ FLAG_SORT, "sort", "KEY", "time (the default), cpu, calls, errors, max or name" },
-	{}
-};
-
-const struct command syscalls_command = {
-	.name = "syscalls",
-	.summary = "Which calls, how often, how slow, which errors?",
-	.description =
-		"Counts each syscall and its errors by errno, and shows how long it took on\n"
-		"the wall clock and on a CPU. The kernel keeps the totals, so no call is missed\n"
-		"at any rate. Percentiles are estimates, within an eighth of their value.\n",
-	.examples =
-		"systrace syscalls make\n"
-		"systrace syscalls --per-thread -p 812 -d 10\n"
-		"systrace syscalls -a -d 5 --sort errors\n",
-	.takes = TAKES_REPORT | TAKES_CSV | TAKES_LIMIT,
-	.flags = flags,
-	.run = run,
-};

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A made-up recording for the tests of "io" and "syscalls", and a way to report on it. */
-#ifndef UNIT_IO_RUN_H
-#define UNIT_IO_RUN_H
+/* A made-up recording whose records a test writes one by one, and a way to report on it. */
+#ifndef SELFTESTS_UNIT_MADE_UP_RUN_H
+#define SELFTESTS_UNIT_MADE_UP_RUN_H
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -17,6 +17,8 @@
 
 static struct st_records events, totals;
 static char *recording;
+
+#define run_summary() ((struct st_rec_summary *)totals.bytes)
 
 static inline void run_begin(uint32_t collect)
 {
@@ -56,7 +58,7 @@ static inline void run_thread(uint32_t pid, uint32_t tid, const char *comm)
 
 static inline void run_save(void)
 {
-	const struct st_rec_summary *summary = (void *)totals.bytes;
+	const struct st_rec_summary *summary = run_summary();
 	struct systrace_info info = {
 		.size = sizeof(info), .machine = EM_X86_64, .begin = RUN_BEGIN, .cpus = 1,
 		.scope = summary->scope, .collect = summary->collect, .events = summary->events,
@@ -99,4 +101,4 @@ static inline char *run_columns(json_object *report, const char *table, const ch
 	return text;
 }
 
-#endif /* UNIT_IO_RUN_H */
+#endif /* SELFTESTS_UNIT_MADE_UP_RUN_H */

@@ -7,7 +7,7 @@
 
 static uint64_t since_begin(const struct line *line, uint64_t time)
 {
-	return time > line->info->begin ? time - line->info->begin : 0;
+	return excess(time, line->info->begin);
 }
 
 void line_begin(struct line *line, const char *type, const struct systrace_event *event)
