@@ -16,6 +16,7 @@
 #define RUN_LENGTH (10 * T_SECOND)
 
 static struct st_records events, totals;
+static uint16_t run_machine = EM_X86_64;
 static char *recording;
 
 #define run_summary() ((struct st_rec_summary *)totals.bytes)
@@ -60,7 +61,7 @@ static inline void run_save(void)
 {
 	const struct st_rec_summary *summary = run_summary();
 	struct systrace_info info = {
-		.size = sizeof(info), .machine = EM_X86_64, .begin = RUN_BEGIN, .cpus = 1,
+		.size = sizeof(info), .machine = run_machine, .begin = RUN_BEGIN, .cpus = 1,
 		.scope = summary->scope, .collect = summary->collect, .events = summary->events,
 	};
 	int fd = (int)t_must(memfd_create("recording", 0));

@@ -59,17 +59,16 @@ static void tick(struct session *session)
 }
 
 /* What is left of the last interval, unless that is only the moment that stopping took. */
-static void print_last(struct session *session, const void *snapshot, size_t size)
+static void print_last(struct session *session)
 {
 	uint64_t duration = session->options->duration_ns;
 	struct run *run = session->data;
-	struct st_profile *profile;
 
-	if (!run->left || (run->top.now && duration && run->top.now->wall_ns >= duration) ||
-	    st_profile_parse(snapshot, size, &profile))
+	if (!run->left || (run->top.now && duration && run->top.now->wall_ns >= duration))
 		return;
-	top_advance(&run->top, profile);
+	top_advance(&run->top, session->profile);
 	print_snapshot(session);
+	run->top.now = NULL;	/* the session frees it */
 }
 
 static void open_screen(struct session *session)
@@ -126,16 +125,16 @@ static int run_top(int argc, char **argv)
 	options_begin(&options, &top_command, argc, argv);
 	parse(&run, &options);
 	session.tick_ns = run.interval_ns;
-	if (run.batch) {
-		session.stopped = print_last;
-	} else {
+	if (!run.batch) {
 		session.tick_ns = run.interval_ns < FIRST_FRAME_NS ? run.interval_ns : FIRST_FRAME_NS;
 		session.no_output = true;
 		session.started = open_screen;
 		session.input = read_keys;
 	}
 	session_run(&session);
-	if (!run.batch)
+	if (run.batch)
+		print_last(&session);
+	else
 		screen_close();
 	top_free(&run.top);
 	return session_finish(&session);
