@@ -330,4 +330,18 @@ TEST_F(run, explains_what_is_left_of_a_cut_recording)
 	EXPECT_GT(t_path_ns(cut, "sed", NULL), 0);
 }
 
+TEST_F(run, knows_the_command_of_a_recording_without_totals)
+{
+	struct stat status;
+
+	spawn(at(10), 1, 2, "daemon");
+	story_exit(at(50), 1);
+	story_wait(at(55), 2, ST_REASON_SLEEP, NULL);
+	story_end(self->story, 100);
+	/* Into the totals, which only the 32 bytes of the end follow. */
+	t_must(stat(self->path, &status));
+	t_must(truncate(self->path, status.st_size - 40));
+	EXPECT_PATH("sh:running:50 sh:tracer:5", why());
+}
+
 TEST_HARNESS_MAIN

@@ -114,6 +114,7 @@ static void take_totals(struct session *session, const struct st_recording_resul
 		profile->begin = info->begin;
 		profile->end = info->begin;
 		profile->begin_realtime = info->begin_realtime;
+		profile->scope = info->scope;
 	}
 	text = format_text("damaged or missing part%s of the recording, from offset %llu (%s skipped%s)",
 			   result->losses == 1 ? "" : "s", (unsigned long long)result->first_loss_offset,

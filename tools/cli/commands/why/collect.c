@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Gets a history from a session. */
-#include <systrace/timeline.h>
-
 #include "history.h"
 #include "session/session.h"
 
@@ -11,16 +9,10 @@ static void on_event(struct session *session, const struct systrace_event *event
 }
 
 /* A recording that was cut has events after its last totals, or has no totals at all. */
-static void cover_events(struct st_profile *profile, const struct history *history,
-			 const struct systrace_info *info)
+static void cover_events(struct st_profile *profile, const struct history *history)
 {
 	if (profile->stopped || history->last_time <= profile->end)
 		return;
-	if (!profile->begin) {
-		profile->begin = info->begin;
-		profile->begin_realtime = info->begin_realtime;
-		profile->scope = info->scope;
-	}
 	profile->end = history->last_time;
 	profile->wall_ns = st_profile_offset(profile, profile->end);
 }
@@ -36,6 +28,6 @@ void history_collect(struct history *history, struct session *session, const str
 		session->data = history;
 	}
 	session_run(session);
-	cover_events(session->profile, history, systrace_timeline_info(session->timeline));
+	cover_events(session->profile, history);
 	history_settle(history, session->profile);
 }
