@@ -61,6 +61,7 @@ check_fails 'another kind of file' 1 'not a uproctrace file' upt-tool make.stats
 check_fails 'an endless file' 1 'not a uproctrace file' upt-tool /dev/zero dump
 check_fails 'no command' 3 'no command' upt-tool make.upt
 check_fails 'an unknown command' 2 'dump, pstree, psinfo or stats' upt-tool make.upt tree
+check_fails 'the gui' 2 'export -o FILE.html CMD$' upt-tool make.upt gui
 check_fails 'an unknown format' 2 'plain, table, csv or json' upt-tool make.upt pstree -f xml
 check_fails 'an unknown flag' 2 'no flag -d' upt-tool make.upt stats -d
 check_fails 'psinfo without an id' 2 'needs --proc_id' upt-tool make.upt psinfo

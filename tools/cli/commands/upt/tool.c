@@ -124,7 +124,7 @@ static const struct subcommand *find_subcommand(const char *name, bool has_files
 			return &subcommands[i];
 	if (!strcmp(name, "gui"))
 		errx(EXIT_USAGE, "there is no gui\n"
-		     "  for a page to browse: systrace export --format html -i FILE -o FILE.html");
+		     "  use pstree; or, for a page to browse, run CMD again: systrace export -o FILE.html CMD");
 	if (!has_files)
 		errx(EXIT_NO_COMMAND, "no command follows the file" SEE_HELP);
 	errx(EXIT_USAGE, "the last word must be dump, pstree, psinfo or stats, not '%s'" SEE_HELP,
