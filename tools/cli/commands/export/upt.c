@@ -7,6 +7,12 @@
 #include "session/session.h"
 #include "upt/export.h"
 
+static void refuse_terminal(struct session *session)
+{
+	if (session->out.terminal)
+		fail("the upt format is binary, and the output is a terminal\n  give -o FILE");
+}
+
 int export_upt(struct export *export)
 {
 	struct st_programs programs = { .keep_env = true };
@@ -14,12 +20,11 @@ int export_upt(struct export *export)
 		.options = &export->options,
 		.config.events = ST_EVENTS_PROCESS | ST_EVENTS_ENV, .optional_events = ST_EVENTS_ENV,
 		.output_flags = OUTPUT_BARE | OUTPUT_PRIVATE, .programs = &programs,
+		.started = refuse_terminal,
 	};
 	int error;
 
 	session_run(&session);
-	if (session.out.terminal)
-		fail("the upt format is binary, and the output is a terminal\n  give -o FILE");
 	error = st_upt_export(fileno(session.out.file), session.profile, &programs);
 	if (error)
 		fail("cannot write %s: %s", safe(session.out.name), strerror(-error));
