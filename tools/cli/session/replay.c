@@ -139,7 +139,7 @@ void replay_run(struct session *session)
 	check_contents(session, st_recording_info(*recording));
 	replay_open_output(session);
 	/* Not among lines that stream to the terminal. */
-	if (isatty(STDERR_FILENO) && !(session->out.terminal && (session->out.flags & OUTPUT_BARE)))
+	if (isatty(STDERR_FILENO) && !(session->streams && session->out.terminal))
 		st_recording_on_progress(*recording, show_progress, &progress);
 	session_make_timeline(session);
 	if (session->timeline)

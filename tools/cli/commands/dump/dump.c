@@ -241,6 +241,7 @@ static int run(int argc, char **argv)
 	struct session session = {
 		.options = &options,
 		.output_flags = OUTPUT_BARE | OUTPUT_PRIVATE,
+		.streams = true,
 		.data = &dump,
 		.started = start,
 		.event = dump_event,

@@ -178,6 +178,7 @@ static void configure(struct session *session, const struct io_settings *setting
 	session->event = on_event;
 	session->sync_pending = views & ROW_VIEWS;
 	if (views & VIEW_LOG) {
+		session->streams = true;
 		session->started = begin_log;
 		session->tick = flush_log;
 		session->tick_ns = FLUSH_NS;

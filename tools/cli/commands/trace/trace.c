@@ -168,6 +168,7 @@ static struct st_rule *ask_for_events(struct session *session, struct trace *tra
 	struct st_config *config = &session->config;
 
 	session->event = on_event;
+	session->streams = !trace->no_lines;
 	config->events = ST_EVENTS_CALLS | ST_EVENTS_PROCESS;
 	if (session->options->input) {
 		session->started = check_recording;
