@@ -6,7 +6,6 @@
 #include "base/fail.h"
 #include "base/units.h"
 #include "diff.h"
-#include "names.h"
 #include "session/session.h"
 
 #define USUAL_LIMIT 15

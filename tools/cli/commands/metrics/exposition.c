@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "args/options.h"
 #include "base/fail.h"
+#include "base/units.h"
 #include "metrics.h"
 #include "names.h"
 

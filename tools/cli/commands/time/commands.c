@@ -4,7 +4,6 @@
 #include <sys/param.h>
 
 #include "base/fail.h"
-#include "names.h"
 #include "report.h"
 
 #define USUAL_ROWS 8

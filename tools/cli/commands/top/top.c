@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* systrace top: its options, and the snapshots that it lives on. */
-#include <string.h>
 #include <unistd.h>
 
 #include "base/fail.h"

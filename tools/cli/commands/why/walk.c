@@ -7,8 +7,6 @@
  * another thread. Moves at one instant are bounded, so the walk ends, whatever the
  * records say, and its segments sum to the wall time.
  */
-#include <sys/param.h>
-
 #include "base/fail.h"
 #include "path.h"
 
