@@ -6,6 +6,16 @@
 
 enum st_note_kind { ST_NOTE_DIRTY, ST_NOTE_URING, ST_NOTE_AIO };
 
+/* An io_uring or AIO request, as it was submitted. */
+struct st_request {
+	u64 begin;
+	struct st_file_id file;
+	s32 fd;
+	u32 most_bytes;		/* io_uring: a result above this moved only this much */
+	u16 opcode;		/* AIO */
+	bool in_slot;		/* io_uring: it opens or closes no descriptor */
+};
+
 /* What a watch must remember about something that ends later, and elsewhere. */
 struct st_note {
 	struct hlist_node hash;
@@ -17,12 +27,7 @@ struct st_note {
 			struct st_row *row;
 			unsigned int pages;
 		} dirty;
-		struct {
-			u64 begin;
-			struct st_file_id file;
-			s32 fd;
-			u16 opcode;
-		} request;
+		struct st_request request;
 	};
 };
 

@@ -2,17 +2,19 @@
 /*
  * io_uring. A request is counted when it completes, by whichever thread of its
  * process completes it: the submitter, a worker or the polling thread. A note from
- * its submission gives its descriptor and its beginning.
+ * its submission gives its descriptor, its beginning and what its result means.
  *
  * Some results pass no tracepoint: those of multishot requests, of requests that
  * ask for none, and those that overflow the queue. Nor is a splice's source
- * visible. Each of these is counted as unattributed.
+ * visible, nor the room for a truncated message. Each of these is counted as
+ * unattributed.
  *
  * Context:  preemption off, perhaps under the ring's completion lock.
  */
 #ifdef CONFIG_IO_URING
 #include <linux/io_uring_types.h>
 #include <linux/sched/signal.h>
+#include <linux/socket.h>
 
 #include "base/clock.h"
 #include "io/note.h"
@@ -54,15 +56,71 @@ static enum st_op op_of(const struct io_kiocb *req)
 	case IORING_OP_ACCEPT:
 	case IORING_OP_SOCKET:
 		return ST_OP_OPEN;
+	case IORING_OP_CLOSE:
+		return ST_OP_CLOSE;
 	default:
 		return ST_OP_NONE;
 	}
 }
 
-static bool partly_unseen(const struct io_kiocb *req)
+/*
+ * The entry that a request is being made from, which holds what the request keeps
+ * private. The program can change it at any time. NULL if it is not where it should be.
+ */
+static const struct io_uring_sqe *entry_of(const struct io_kiocb *req)
 {
-	return req->flags & (REQ_F_CQE_SKIP | REQ_F_APOLL_MULTISHOT) ||
-	       req->opcode == IORING_OP_SPLICE || req->opcode == IORING_OP_TEE;
+	const struct io_ring_ctx *ring = req->ctx;
+	u32 at = (ring->cached_sq_head - 1) & (ring->sq_entries - 1);
+	const struct io_uring_sqe *sqe;
+
+	if (ring->sq_array)
+		at = READ_ONCE(ring->sq_array[at]);
+	if (at >= ring->sq_entries)
+		return NULL;
+	at = array_index_nospec(at, ring->sq_entries);
+	sqe = &ring->sq_sqes[ring->flags & IORING_SETUP_SQE128 ? 2 * at : at];
+	return READ_ONCE(sqe->opcode) == req->opcode &&
+	       READ_ONCE(sqe->user_data) == req->cqe.user_data ? sqe : NULL;
+}
+
+/* A peek takes nothing out, and MSG_TRUNC returns more than fitted. False if that is unknown. */
+static bool describe_receive(const struct io_kiocb *req, struct st_request *request)
+{
+	const struct io_uring_sqe *sqe = entry_of(req);
+	u32 flags = sqe ? READ_ONCE(sqe->msg_flags) : 0;
+
+	if (flags & MSG_PEEK)
+		request->most_bytes = 0;
+	else if (flags & MSG_TRUNC && req->opcode == IORING_OP_RECV &&
+		 !(req->flags & REQ_F_BUFFER_SELECT))
+		request->most_bytes = READ_ONCE(sqe->len);
+	else if (flags & MSG_TRUNC)
+		return false;
+	return sqe;
+}
+
+/* A slot in the ring's own table of files is no descriptor. */
+static bool describe_open_or_close(const struct io_kiocb *req, struct st_request *request)
+{
+	const struct io_uring_sqe *sqe = entry_of(req);
+
+	request->in_slot = !sqe || READ_ONCE(sqe->file_index);
+	request->fd = !request->in_slot && req->opcode == IORING_OP_CLOSE ? READ_ONCE(sqe->fd) : -1;
+	return sqe;
+}
+
+/* Returns false if some of what the request does will not be seen. */
+static bool describe(const struct io_kiocb *req, enum st_op op, struct st_request *request)
+{
+	bool whole = !(req->flags & (REQ_F_CQE_SKIP | REQ_F_APOLL_MULTISHOT));
+
+	request->most_bytes = U32_MAX;
+	if (op == ST_OP_OPEN || op == ST_OP_CLOSE)
+		return describe_open_or_close(req, request) && (whole || request->in_slot);
+	request->fd = req->flags & REQ_F_FIXED_FILE ? -1 : req->cqe.fd;
+	if (req->opcode == IORING_OP_RECV || req->opcode == IORING_OP_RECVMSG)
+		whole &= describe_receive(req, request);
+	return whole && req->opcode != IORING_OP_SPLICE && req->opcode != IORING_OP_TEE;
 }
 
 static void lose_one(struct st_task *t)
@@ -82,17 +140,21 @@ void st_on_uring_submit(void *unused, ST_URING_SUBMIT_ARGS)
 	enum st_op op = op_of(req);
 	struct st_thread *thread;
 	struct st_task *t;
+	struct st_row *row;
 
 	st_probe_guard();
 	t = st_actor();
 	if (!t || !op)
 		return;
-	if (op != ST_OP_OPEN && partly_unseen(req))
+	if (!describe(req, op, &note.request))
 		lose_one(t);
-	note.request.fd = req->flags & REQ_F_FIXED_FILE || op == ST_OP_OPEN ? -1 : req->cqe.fd;
 	st_task_for_each_thread(thread, t) {
 		if (!(thread->collect & ST_COLLECT_CALLS))
 			continue;
+		/* Now, since the file is gone by the time that the request ends. */
+		row = op == ST_OP_CLOSE ? st_row_of_fd(thread, note.request.fd) : NULL;
+		if (row)
+			note.request.file = row->file;
 		/* For the pages that it dirties or reads before the submission returns. */
 		if (thread->collect & ST_COLLECT_PAGES)
 			thread->held[ST_HELD_ASYNC] = st_row_of_fd(thread, note.request.fd);
@@ -102,27 +164,48 @@ void st_on_uring_submit(void *unused, ST_URING_SUBMIT_ARGS)
 	}
 }
 
+static struct st_row *row_of(struct st_thread *thread, struct io_kiocb *req, enum st_op op,
+			     const struct st_request *request)
+{
+	struct st_place place = { .file = req->file, .fd = request->fd, .pinned = true };
+	struct st_row *row;
+
+	switch (op) {
+	case ST_OP_OPEN:
+		return req->cqe.res < 0 ? NULL : st_row_of_fd(thread, req->cqe.res);
+	case ST_OP_CLOSE:
+		row = st_row_find(thread->owner, &request->file, request->fd);
+		if (!row && !req->cqe.res)
+			st_watch_lose(thread->watch, ST_LOSS_UNATTRIBUTED, 1);
+		return row;
+	default:
+		return place.file && st_file_identify(place.file, &place.id) ?
+		       st_row_of_place(thread, &place, ST_CTX_PROBE) : NULL;
+	}
+}
+
 static void complete_for(struct st_thread *thread, struct io_kiocb *req, enum st_op op)
 {
-	struct st_async async = {
-		.nr = req->opcode, .op = op, .fd = -1, .ret = req->cqe.res, .end = st_now(),
-	};
-	struct st_place place = { .file = req->file, .pinned = true };
+	struct st_async async = { .nr = req->opcode, .op = op, .ret = req->cqe.res, .end = st_now() };
 	struct st_note note;
 
-	async.begin = async.end;
-	if (st_note_take((unsigned long)req, ST_NOTE_URING, thread->watch, &note)) {
-		async.fd = note.request.fd;
-		async.begin = note.request.begin;
+	/* Without a note it was submitted before the watch began. */
+	if (!st_note_take((unsigned long)req, ST_NOTE_URING, thread->watch, &note)) {
+		if (op == ST_OP_OPEN || op == ST_OP_CLOSE) {
+			st_watch_lose(thread->watch, ST_LOSS_UNATTRIBUTED, async.ret >= 0);
+			return;
+		}
+		note.request = (struct st_request){
+			.begin = async.end, .fd = -1, .most_bytes = U32_MAX,
+		};
 	}
-	place.fd = async.fd;
-	if (op == ST_OP_OPEN) {
-		/* An open straight into a fixed slot gives 0 or the slot, which is no descriptor. */
-		if (async.ret > 0)
-			async.row = st_row_of_fd(thread, async.ret);
-	} else if (place.file && st_file_identify(place.file, &place.id)) {
-		async.row = st_row_of_place(thread, &place, ST_CTX_PROBE);
-	}
+	if (note.request.in_slot)
+		return;
+	async.fd = note.request.fd;
+	async.begin = note.request.begin;
+	async.not_moved = async.ret > note.request.most_bytes ?
+			  async.ret - note.request.most_bytes : 0;
+	async.row = row_of(thread, req, op, &note.request);
 	st_async_end(thread, &async);
 }
 

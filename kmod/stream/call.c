@@ -265,13 +265,15 @@ void st_async_end(struct st_thread *thread, const struct st_async *async)
 	struct st_watch *watch = thread->watch;
 	struct st_call_event call;
 	u64 ns = async->end - min(async->begin, async->end);
+	long bytes = async->ret - async->not_moved;
 
-	st_transfer_add(thread, async->row, async->op, async->ret, async->end - ns, ns);
+	st_transfer_add(thread, async->row, async->op, bytes, async->end - ns, ns);
 	if (!(thread->events & ST_EVENTS_CALLS) || watch->flags & ST_WATCH_ONLY_RULES)
 		return;
 	memset(&call, 0, offsetof(struct st_call_event, entry));
 	call.nr = async->nr;
-	call.flags = async->op;
+	call.flags = async->op | (async->not_moved ? ST_CALL_BYTES : 0);
+	call.bytes = bytes;
 	call.args[0] = async->fd;
 	call.args[ST_ARG_RET] = async->ret;
 	call.arg_count = 1;

@@ -12,6 +12,7 @@ struct st_async {
 	int fd;
 	struct st_row *row;
 	long ret;
+	long not_moved;		/* the part of "ret" that was peeked at or cut off */
 	u64 begin;
 	u64 end;
 };

@@ -114,6 +114,49 @@ static void uring_sockets(void)
 	READS(&s[0], 605, result());
 }
 
+static void uring_peeks_and_truncation(void)
+{
+	struct msghdr message = { .msg_iov = pieces, .msg_iovlen = 2 };
+	struct file s[2];
+
+	start_ring(IORING_SETUP_SQE128);
+	open_socketpair(s, SOCK_DGRAM);
+	WRITES(&s[0], 311, write(s[0].fd, buffer, 311));
+	io_uring_prep_recv(sqe(), s[1].fd, buffer, 1000, MSG_PEEK);
+	MUST(result() == 311);
+	note(&s[1], READ, 0);
+	io_uring_prep_recvmsg(sqe(), s[1].fd, &message, MSG_PEEK);
+	MUST(result() == 311);
+	note(&s[1], READ, 0);
+	io_uring_prep_recv(sqe(), s[1].fd, buffer, 13, MSG_TRUNC);
+	MUST(result() == 311);
+	note(&s[1], READ, 13);
+}
+
+/* What is opened into a slot is not the descriptor with that number. */
+static void uring_opens_and_closes(void)
+{
+	struct file f;
+
+	start_ring(0);
+	io_uring_prep_openat(sqe(), AT_FDCWD, "uring.opened", O_CREAT | O_RDWR, 0600);
+	f.fd = (int)result();
+	name_on_disk(&f, "uring.opened");
+	note(&f, OPENED, 0);
+	io_uring_prep_close(sqe(), f.fd);
+	MUST(result() == 0);
+	note(&f, CLOSED, 0);
+
+	f = open_disk("uring.opened", O_RDWR);
+	MUST(io_uring_register_files_sparse(&ring, f.fd + 1) == 0);
+	MUST(io_uring_register_file_alloc_range(&ring, f.fd, 1) == 0);
+	io_uring_prep_openat(sqe(), AT_FDCWD, "uring.slot", O_CREAT | O_RDWR, 0600);
+	last_sqe->file_index = IORING_FILE_INDEX_ALLOC;
+	MUST(result() == f.fd);
+	io_uring_prep_close_direct(sqe(), f.fd);
+	MUST(result() == 0);
+}
+
 static void uring_errors(void)
 {
 	struct file f = open_disk("uring.errors", O_WRONLY);
@@ -203,6 +246,8 @@ static const struct io_case cases[] = {
 	CASE(uring_polled_by_the_kernel),
 	CASE(uring_fixed_files_and_buffers),
 	CASE(uring_sockets),
+	CASE(uring_peeks_and_truncation),
+	CASE(uring_opens_and_closes),
 	CASE(uring_errors),
 	CASE(aio_buffered),
 	CASE(aio_direct_in_a_batch),
