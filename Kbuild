@@ -8,10 +8,10 @@ systrace-y := $(addprefix kmod/, main.o hooks.o \
 	$(addprefix time/, classify.o marks.o sched.o wait.o waker.o) \
 	$(addprefix io/, aio.o calls.o file.o name.o note.o nr.o pages.o row.o socket.o \
 		syscall.o transfer.o uring.o) \
-	$(addprefix stream/, call.o capture.o maps.o pending.o process.o ring.o stack.o \
-		stream.o) \
-	$(addprefix read/, buffer.o cursor.o debugfs.o device.o file_tables.o series.o \
-		snapshot.o thread_tables.o))
+	$(addprefix stream/, call.o capture.o maps.o paths.o pending.o process.o ring.o \
+		stack.o stream.o) \
+	$(addprefix read/, buffer.o cursor.o debugfs.o device.o file_tables.o record.o \
+		series.o snapshot.o thread_tables.o))
 
 ccflags-y := -I$(src)/kmod -I$(obj)
 ccflags-y += -DSYSTRACE_VERSION='"$(shell cat $(src)/VERSION)"'

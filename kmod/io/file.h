@@ -49,7 +49,10 @@ static __always_inline struct file *st_file_of_fd(unsigned int fd)
 	return rcu_dereference_raw(table->fd[array_index_nospec(fd, table->max_fds)]);
 }
 
-/* For a file from st_file_of_fd(), or one that is held. Takes no reference. */
+/*
+ * For a file from st_file_of_fd(), or one that is held. Takes no reference.
+ * file.c has the same for pointers that may be anything: keep the two in step.
+ */
 static __always_inline bool st_file_identify(const struct file *file, struct st_file_id *id)
 {
 	const struct dentry *dentry = READ_ONCE(file->f_path.dentry);

@@ -143,31 +143,42 @@ struct st_row *st_row_of_fd_slowly(struct st_thread *thread, int fd)
 	return st_row_of_place(thread, &place, ST_CTX_PROBE);
 }
 
-/* For what is no file: "id" tells it from others of its type. */
-struct st_row *st_row_of_name(struct st_thread *thread, enum st_type type, u64 id,
-			      const void *name, size_t length, enum st_ctx ctx)
+/* For what is no file: the key tells it from others. */
+static struct st_row *find_or_create(struct st_thread *thread, enum st_type type,
+				     const struct st_file_id *key, enum st_ctx ctx)
 {
-	struct st_file_id key = { .inode = id, .tag = type };
-	struct st_row *row = st_row_find(thread->owner, &key, -1) ?:
-			     create(thread, type, &key, -1, ctx);
+	return st_row_find(thread->owner, key, -1) ?: create(thread, type, key, -1, ctx);
+}
 
-	if (row && row->naming && st_name_set(thread->watch, row, name, length, ctx))
+static void give_name(struct st_thread *thread, struct st_row *row, const void *name,
+		      size_t length, enum st_ctx ctx)
+{
+	if (st_name_set(thread->watch, row, name, length, ctx))
 		row->naming = ST_NAMING_DONE;
+}
+
+/* A kernel stack's name is its return addresses. */
+struct st_row *st_row_of_stack(struct st_thread *thread, u32 hash, const unsigned long *entries,
+			       unsigned int count, enum st_ctx ctx)
+{
+	struct st_file_id key = { .inode = hash, .tag = ST_TYPE_STACK };
+	struct st_row *row = find_or_create(thread, ST_TYPE_STACK, &key, ctx);
+
+	if (row && row->naming)
+		give_name(thread, row, entries, count * sizeof(*entries), ctx);
 	return row;
 }
 
-/* The same, with a name that is made from the id by a format, and only if it is needed. */
+/* The name is made from the id by a format, and only if it is needed. */
 struct st_row *st_row_of_label(struct st_thread *thread, enum st_type type, const char *format,
 			       u64 id, enum st_ctx ctx)
 {
 	struct st_file_id key = { .inode = id, .where = (unsigned long)format };
-	struct st_row *row = st_row_find(thread->owner, &key, -1) ?:
-			     create(thread, type, &key, -1, ctx);
+	struct st_row *row = find_or_create(thread, type, &key, ctx);
 	char name[48];
 
-	if (row && row->naming &&
-	    st_name_set(thread->watch, row, name, scnprintf(name, sizeof(name), format, id), ctx))
-		row->naming = ST_NAMING_DONE;
+	if (row && row->naming)
+		give_name(thread, row, name, scnprintf(name, sizeof(name), format, id), ctx);
 	return row;
 }
 

@@ -81,8 +81,8 @@ static __always_inline struct st_row *st_row_find(u64 owner, const struct st_fil
  */
 struct st_row *st_row_prepare(struct st_thread *thread, struct st_row *row,
 			      const struct st_place *place, enum st_ctx ctx);
-struct st_row *st_row_of_name(struct st_thread *thread, enum st_type type, u64 id,
-			      const void *name, size_t length, enum st_ctx ctx);
+struct st_row *st_row_of_stack(struct st_thread *thread, u32 hash, const unsigned long *entries,
+			       unsigned int count, enum st_ctx ctx);
 struct st_row *st_row_of_label(struct st_thread *thread, enum st_type type, const char *format,
 			       u64 id, enum st_ctx ctx);
 struct st_row *st_row_of_fd_slowly(struct st_thread *thread, int fd);

@@ -2,8 +2,8 @@
 #ifndef ST_TRANSFER_H
 #define ST_TRANSFER_H
 
-#include "io/row.h"
 #include "io/calls.h"
+#include "io/row.h"
 
 /* What a call came to, for its record. */
 struct st_outcome {

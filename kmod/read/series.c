@@ -14,7 +14,9 @@
 #include "base/limits.h"
 #include "base/pool.h"
 #include "io/row.h"
+#include "read/record.h"
 #include "read/series.h"
+#include "read/views.h"
 
 static size_t bytes_of(const char *cgroup)
 {
@@ -121,6 +123,41 @@ void st_series_forget_row(struct st_thread *thread, const struct st_row *row)
 	thread->reported[ST_SERIES_READ] -= row->io.read_bytes;
 	thread->reported[ST_SERIES_WRITTEN] -= row->io.write_bytes;
 }
+
+static void charge_series(struct st_cursor *cursor, struct st_group *group)
+{
+	struct st_thread *thread;
+
+	st_group_for_each_thread(thread, group)
+		st_series_charge(cursor->watch, thread, cursor->now);
+}
+
+static void add_series(struct st_cursor *cursor)
+{
+	struct st_series_row *row;
+	struct st_rec_series record;
+	size_t start;
+
+	list_for_each_entry(row, &cursor->watch->series->rows, link) {
+		record = (struct st_rec_series){
+			.read_bytes = row->totals[ST_SERIES_READ],
+			.write_bytes = row->totals[ST_SERIES_WRITTEN],
+			.length = strlen(row->cgroup),
+		};
+		memcpy(record.bucket_ns, row->totals, sizeof(record.bucket_ns));
+		memcpy(record.comm, row->comm, sizeof(record.comm));
+		start = st_record_open(cursor, &record.h, sizeof(record), ST_REC_SERIES);
+		st_buffer_add(&cursor->out, row->cgroup, record.length);
+		st_record_close(cursor, start);
+	}
+	st_record_end(cursor);
+}
+
+const struct st_view st_view_series = {
+	.head = st_record_summary,
+	.group = charge_series,
+	.tail = add_series,
+};
 
 struct st_series *st_series_create(void)
 {

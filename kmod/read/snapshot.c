@@ -5,44 +5,13 @@
 #include <linux/module.h>
 #include <linux/sched/task.h>
 
-#include "io/name.h"
 #include "io/calls.h"
-#include "read/series.h"
+#include "io/name.h"
+#include "read/record.h"
 #include "read/views.h"
 
 #define LONGEST_STACK_TEXT	4096
 #define MOST_COUNTS		3072	/* so that a record's size fits its header */
-
-/* Begins a record. Returns where, since the buffer may move. */
-static size_t open_record(struct st_cursor *cursor, struct st_record *record, size_t size, u8 type)
-{
-	size_t start = cursor->out.length;
-
-	record->type = type;
-	record->time = cursor->now;
-	st_buffer_add(&cursor->out, record, size);
-	return start;
-}
-
-/* Returns the record, or NULL if memory ran out. */
-static void *close_record(struct st_cursor *cursor, size_t start)
-{
-	struct st_buffer *out = &cursor->out;
-	struct st_record *record;
-	const u64 zero = 0;
-
-	st_buffer_add(out, &zero, -out->length % sizeof(zero));
-	if (out->failed)
-		return NULL;
-	record = (struct st_record *)(out->data + start);
-	record->size = out->length - start;
-	return record;
-}
-
-static void add_record(struct st_cursor *cursor, struct st_record *record, size_t size, u8 type)
-{
-	close_record(cursor, open_record(cursor, record, size, type));
-}
 
 static u16 add_counts(struct st_cursor *cursor, struct st_tally *const *tally)
 {
@@ -64,29 +33,6 @@ static u16 add_counts(struct st_cursor *cursor, struct st_tally *const *tally)
 	return added;
 }
 
-static void add_summary(struct st_cursor *cursor)
-{
-	const struct st_watch *watch = cursor->watch;
-	struct st_rec_summary record = {
-		.h.flags = st_watch_stopped(watch) ? ST_SUMMARY_STOPPED : 0,
-		.begin = READ_ONCE(watch->begin),
-		.end = min(cursor->now, READ_ONCE(watch->end)),
-		.scope = watch->scope,
-		.collect = watch->collect,
-		.events = watch->events,
-		.page_size = PAGE_SIZE,
-	};
-	u64 later = record.begin ? record.begin - watch->clocks_taken : 0;
-	unsigned int i;
-
-	record.begin_realtime = watch->begin_realtime + later;
-	record.begin_monotonic = watch->begin_monotonic + later;
-	record.end = max(record.end, record.begin);
-	for (i = 0; i < ST_LOSSES; i++)
-		record.lost[i] = st_watch_lost(watch, i);
-	add_record(cursor, &record.h, sizeof(record), ST_REC_SUMMARY);
-}
-
 static void add_process(struct st_cursor *cursor, const struct st_group *group,
 			const struct st_process *process)
 {
@@ -106,7 +52,7 @@ static void add_process(struct st_cursor *cursor, const struct st_group *group,
 				   max(process->begin, READ_ONCE(cursor->watch->end)));
 	memcpy(record.comm, process->comm, sizeof(record.comm));
 	memcpy(record.carried_ns, process->carried_ns, sizeof(record.carried_ns));
-	add_record(cursor, &record.h, sizeof(record), ST_REC_PROCESS);
+	st_record_add(cursor, &record.h, sizeof(record), ST_REC_PROCESS);
 }
 
 static void add_call(struct st_cursor *cursor, const struct st_rec_thread *thread,
@@ -133,9 +79,9 @@ static void add_call(struct st_cursor *cursor, const struct st_rec_thread *threa
 		record.squares_low = call->detail->squares[0];
 		record.squares_high = call->detail->squares[1];
 	}
-	start = open_record(cursor, &record.h, sizeof(record), ST_REC_CALL_TOTAL);
+	start = st_record_open(cursor, &record.h, sizeof(record), ST_REC_CALL_TOTAL);
 	counts = call->detail ? add_counts(cursor, &call->detail->counts) : 0;
-	added = close_record(cursor, start);
+	added = st_record_close(cursor, start);
 	if (added)
 		added->count_count = counts;
 }
@@ -184,7 +130,7 @@ static void add_row(struct st_cursor *cursor, const struct st_row *row, u32 tid,
 	st_io_add(&record.io, &row->io);
 	if (view && view->row == row)
 		record.io.wait_ns += view->row_ns;
-	start = open_record(cursor, &record.h, sizeof(record), ST_REC_FILE);
+	start = st_record_open(cursor, &record.h, sizeof(record), ST_REC_FILE);
 	counts = add_counts(cursor, &row->errnos);
 	if (row->type == ST_TYPE_STACK) {
 		length = add_stack_text(cursor, st_row_name(row));
@@ -192,7 +138,7 @@ static void add_row(struct st_cursor *cursor, const struct st_row *row, u32 tid,
 		text = st_row_text(row, &length);
 		st_buffer_add(&cursor->out, text, length);
 	}
-	added = close_record(cursor, start);
+	added = st_record_close(cursor, start);
 	if (added) {
 		added->count_count = counts;
 		added->name_length = length;
@@ -236,7 +182,7 @@ static noinline void add_thread(struct st_cursor *cursor, const struct st_thread
 	record.process = process->begin > latest->begin ? latest->id : process->id;
 	memcpy(record.comm, thread->comm, sizeof(record.comm));
 	memcpy(record.reason_ns, view->reason_ns, sizeof(view->reason_ns));
-	add_record(cursor, &record.h, sizeof(record), ST_REC_THREAD);
+	st_record_add(cursor, &record.h, sizeof(record), ST_REC_THREAD);
 	st_thread_for_each_call(call, i, thread)
 		add_call(cursor, &record, call);
 }
@@ -306,16 +252,9 @@ static noinline void add_overflow_thread(struct st_cursor *cursor)
 
 	strscpy(thread.comm, overflow_name, sizeof(thread.comm));
 	memcpy(thread.reason_ns, sum->reason_ns, sizeof(sum->reason_ns));
-	add_record(cursor, &thread.h, sizeof(thread), ST_REC_THREAD);
+	st_record_add(cursor, &thread.h, sizeof(thread), ST_REC_THREAD);
 	if (sum->calls)
-		add_record(cursor, &calls.h, sizeof(calls), ST_REC_CALL_TOTAL);
-}
-
-static void add_end(struct st_cursor *cursor)
-{
-	struct st_record end = {};
-
-	add_record(cursor, &end, sizeof(end), ST_REC_END);
+		st_record_add(cursor, &calls.h, sizeof(calls), ST_REC_CALL_TOTAL);
 }
 
 static void add_overflow(struct st_cursor *cursor)
@@ -331,50 +270,15 @@ static void add_overflow(struct st_cursor *cursor)
 	if (cursor->overflow.threads)
 		add_overflow_thread(cursor);
 	if (cursor->overflow.rows) {
-		start = open_record(cursor, &file.h, sizeof(file), ST_REC_FILE);
+		start = st_record_open(cursor, &file.h, sizeof(file), ST_REC_FILE);
 		st_buffer_add(&cursor->out, overflow_name, file.name_length);
-		close_record(cursor, start);
+		st_record_close(cursor, start);
 	}
-	add_end(cursor);
+	st_record_end(cursor);
 }
 
 const struct st_view st_view_snapshot = {
-	.head = add_summary,
+	.head = st_record_summary,
 	.group = add_group,
 	.tail = add_overflow,
-};
-
-static void charge_series(struct st_cursor *cursor, struct st_group *group)
-{
-	struct st_thread *thread;
-
-	st_group_for_each_thread(thread, group)
-		st_series_charge(cursor->watch, thread, cursor->now);
-}
-
-static void add_series(struct st_cursor *cursor)
-{
-	struct st_series_row *row;
-	struct st_rec_series record;
-	size_t start;
-
-	list_for_each_entry(row, &cursor->watch->series->rows, link) {
-		record = (struct st_rec_series){
-			.read_bytes = row->totals[ST_SERIES_READ],
-			.write_bytes = row->totals[ST_SERIES_WRITTEN],
-			.length = strlen(row->cgroup),
-		};
-		memcpy(record.bucket_ns, row->totals, sizeof(record.bucket_ns));
-		memcpy(record.comm, row->comm, sizeof(record.comm));
-		start = open_record(cursor, &record.h, sizeof(record), ST_REC_SERIES);
-		st_buffer_add(&cursor->out, row->cgroup, record.length);
-		close_record(cursor, start);
-	}
-	add_end(cursor);
-}
-
-const struct st_view st_view_series = {
-	.head = add_summary,
-	.group = charge_series,
-	.tail = add_series,
 };

@@ -12,6 +12,7 @@
 #include "stream/capture.h"
 #include "stream/maps.h"
 #include "stream/pack.h"
+#include "stream/paths.h"
 #include "stream/stack.h"
 
 static size_t pack_call(struct st_rec_call *record, const struct st_call_event *call, u64 delay)
@@ -33,28 +34,18 @@ static size_t pack_call(struct st_rec_call *record, const struct st_call_event *
 /* The delay is known only once there is room. */
 static bool put_call(const struct st_writer *writer, const struct st_call_event *call, u8 type)
 {
-	struct st_watch *watch = writer->thread->watch;
 	enum st_room room = type == ST_REC_ASYNC ? ST_ROOM_STATE : ST_ROOM_BULK;
-	struct st_rec_call *record;
+	u64 now, end = call->begin + call->ns;
 	struct st_slot slot;
-	bool stopped;
-	u64 now;
+	struct st_rec_call *record = st_put_begin(writer, &slot, ST_LONGEST_CALL, room);
 
-	do {
-		rcu_read_lock();
-		stopped = st_watch_stopped(watch);
-		record = stopped ? NULL : st_ring_reserve(watch, &slot, ST_LONGEST_CALL, room);
-		if (record) {
-			now = max3(st_now(), slot.ring->last, call->begin + call->ns);
-			record->h.type = type;
-			record->h.tid = writer->thread->tid;
-			st_ring_commit(&slot, &record->h,
-				       pack_call(record, call, now - call->begin - call->ns),
-				       now);
-		}
-		rcu_read_unlock();
-	} while (!record && !stopped && st_wait_for_room(writer, slot.ring));
-	return record;
+	if (!record)
+		return false;
+	now = max3(st_now(), slot.ring->last, end);
+	record->h.type = type;
+	record->h.tid = writer->thread->tid;
+	st_ring_commit(&slot, &record->h, pack_call(record, call, now - end), now);
+	return true;
 }
 
 /* The filters that need nothing of the task. */

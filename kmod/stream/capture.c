@@ -299,56 +299,21 @@ bool st_write_captures(const struct st_writer *writer, const struct st_call_even
 	return written;
 }
 
-/* Whether "folder/name", or "name" if there is no folder, is one of the paths or under one. */
-static bool listed(const struct st_filter *filter, const char *folder, size_t folder_length,
-		   const char *name, size_t length)
+/* Whether "test" holds for any of the paths among the call's arguments. */
+bool st_capture_any_path(const struct st_writer *writer, const struct st_call_event *call,
+			 bool (*test)(const char *path, size_t length, const void *context),
+			 const void *context)
 {
-	const char *path, *rest;
-	size_t size;
-
-	for (path = filter->paths; path < filter->paths + filter->paths_size;
-	     path += strlen(path) + 1) {
-		rest = path;
-		if (folder) {
-			if (strlen(path) <= folder_length || memcmp(path, folder, folder_length) ||
-			    path[folder_length] != '/')
-				continue;
-			rest += folder_length + 1;
-		}
-		size = strlen(rest);
-		if (size && size <= length && !memcmp(rest, name, size) &&
-		    (size == length || name[size] == '/' || rest[size - 1] == '/'))
-			return true;
-	}
-	return false;
-}
-
-/* A path counts as it was written, and also as under the call's first descriptor. */
-bool st_call_touches_paths(const struct st_writer *writer, const struct st_call_event *call)
-{
-	const struct st_filter *filter = writer->thread->watch->filter;
-	const char *text, *folder = NULL;
-	size_t size, folder_size = 0;
 	bool found = false;
 	struct copy copy;
 	long length;
-	int i;
 
-	for (i = ARRAY_SIZE(call->files) - 1; i >= 0; i--) {
-		text = call->files[i] ? st_row_text(call->files[i], &size) : NULL;
-		if (text && listed(filter, NULL, 0, text, size))
-			return true;
-		folder = text;
-		folder_size = text ? size : 0;
-	}
 	if (!start_copying(&copy, writer, call))
 		return false;
 	for_each_capture(copy.capture, call) {
 		copy.room = ST_CAPTURE_MAX;
 		length = copy.capture->flags & ST_CAPTURE_PATH ? make(&copy) : NOTHING;
-		found |= length > 0 &&
-			 (listed(filter, NULL, 0, copy.data, length) ||
-			  (folder && listed(filter, folder, folder_size, copy.data, length)));
+		found |= length > 0 && test(copy.data, length, context);
 	}
 	st_free(copy.buffer, ST_PATH_ROOM, writer->user.ctx);
 	return found;

@@ -8,6 +8,9 @@ void st_capture_at_entry(struct st_call_event *call, bool compat);
 
 /* Returns false if the ring had no room. */
 bool st_write_captures(const struct st_writer *writer, const struct st_call_event *call);
-bool st_call_touches_paths(const struct st_writer *writer, const struct st_call_event *call);
+
+bool st_capture_any_path(const struct st_writer *writer, const struct st_call_event *call,
+			 bool (*test)(const char *path, size_t length, const void *context),
+			 const void *context);
 
 #endif /* ST_CAPTURE_H */

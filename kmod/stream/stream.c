@@ -64,7 +64,7 @@ static bool about_a_call(u8 type)
 }
 
 /* Returns false if the writer is not to wait, or has to give up. */
-bool st_wait_for_room(const struct st_writer *writer, const struct st_ring *ring)
+static bool wait_for_room(const struct st_writer *writer, const struct st_ring *ring)
 {
 	struct st_watch *watch = writer->thread->watch;
 
@@ -80,48 +80,47 @@ bool st_wait_for_room(const struct st_writer *writer, const struct st_ring *ring
 				       !st_ring_wants_reader(ring), KILLED_WAIT);
 }
 
-/* Returns 0, -ENOSPC with the ring that was full, or -ESHUTDOWN. */
-static int try_put(struct st_watch *watch, struct st_slot *slot, const struct st_record *record,
-		   size_t size, const void *tail, size_t tail_size)
+void *st_put_begin(const struct st_writer *writer, struct st_slot *slot, size_t size,
+		   enum st_room room)
 {
-	enum st_room room = about_a_call(record->type) || tail ? ST_ROOM_BULK : ST_ROOM_URGENT;
-	size_t whole = ALIGN(size + tail_size, 8);
-	int err = -ESHUTDOWN;
-	u8 *to;
+	struct st_watch *watch = writer->thread->watch;
+	bool stopped;
+	void *to;
 
-	/* Stopping waits for this, before it writes to the rings itself. */
-	rcu_read_lock();
-	if (!st_watch_stopped(watch)) {
-		to = st_ring_reserve(watch, slot, whole, room);
-		err = to ? 0 : -ENOSPC;
-	}
-	if (!err) {
-		*(u64 *)(to + whole - 8) = 0;
-		memcpy(to, record, size);
-		if (tail_size)
-			memcpy(to + size, tail, tail_size);
-		st_ring_commit(slot, (struct st_record *)to, whole, st_now());
-	}
-	rcu_read_unlock();
-	return err;
+	do {
+		/* Stopping waits for this, before it writes to the rings itself. */
+		rcu_read_lock();
+		stopped = st_watch_stopped(watch);
+		to = stopped ? NULL : st_ring_reserve(watch, slot, size, room);
+		/* Interrupts are now off, which holds up a grace period as well. */
+		rcu_read_unlock();
+	} while (!to && !stopped && wait_for_room(writer, slot->ring));
+	return to;
 }
 
 bool st_put(const struct st_writer *writer, struct st_record *record, size_t size,
 	    const void *tail, size_t tail_size)
 {
+	enum st_room room = about_a_call(record->type) || tail ? ST_ROOM_BULK : ST_ROOM_URGENT;
 	struct st_watch *watch = writer->thread->watch;
+	size_t whole = ALIGN(size + tail_size, 8);
 	struct st_slot slot;
-	int err;
+	u8 *to = st_put_begin(writer, &slot, whole, room);
 
+	if (!to) {
+		/* A call and what comes with it are one loss, which its writer counts. */
+		if (writer->when_full != ST_FULL_FAIL && !about_a_call(record->type) &&
+		    !st_watch_stopped(watch))
+			st_ring_drop(watch, ST_LOSS_PROCESS_EVENTS);
+		return false;
+	}
 	record->tid = writer->thread->tid;
-	do
-		err = try_put(watch, &slot, record, size, tail, tail_size);
-	while (err == -ENOSPC && st_wait_for_room(writer, slot.ring));
-
-	/* A call and what comes with it are one loss, which its writer counts. */
-	if (err == -ENOSPC && writer->when_full != ST_FULL_FAIL && !about_a_call(record->type))
-		st_ring_drop(watch, ST_LOSS_PROCESS_EVENTS);
-	return !err;
+	*(u64 *)(to + whole - 8) = 0;
+	memcpy(to, record, size);
+	if (tail_size)
+		memcpy(to + size, tail, tail_size);
+	st_ring_commit(&slot, (struct st_record *)to, whole, st_now());
+	return true;
 }
 
 /* Tells the reader a row's name, unless it has it. */

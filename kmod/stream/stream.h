@@ -77,7 +77,10 @@ struct st_writer {
 bool st_put(const struct st_writer *writer, struct st_record *record, size_t size,
 	    const void *tail, size_t tail_size);
 bool st_put_name(const struct st_writer *writer, struct st_row *row);
-bool st_wait_for_room(const struct st_writer *writer, const struct st_ring *ring);
+
+/* As st_ring_reserve(), but waits for room if the writer may. NULL too once the watch has stopped. */
+void *st_put_begin(const struct st_writer *writer, struct st_slot *slot, size_t size,
+		   enum st_room room);
 
 /* Does a job for the current task or its newborn child: now if it can, or else in task work. */
 void st_post(struct st_thread *thread, enum st_job job, enum st_ctx ctx);

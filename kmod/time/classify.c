@@ -100,7 +100,10 @@ static enum st_reason reason_by_call(const struct st_signs *signs)
 	}
 }
 
-/* The first sign that fits wins. What fits none is never passed off as something else. */
+/*
+ * The first sign that fits wins. What fits none is never passed off as something else.
+ * A sign that outranks the call must also turn st_wait_plain_row() away.
+ */
 enum st_reason st_classify(const struct st_signs *signs)
 {
 	if (signs->stopped)

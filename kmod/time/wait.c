@@ -245,10 +245,10 @@ void st_wait_inspect(struct st_task *t, unsigned int state, const struct pt_regs
 static noinline struct st_row *row_of_stack(struct st_thread *thread)
 {
 	unsigned long entries[STACK_DEPTH];
-	unsigned int size = stack_trace_save(entries, STACK_DEPTH, 0) * sizeof(*entries);
+	unsigned int count = stack_trace_save(entries, STACK_DEPTH, 0);
 
-	return st_row_of_name(thread, ST_TYPE_STACK, (u32)siphash(entries, size, &lock_key),
-			      entries, size, ST_CTX_LOCKED);
+	return st_row_of_stack(thread, siphash(entries, count * sizeof(*entries), &lock_key),
+			       entries, count, ST_CTX_LOCKED);
 }
 
 /* Gives the thread the row that the wait is to be charged to. */

@@ -12,8 +12,8 @@
 #include <linux/task_io_accounting_ops.h>
 
 #include "base/pool.h"
-#include "io/row.h"
 #include "io/calls.h"
+#include "io/row.h"
 #include "stream/stream.h"
 #include "time/classify.h"
 #include "watch/thread.h"

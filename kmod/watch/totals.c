@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "io/row.h"
+/* Adding up threads, calls and rows, for the overflow rows and for readers. */
 #include "io/calls.h"
+#include "io/row.h"
 #include "watch/thread.h"
 
 #define BUCKET_OF(id, bucket, name) ST_BUCKET_##bucket,
