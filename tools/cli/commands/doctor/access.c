@@ -76,8 +76,11 @@ struct finding check_lockdown(const struct machine *machine)
 	if (!mode)
 		return FINDING(OK, "%s", first_line("/sys/kernel/security/lockdown") ?
 			       "off" : "not reported: no lockdown, or securityfs is not mounted");
-	return FINDING(NOTE, "%s mode, in which only signed modules load\n"
-		       "  sign the module, or boot without lockdown= and Secure Boot", mode);
+	if (!strcmp(mode, "confidentiality"))
+		return FINDING(FAILED, "confidentiality mode, in which the module shows nothing\n"
+			       "  boot with lockdown=integrity, or without lockdown=");
+	return FINDING(NOTE, "integrity mode, in which only signed modules load\n"
+		       "  sign the module, or boot without lockdown= and Secure Boot");
 }
 
 struct finding check_signing(const struct machine *machine)
