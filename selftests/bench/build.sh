@@ -9,11 +9,17 @@
 
 declare -A limits=([time]=100 [all]=200)
 
+sources=(tools/lib/*.c)
+objects=("${sources[@]##*/}")
+
+# The project is the core of libsystrace.
 build() {
 	rm -rf "$scratch/project"
-	cp -r selftests/vm/demo-project "$scratch/project"
+	mkdir "$scratch/project"
+	cp -r tools/lib/. kmod/uapi/. "$scratch/project"
 	sync
-	busy "${wrapper[@]}" make -C "$scratch/project" -j4
+	busy "${wrapper[@]}" make -C "$scratch/project" -j4 CFLAGS='-O2 -g -D_GNU_SOURCE -Iinclude -I.' \
+		"${objects[@]/%.c/.o}"
 }
 
 chosen_modes time all record

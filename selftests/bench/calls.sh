@@ -34,23 +34,16 @@ per_recorded_operation() {
 	remarks+=("record, $1: $(decimal $((($(stat -c %s "$out_dir/output") - short_size) * 10 / $2)) 1) bytes a call, of at most 48")
 }
 
-# The least of several runs: whatever else happens on the machine only adds.
 measure() {
-	local n=${times[$2]:-10000} least='' run runs=3
+	local n=${times[$2]:-10000} runs=3
 
 	[[ $1 != strace ]] || n=$((n / 10))
 	[[ $BENCH_PLACE == wall || $2 == forkexec ]] || runs=1
-	for ((run = 0; run < runs; run++)); do
-		if [[ $1 == record && $BENCH_PLACE == icount ]]; then
-			per_recorded_operation "$2" $((n * 3))
-		elif [[ $1 == trace && $BENCH_PLACE == icount ]]; then
-			per_recorded_operation "$2" "$n"
-		else
-			per_operation "$2" "$n"
-		fi
-		[[ $least ]] && ((least <= tenths)) || least=$tenths
-	done
-	tenths=$least
+	case $BENCH_PLACE,$1 in
+	icount,record) least_of $runs per_recorded_operation "$2" $((n * 3)) ;;
+	icount,trace) least_of $runs per_recorded_operation "$2" "$n" ;;
+	*) least_of $runs per_operation "$2" "$n" ;;
+	esac
 }
 
 # cell MODE OP: sets $text

@@ -133,4 +133,15 @@ per_operation() {
 	tenths=$((10#${figure/./}))
 }
 
+# least_of RUNS COMMAND...: the command sets $tenths. Whatever else happens on a machine only adds.
+least_of() {
+	local least='' run
+
+	for ((run = 0; run < $1; run++)); do
+		"${@:2}"
+		[[ $least ]] && ((least <= tenths)) || least=$tenths
+	done
+	tenths=$least
+}
+
 wrapper=()

@@ -7,7 +7,7 @@
 # shellcheck source=selftests/bench/modes.bash
 . "$(dirname "$0")/modes.bash"
 
-declare -A times=([getppid]=100000 [read]=200000 [readmany]=200000 [readshared]=200000 [pingpong]=5000
+declare -A times=([getppid]=100000 [read]=100000 [readmany]=200000 [readshared]=100000 [pingpong]=5000
 	[forkexec]=400)
 
 # rows SITUATION OP...
@@ -17,12 +17,12 @@ rows() {
 
 	mode_nothing
 	for op in "${@:2}"; do
-		per_operation "$op" "${times[$op]}"
+		least_of 3 per_operation "$op" "${times[$op]}"
 		base[$op]=$tenths
 	done
 	mode_all
 	for op in "${@:2}"; do
-		per_operation "$op" "${times[$op]}"
+		least_of 3 per_operation "$op" "${times[$op]}"
 		printf '%-36s %-10s %9s %9s %8sx\n' "$1" "$op" "$(rounded "${base[$op]}")" \
 			"$(rounded $((tenths - base[$op])))" "$(decimal $((tenths * 100 / base[$op])) 2)"
 	done
