@@ -56,12 +56,15 @@ static void add_file(struct st_records *records, uint64_t process, enum st_text_
 	while (got > 0) {
 		char *room = st_array_extend(&text, READ_STEP);
 
-		if (!room)
+		if (!room) {
+			records->error = records->error ?: -ENOMEM;
 			break;
+		}
 		got = TEMP_FAILURE_RETRY(read(fd, room, READ_STEP));
 		text.count -= READ_STEP - (got > 0 ? got : 0);
 	}
-	st_records_text(records, process, kind, text.items, text.count);
+	/* A part would pass for the whole. */
+	st_records_text(records, process, kind, text.items, got ? 0 : text.count);
 	st_array_free(&text);
 	if (fd >= 0)
 		close(fd);
