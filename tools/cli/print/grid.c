@@ -1,25 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "grid.h"
 
+#include <libsmartcols.h>
+#include <string.h>
+
 #include "base/fail.h"
-#include "base/text.h"
 #include "width.h"
 
 /* Rows that are aligned with each other, and so held in memory. */
 #define BATCH_ROWS	4096
-#define GAP		2
+#define GAP		"  "
 #define CUT_WIDTH_MIN	20
 
 struct lane {
+	struct libscols_column *column;
 	size_t width;
-	bool hidden;		/* it takes no cells */
-	bool filled;		/* a cell was not blank */
-	bool shown;
-};
-
-struct cell {
-	uint32_t size, width;
-	enum colour colour;
+	bool hidden, filled;
 };
 
 struct grid {
@@ -27,24 +23,40 @@ struct grid {
 	const struct column *columns;
 	size_t count, rows;
 	unsigned int indent;
-	bool headed;
-
-	ST_ARRAY(struct cell) cells;
-	struct text texts;	/* of the cells, each with its NUL */
-	struct text line;
+	bool headed, begun;
+	struct libscols_table *table;
+	struct libscols_line *line;
 	struct lane lanes[];
 };
+
+static void check(int err)
+{
+	if (err)
+		fail_no_memory();
+}
 
 struct grid *grid_new(struct output *out, const struct column *columns, size_t count)
 {
 	struct grid *grid = must(calloc(1, sizeof(*grid) + count * sizeof(struct lane)));
 
-	*grid = (struct grid){ .out = out, .columns = columns, .count = count };
+	*grid = (struct grid){ .out = out, .columns = columns, .count = count,
+			       .table = must(scols_new_table()) };
+	scols_table_set_termforce(grid->table, SCOLS_TERMFORCE_NEVER);
+	scols_table_enable_noencoding(grid->table, true);
+	scols_table_enable_colors(grid->table, out->colour);
+	check(scols_table_set_column_separator(grid->table, GAP));
 	for (size_t i = 0; i < count; i++) {
-		const char *heading = columns[i].heading;
+		const struct column *column = &columns[i];
+		const char *heading = column->heading ?: "";
+		bool left = column->kind == COLUMN_BAR ||
+			    (column->kind == COLUMN_TEXT && !(column->flags & COLUMN_RIGHT));
 
-		grid->lanes[i] = (struct lane){ .width = text_width(heading ?: ""), .hidden = !heading };
-		grid->headed |= heading && *heading;
+		grid->lanes[i] = (struct lane){
+			.column = must(scols_table_new_column(grid->table, heading, 0,
+							      left ? 0 : SCOLS_FL_RIGHT)),
+			.width = text_width(heading), .hidden = !column->heading,
+		};
+		grid->headed |= *heading;
 	}
 	return grid;
 }
@@ -62,128 +74,112 @@ void grid_indent(struct grid *grid, unsigned int spaces)
 void grid_set(struct grid *grid, size_t column, const char *text, enum colour colour, bool blank)
 {
 	struct lane *lane = &grid->lanes[column];
-	struct cell cell;
+	struct libscols_cell *cell;
+	size_t width;
 
 	if (lane->hidden)
 		return;
-	cell = (struct cell){ strlen(text) + 1, text_width(text), *text ? colour : COLOUR_NONE };
-	*must(st_array_push(&grid->cells)) = cell;
-	text_bytes(&grid->texts, text, cell.size);
-	if (cell.width > lane->width)
-		lane->width = cell.width;
+	grid->line = grid->line ?: must(scols_table_new_line(grid->table, NULL));
+	cell = scols_line_get_cell(grid->line, column);
+	check(scols_cell_set_data(cell, text));
+	if (colour != COLOUR_NONE && grid->out->colour && *text)
+		check(scols_cell_set_color(cell, output_colour(grid->out, colour)));
+	width = text_width(text);
+	if (width > lane->width)
+		lane->width = width;
 	lane->filled |= !blank;
 }
 
 void grid_end_row(struct grid *grid)
 {
+	grid->line = NULL;
 	if (++grid->rows == BATCH_ROWS)
 		grid_flush(grid);
 }
 
-/* Returns whether a column appears, as at least one does at first. */
+static bool is_shown(const struct grid *grid, size_t i)
+{
+	const struct lane *lane = &grid->lanes[i];
+
+	return !lane->hidden && lane->width &&
+	       (lane->filled || !(grid->columns[i].flags & COLUMN_OPTIONAL));
+}
+
+static void cut_lane(struct grid *grid, size_t column, size_t excess)
+{
+	struct libscols_iter *iterator = must(scols_new_iter(SCOLS_ITER_FORWARD));
+	struct lane *lane = &grid->lanes[column];
+	struct libscols_line *line;
+
+	if (lane->width > CUT_WIDTH_MIN)
+		lane->width = lane->width > CUT_WIDTH_MIN + excess ? lane->width - excess :
+								     CUT_WIDTH_MIN;
+	while (!scols_table_next_line(grid->table, iterator, &line)) {
+		struct libscols_cell *cell = scols_line_get_cell(line, column);
+		char *cut = text_cut(scols_cell_get_data(cell) ?: "", lane->width, grid->out->unicode);
+
+		check(scols_cell_set_data(cell, cut));
+		free(cut);
+	}
+	scols_free_iter(iterator);
+}
+
+/* Returns whether the heading has to be printed: at first, or when a column appears. */
 static bool lay_out(struct grid *grid)
 {
-	struct lane *cut = NULL;
-	bool appeared = false;
-	size_t width = 0;
+	size_t width = grid->indent, cut = grid->count;
+	bool changed = !grid->begun;
 
 	for (size_t i = 0; i < grid->count; i++) {
-		struct lane *lane = &grid->lanes[i];
-		unsigned int flags = grid->columns[i].flags;
-
-		if (lane->hidden || !lane->width || (flags & COLUMN_OPTIONAL && !lane->filled))
+		if (!is_shown(grid, i))
 			continue;
-		appeared |= !lane->shown;
-		lane->shown = true;
-		width += (width ? GAP : grid->indent) + lane->width;
-		if (flags & COLUMN_CUT)
-			cut = lane;
+		width += (width > grid->indent ? strlen(GAP) : 0) + grid->lanes[i].width;
+		if (grid->columns[i].flags & COLUMN_CUT)
+			cut = i;
 	}
-	if (cut && grid->out->width && cut->width > CUT_WIDTH_MIN)
-		cut->width = CUT_WIDTH_MIN +
-			     excess(cut->width - CUT_WIDTH_MIN, excess(width, grid->out->width));
-	return appeared;
-}
-
-static void put_cell(struct grid *grid, size_t i, const char *text, struct cell cell)
-{
-	const struct column *column = &grid->columns[i];
-	bool left = column->kind == COLUMN_BAR ||
-		    (column->kind == COLUMN_TEXT && !(column->flags & COLUMN_RIGHT));
-	size_t width = grid->lanes[i].width, padding;
-	struct text *line = &grid->line;
-	char *cut = NULL;
-
-	if (cell.width > width) {
-		cut = text_cut(text, width, grid->out->unicode);
-		cell.width = text_width(cut);
-	}
-	padding = excess(width, cell.width);
-	if (!left)
-		text_spaces(line, padding);
-	if (cell.colour)
-		text_add(line, output_colour(grid->out, cell.colour));
-	text_add(line, cut ?: text);
-	if (cell.colour)
-		text_add(line, output_colour(grid->out, COLOUR_NONE));
-	text_spaces(line, (left ? padding : 0) + GAP);
-	free(cut);
-}
-
-/* No line ends in a space. */
-static void end_line(struct grid *grid, const char *ending)
-{
-	struct text *line = &grid->line;
-
-	while (line->length && line->bytes[line->length - 1] == ' ')
-		line->length--;
-	text_add(line, ending);
-	text_char(line, '\n');
-	fwrite_unlocked(line->bytes, 1, line->length, grid->out->file);
-	line->length = 0;
-}
-
-static void print_headings(struct grid *grid)
-{
-	text_spaces(&grid->line, grid->indent);
-	text_add(&grid->line, output_colour(grid->out, COLOUR_DIM));
+	if (cut < grid->count && grid->out->width && width > grid->out->width)
+		cut_lane(grid, cut, width - grid->out->width);
 	for (size_t i = 0; i < grid->count; i++) {
-		const char *heading = grid->columns[i].heading;
+		struct libscols_column *column = grid->lanes[i].column;
+		int was = scols_column_get_flags(column);
+		int flags = is_shown(grid, i) ? was & ~SCOLS_FL_HIDDEN : was | SCOLS_FL_HIDDEN;
 
-		if (grid->lanes[i].shown)
-			put_cell(grid, i, heading, (struct cell){ .width = text_width(heading) });
+		changed |= flags != was;
+		scols_column_set_flags(column, flags);
+		scols_column_set_whint(column, (double)grid->lanes[i].width);
 	}
-	end_line(grid, output_colour(grid->out, COLOUR_NONE));
+	return changed && grid->headed;
 }
 
 void grid_flush(struct grid *grid)
 {
-	const struct cell *cell = grid->cells.items;
-	const char *text = grid->texts.bytes;
+	struct output *out = grid->out;
+	char *text = NULL, *rest, *line;
+	bool heading;
 
 	if (!grid->rows)
 		return;
-	if (lay_out(grid) && grid->headed)
-		print_headings(grid);
-	for (; grid->rows; grid->rows--) {
-		text_spaces(&grid->line, grid->indent);
-		for (size_t i = 0; i < grid->count; i++) {
-			if (grid->lanes[i].shown)
-				put_cell(grid, i, text, *cell);
-			if (!grid->lanes[i].hidden)
-				text += cell++->size;
-		}
-		end_line(grid, "");
+	heading = lay_out(grid);
+	scols_table_enable_noheadings(grid->table, !heading);
+	check(scols_print_table_to_string(grid->table, &text));
+	for (rest = text; (line = strsep(&rest, "\n")); heading = false) {
+		size_t length = strlen(line);
+
+		while (length && line[length - 1] == ' ')
+			length--;
+		fprintf(out->file, "%*s%s%.*s%s\n", length ? (int)grid->indent : 0, "",
+			heading ? output_colour(out, COLOUR_DIM) : "", (int)length, line,
+			heading ? output_colour(out, COLOUR_NONE) : "");
 	}
-	grid->cells.count = 0;
-	grid->texts.length = 0;
-	grid->out->spaced = true;
+	free(text);
+	scols_table_remove_lines(grid->table);
+	grid->rows = 0;
+	grid->begun = true;
+	out->spaced = true;
 }
 
 void grid_free(struct grid *grid)
 {
-	st_array_free(&grid->cells);
-	text_free(&grid->texts);
-	text_free(&grid->line);
+	scols_unref_table(grid->table);
 	free(grid);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The text half of a table: finished cells, held back in batches and aligned. */
+/* The text half of a table: finished cells, held back in batches and aligned by libsmartcols. */
 #ifndef CLI_GRID_H
 #define CLI_GRID_H
 
