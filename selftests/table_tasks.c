@@ -107,16 +107,17 @@ static void *spin_and_end(void *tid)
 TEST(an_ended_thread_stays_and_stops_counting)
 {
 	const char *filter = t_format("pid=%d ppid=%d comm=worker", getpid(), getppid());
-	struct t_table tasks;
 	pthread_t thread;
 	int64_t lifetime;
 	pid_t tid = 0;
 
 	ASSERT_EQ(0, pthread_create(&thread, NULL, spin_and_end, &tid));
 	ASSERT_EQ(0, pthread_join(thread, NULL));
-	t_wait_until((tasks = t_table_read("tasks"), t_table_count(&tasks, "tid=%d state=X", tid)));
-	lifetime = of_thread("tasks", "lifetime_ns", tid, filter);
-	EXPECT_LE(9 * T_MS, of_thread("tasks", "oncpu_ns", tid, filter));
+	/* It can be joined, and show as dead, before it has left the CPU for the last time. */
+	t_wait_until((lifetime = of_thread("tasks", "lifetime_ns", tid, filter),
+		      lifetime == of_thread("tasks", "lifetime_ns", tid, filter)));
+	EXPECT_LE(9 * T_MS, of_thread("tasks", "oncpu_ns", tid, t_format("%s state=X", filter)));
+	t_sleep(T_MS);
 	EXPECT_EQ(lifetime, of_thread("tasks", "lifetime_ns", tid, filter));
 }
 

@@ -31,12 +31,28 @@ static long times_blocked(void)
 	return usage.ru_nvcsw;
 }
 
-/* A fast disk may answer before the caller has slept, so go by the kernel's count of sleeps. */
-#define UNTIL_BLOCKED_ENOUGH while (times_blocked() < ENOUGH_WAITS)
+/*
+ * A fast disk may answer before the caller has slept, so the call is repeated until the kernel
+ * has counted enough sleeps in it. What comes before each try is left out of that count.
+ */
+#define UNTIL_BLOCKED(before, ...)				\
+	for (long waits = 0; waits < ENOUGH_WAITS;) {		\
+		before;						\
+		waits -= times_blocked();			\
+		__VA_ARGS__;					\
+		waits += times_blocked();			\
+	}
 
+/* Emptying a cache takes waits of its own, and so is left to another process. */
 static void evict(int fd)
 {
-	t_must(-posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED));
+	T_IN_CHILD(t_must(-posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED)));
+}
+
+static void read_each_page(int fd)
+{
+	for (off_t at = 0; at < BLOCK; at += getpagesize())
+		t_must(pread(fd, block, 1, at));
 }
 
 TEST_F(blocked, cold_read)
@@ -44,10 +60,8 @@ TEST_F(blocked, cold_read)
 	const char *path = t_cold_file(BLOCK);
 	int fd = t_must(open(path, O_RDONLY));
 
-	T_BLOCK_IN(W, UNTIL_BLOCKED_ENOUGH {
-		t_must(pread(fd, block, BLOCK, 0));
-		evict(fd);
-	});
+	t_must(-posix_fadvise(fd, 0, 0, POSIX_FADV_RANDOM));
+	T_BLOCK_IN(W, UNTIL_BLOCKED(evict(fd), read_each_page(fd)));
 	EXPECT_TRUE(t_mostly_waited(W, ST_REASON_READ, path));
 }
 
@@ -56,39 +70,36 @@ TEST_F(blocked, direct_write)
 	const char *path = t_cold_file(BLOCK);
 	int fd = t_must(open(path, O_WRONLY | O_DIRECT));
 
-	T_BLOCK_IN(W, UNTIL_BLOCKED_ENOUGH t_must(pwrite(fd, block, BLOCK, 0)));
+	T_BLOCK_IN(W, UNTIL_BLOCKED(, t_must(pwrite(fd, block, BLOCK, 0))));
 	EXPECT_TRUE(t_mostly_waited(W, ST_REASON_WRITE, path));
 }
 
-/* Appending makes each fsync wait for the journal, which the kernel does not call iowait. */
+/* Growing makes each fsync wait for the journal, which the kernel does not call iowait. */
 TEST_F(blocked, write_and_fsync)
 {
 	const char *path = t_cold_file(BLOCK);
 	int fd = t_must(open(path, O_WRONLY | O_APPEND));
 
-	T_BLOCK_IN(W, UNTIL_BLOCKED_ENOUGH {
-		t_must(write(fd, block, 4096));
-		t_must(fsync(fd));
-	});
+	T_BLOCK_IN(W, UNTIL_BLOCKED(T_IN_CHILD(t_must(write(fd, block, 4096))), t_must(fsync(fd))));
 	EXPECT_TRUE(t_mostly_waited(W, ST_REASON_SYNC, path));
 }
 
-static void read_cold_mapping(int fd)
+static void touch_each_page(const _Atomic char *mapping)
 {
-	const char *mapping = mmap(NULL, BLOCK, PROT_READ, MAP_SHARED, fd, 0);
-
-	if (mapping == MAP_FAILED || *(const _Atomic char *)mapping)
-		t_die("mapping a file of zeros: %m");
-	munmap((void *)mapping, BLOCK);
-	evict(fd);
+	for (size_t at = 0; at < BLOCK; at += getpagesize())
+		if (mapping[at])
+			t_die("a file of zeros has something else");
 }
 
 TEST_F(blocked, cold_mapping)
 {
 	const char *path = t_cold_file(BLOCK);
 	int fd = t_must(open(path, O_RDONLY));
+	void *mapping = mmap(NULL, BLOCK, PROT_READ, MAP_SHARED, fd, 0);
 
-	T_BLOCK_IN(W, UNTIL_BLOCKED_ENOUGH read_cold_mapping(fd));
+	t_must(madvise(mapping, BLOCK, MADV_RANDOM));
+	T_BLOCK_IN(W, UNTIL_BLOCKED(t_must(madvise(mapping, BLOCK, MADV_DONTNEED)); evict(fd),
+				    touch_each_page(mapping)));
 	EXPECT_TRUE(t_mostly_waited(W, ST_REASON_FAULT,
 				    t_has_feature(ST_FEATURE_FAULT_FILES) ? path : NULL));
 }
@@ -162,38 +173,44 @@ FIXTURE_SETUP(once)
 
 FIXTURE_TEARDOWN(once) { }
 
+/* The name is new each time, since the kernel remembers what it did not find. */
 static void look_into_folders(const char *parent)
 {
+	static int name;
 	struct stat status;
 
 	for (int i = 0; i < FOLDERS; i++)
-		stat(t_format("%s/%d/absent", parent, i), &status);
+		stat(t_format("%s/%d/%d", parent, i, name++), &status);
+}
+
+static int open_disk_of(const char *folder)
+{
+	const char *node = t_format("%s/disk", folder);
+	struct stat status;
+
+	t_must(stat(folder, &status));
+	t_must(mknod(node, S_IFBLK | 0600, status.st_dev));
+	return open(node, O_RDONLY);
 }
 
 /* Empties the cache of this one disk: the guest's other files are slow to read again. */
-static bool evict_metadata(const char *folder)
+static void evict_metadata(int disk)
 {
-	const char *node = t_format("%s/disk", folder);
-	int fd = t_must(open(folder, O_RDONLY));
-	struct stat status;
-
-	t_must(fstat(fd, &status));
-	t_must(mknod(node, S_IFBLK | 0600, status.st_dev));
-	t_must(syncfs(fd));
-	/* The journal holds on to the blocks that it has yet to put in their places. */
-	return !ioctl(fd, EXT4_IOC_CHECKPOINT, &(uint32_t){ 0 }) &&
-	       !ioctl(open(node, O_RDONLY), BLKFLSBUF, 0);
+	T_IN_CHILD(t_must(ioctl(disk, BLKFLSBUF, 0)));
 }
 
 TEST_F(once, cold_lookup)
 {
 	const char *folder = t_scratch();
+	int fd = t_must(open(folder, O_RDONLY)), disk = open_disk_of(folder);
 
 	for (int i = 0; i < FOLDERS; i++)
 		t_must(mkdir(t_format("%s/%d", folder, i), 0755));
-	if (!evict_metadata(folder))
+	t_must(syncfs(fd));
+	/* The journal holds on to the blocks that it has yet to put in their places. */
+	if (disk < 0 || ioctl(fd, EXT4_IOC_CHECKPOINT, &(uint32_t){ 0 }))
 		SKIP(return, "the scratch folder is not on ext4");
-	T_BLOCK_IN(W, look_into_folders(folder));
+	T_BLOCK_IN(W, UNTIL_BLOCKED(evict_metadata(disk), look_into_folders(folder)));
 	ASSERT_LT(0, t_waiter_end(W)->usage.read_bytes);
 	EXPECT_TRUE(t_mostly_waited(W, ST_REASON_METADATA, NULL));
 }
@@ -206,7 +223,7 @@ TEST_F(once, throttled_by_writeback)
 	bool by_ratio = !strcmp(bytes, "0\n");
 
 	t_must(t_write_file("/proc/sys/vm/dirty_bytes", "%d", 4 * BLOCK));
-	T_BLOCK_IN(W, UNTIL_BLOCKED_ENOUGH t_must(write(fd, block, BLOCK)));
+	T_BLOCK_IN(W, UNTIL_BLOCKED(, t_must(write(fd, block, BLOCK))));
 	t_wait_state(W->pid, 'Z');
 	t_must(t_write_file(by_ratio ? "/proc/sys/vm/dirty_ratio" : "/proc/sys/vm/dirty_bytes",
 			    "%s", by_ratio ? ratio : bytes));

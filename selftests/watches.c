@@ -199,17 +199,26 @@ TEST(twelve_overlap_and_nest)
 	}
 }
 
+/* A child can be reaped, and show as dead, before it has left the CPU for the last time. */
+static bool has_stopped_ageing(int watch, pid_t tid)
+{
+	uint64_t lifetime = t_thread(t_snapshot(watch, ST_SNAPSHOT_WATCH), tid)->lifetime_ns;
+
+	return lifetime == t_thread(t_snapshot(watch, ST_SNAPSHOT_WATCH), tid)->lifetime_ns;
+}
+
 TEST(a_time_watch_beside_a_calls_watch)
 {
 	int time = t_watch_pid(getpid(), ST_COLLECT_TIME), calls = t_watch_pid(getpid(), CALLS);
 	pid_t pid = T_IN_CHILD(t_call_getpgid(5); t_sleep(2 * T_MS));
 	struct t_totals first, second;
 
-	t_wait_until(t_thread(t_snapshot(time, ST_SNAPSHOT_WATCH), pid)->reason == ST_REASON_ENDED);
+	t_wait_until(has_stopped_ageing(time, pid) && has_stopped_ageing(calls, pid));
 	first = t_watch_end(time);
 	second = t_watch_end(calls);
 	EXPECT_EQ(0, t_calls(first, T_ANY, T_ANY));
 	EXPECT_EQ(5, calls_of(second, pid));
+	EXPECT_EQ(ST_REASON_ENDED, t_thread(first, pid)->reason);
 	/* The child lived wholly inside both. */
 	EXPECT_EQ(t_thread(first, pid)->reason_ns[ST_REASON_ONCPU],
 		  t_thread(second, pid)->reason_ns[ST_REASON_ONCPU]);

@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -96,6 +97,8 @@ static void unload_at_exit(void)
 void t_module_for_program(const char *parameters)
 {
 	t_require_module();
+	/* So that no watched child has to wait for its own code to be read. */
+	t_must(mlockall(MCL_CURRENT));
 	if (parameters)
 		t_module_load(parameters);
 	program_pid = getpid();

@@ -122,10 +122,10 @@ bool t_waited(struct t_waiter *waiter, enum st_reason reason, const char *glob)
 bool t_mostly_waited(struct t_waiter *waiter, enum st_reason reason, const char *glob)
 {
 	const struct st_rec_thread *thread = t_waiter_end(waiter);
-	/* What a busy machine adds says nothing about the call. */
+	/* What a busy machine adds says nothing about the call, nor does a helper's time. */
 	uint64_t blocked = thread->lifetime_ns - thread->reason_ns[ST_REASON_ONCPU] -
 			   thread->reason_ns[ST_REASON_RUNQUEUE] -
-			   thread->reason_ns[ST_REASON_PREEMPTED] -
+			   thread->reason_ns[ST_REASON_PREEMPTED] - thread->reason_ns[ST_REASON_CHILD] -
 			   t_bucket_ns(thread, ST_BUCKET_KLOCK);
 
 	return within(waiter, reason, glob, 1 + blocked * MOSTLY_PERCENT / 100, blocked);

@@ -41,7 +41,7 @@ const struct st_rec_thread *t_waiter_end(struct t_waiter *waiter);
 
 /* The time held went to this reason, and to the file that matches "glob" unless that is NULL. */
 bool t_waited(struct t_waiter *waiter, enum st_reason reason, const char *glob);
-/* For many short waits: most of the time blocked went there. */
+/* For many short waits: most of the time blocked, other than for a child, went there. */
 bool t_mostly_waited(struct t_waiter *waiter, enum st_reason reason, const char *glob);
 
 /* The module's clock and CLOCK_MONOTONIC need not tick at quite the same rate. */
