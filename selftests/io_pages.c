@@ -6,6 +6,7 @@
 
 #include "kselftest_harness.h"
 #include "testlib.h"
+#include "workloads/sleeps.h"
 
 #define PAGE 4096L
 #define VM "/proc/sys/vm/"
@@ -38,6 +39,16 @@ static json_object *row_of(const char *table, const char *comm, const char *leaf
 			return row;
 	}
 	t_die("%s has no row for %s and %s", table, comm, leaf ?: "any file");
+}
+
+/* A fast disk can answer before its caller sleeps. On PREEMPT_RT a few sleeps may be for locks. */
+static bool waited_if_it_slept(json_object *row)
+{
+	int64_t sleeps = proc_io(t_json_string(row, "comm"), "sleeps");
+
+	if (t_json_int(row, "wait_ns"))
+		return sleeps > 0;
+	return sleeps < (t_is_rt() ? ENOUGH_SLEEPS : 1);
 }
 
 #define EXPECT_PAGES(row, dirtied, still, written, discarded)		\
@@ -85,13 +96,13 @@ TEST(the_writer_dirtied_and_the_syncer_waited)
 	json_object *writer = row_of("file_pages", "writer", "shared");
 	json_object *syncer = row_of("files", "syncer", "shared");
 
-	EXPECT_EQ(0, t_json_int(report, "lost"));
+	EXPECT_EQ(0, t_undue_losses(report));
 	EXPECT_PAGES(writer, 300, 0, 300, 0);
 	EXPECT_EQ(300 * PAGE, t_json_int(writer, "device_write_bytes"));
 	EXPECT_EQ(300, t_json_int(row_of("files", "writer", "shared"), "pages_dirtied"));
 	EXPECT_EQ(0, t_json_int(syncer, "pages_dirtied"));
 	EXPECT_EQ(1, t_json_int(syncer, "syncs"));
-	EXPECT_LT(0, t_json_int(syncer, "wait_ns"));
+	EXPECT_TRUE(waited_if_it_slept(syncer));
 }
 
 TEST(each_request_has_its_own_pages)
@@ -158,7 +169,7 @@ TEST(only_the_cold_read_meets_the_disk)
 
 	EXPECT_EQ(128 * PAGE, t_json_int(cold, "read_bytes"));
 	EXPECT_EQ(128 * PAGE, t_json_int(warm, "read_bytes"));
-	EXPECT_LT(0, t_json_int(cold, "wait_ns"));
+	EXPECT_TRUE(waited_if_it_slept(cold));
 	EXPECT_EQ(0, t_json_int(warm, "wait_ns"));
 	EXPECT_EQ(128 * PAGE, t_json_int(row_of("file_pages", "cold", "cold"), "device_read_bytes"));
 	EXPECT_EQ(0, t_json_int(row_of("file_pages", "warm", "cold"), "device_read_bytes"));

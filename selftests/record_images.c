@@ -169,9 +169,9 @@ static struct t_run start_recorder(const char *option, const char *value)
 	return run;
 }
 
+/* Under -p the recorder ends with its subject. A signal might then find it past handling one. */
 static void finish(struct t_run recorder, struct verdict *verdict)
 {
-	t_must(kill(recorder.pid, SIGINT));
 	recorder = t_finish(recorder);
 	if (recorder.status)
 		t_die("the recorder failed: %s", recorder.err);
@@ -276,6 +276,7 @@ TEST(a_process_that_enters_the_cgroup_is_described)
 	t_wait_until(has_library(t_format("%s/run.data", folder)));
 	t_must(kill(pid, SIGCONT));
 	t_reap_ok(pid);
+	t_must(kill(recorder.pid, SIGINT));
 	finish(recorder, &verdict);
 	rmdir(cgroup);
 	EXPECT_EQ(1U << OPENED, verdict.reached);

@@ -1,6 +1,5 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck disable=SC2317 # the helpers call the functions
 # systrace time and schedtime, live: the command's life, the scopes and the output.
 . "$(dirname "$0")/lib/testlib.sh"
 # With the probes attached already, each run starts sooner.
@@ -8,14 +7,11 @@ module_load watch=time
 json=$scratch/report.json
 
 # shellcheck disable=SC2016 # for jq
-sound='.lost == 0 and (.started | test("^20..-..-..T")) and
+sound=$(exact_json)' and (.started | test("^20..-..-..T")) and
 	all(.tasks[]; .lifetime_ns == (.reasons | add // 0) and .lifetime_ns ==
 		.oncpu_ns + .ulock_ns + .uwait_ns + .klock_ns + .kwait_ns + .net_ns + .disk_ns + .faults_ns)'
 
-watching() { stat_is watches "$1"; }
-idle_watches=$(stat_of watches)
-
-systrace time --json sh -c 'echo $$; sleep 0.3; exit 7' >"$json" 2>"$scratch/stderr"
+systrace time --json --sort tid sh -c 'echo $$; sleep 0.3; exit 7' >"$json" 2>"$scratch/stderr"
 check_equal "the command's status is passed on" 7 $?
 # shellcheck disable=SC2016
 check_json '--json has only the report, which finds the sleep and the wait for it' "$json" "$sound"' and
@@ -36,7 +32,7 @@ fi
 run systrace time sh -c 'echo mine; kill -USR1 $$'
 check_equal 'a signal gives 128 + N' $((128 + 10)) "$status"
 check_match 'text follows the output, without colour, and ends with its exactness' \
-	$'^mine\n[^\e]* wall, [^\e]*\nExact: nothing was lost.$' "$out"
+	$'^mine\n[^\e]* wall, [^\e]*\n'"$(exact_text)\$" "$out"
 
 echo precious >"$scratch/old"
 check_fails 'a missing command' 127 'not found' systrace time -o "$scratch/old" no-such-command
@@ -62,7 +58,7 @@ check_json "JSON gives the name back, with a namespace's own pids" "$json" \
 
 systrace time --json -o "$json" systrace time --json -o "$json.inner" sleep 0.01
 check_json 'nested runs each see their own' <(cat "$json" "$json.inner") \
-	'map([.lost, (.tasks | map(.comm) | sort)]) == [[0, ["sleep", "systrace"]], [0, ["sleep"]]]' -s
+	"all($sound)"' and map(.tasks | map(.comm) | sort) == [["sleep", "systrace"], ["sleep"]]' -s
 
 systrace time --json -o "$json" -d 200ms sleep 1000
 check_equal '-d ends the command, and that is no failure' 0 $?
@@ -76,19 +72,20 @@ tool=$!
 wait_until test -e "$scratch/began"
 kill -TERM $tool
 wait $tool
-check_match 'SIGTERM goes to the command, and the report is still written' '^143 .*Exact' "$? $(<"$scratch/out")"
+status=$?
+check_match 'SIGTERM goes to the command, and the report is still written' "^143 .*$(exact_text)" \
+	"$status $(<"$scratch/out")"
 
 sleep 1000 &
 sleeper=$!
-asleep() { [[ $(<"/proc/$sleeper/wchan") == *nanosleep* ]]; }
-wait_until asleep
+wait_until sleeps_in $sleeper nanosleep
 systrace time --json -p $sleeper -d 200ms >"$json"
 check_json '-p with -d in the middle of a sleep' "$json" "$sound"' and .wall_ns >= 2e8 and
 	(.tasks | length == 1 and (.[0].reasons | keys) == ["uwait.sleep"])'
 
 systrace time --json -a >"$json" &
 tool=$!
-wait_until watching $((idle_watches + 1))
+wait_until sleeps_in $tool poll
 kill -INT $tool
 wait $tool
 # shellcheck disable=SC2016
@@ -102,7 +99,7 @@ check_json '-G sees only that cgroup' "$json" ".tasks | map(.pid) == [$sleeper]"
 
 systrace time -p $sleeper >"$scratch/out" &
 tool=$!
-wait_until watching $((idle_watches + 1))
+wait_until sleeps_in $tool poll
 kill $sleeper
 wait $tool
 check_match '-p ends with its process' '^0 .* 1 process' "$? $(<"$scratch/out")"

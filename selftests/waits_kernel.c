@@ -5,43 +5,22 @@
 #include <pthread.h>
 #include <sys/ioctl.h>
 #include <sys/mount.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
 #include "kselftest_harness.h"
 #include "setups.h"
 #include "waiter.h"
+#include "workloads/sleeps.h"
 
 T_BLOCKED_FIXTURE
 
 #define W (&self->waiter)
 #define BLOCK (1 << 16)
 #define FOLDERS 16
-#define ENOUGH_WAITS 12
 #define EXT4_IOC_CHECKPOINT _IOW('f', 43, uint32_t)
 
 static char block[BLOCK] __attribute__((aligned(BLOCK)));
-
-static long times_blocked(void)
-{
-	struct rusage usage;
-
-	t_must(getrusage(RUSAGE_THREAD, &usage));
-	return usage.ru_nvcsw;
-}
-
-/*
- * A fast disk may answer before the caller has slept, so the call is repeated until the kernel
- * has counted enough sleeps in it. What comes before each try is left out of that count.
- */
-#define UNTIL_BLOCKED(before, ...)				\
-	for (long waits = 0; waits < ENOUGH_WAITS;) {		\
-		before;						\
-		waits -= times_blocked();			\
-		__VA_ARGS__;					\
-		waits += times_blocked();			\
-	}
 
 /* Emptying a cache takes waits of its own, and so is left to another process. */
 static void evict(int fd)
@@ -61,7 +40,7 @@ TEST_F(blocked, cold_read)
 	int fd = t_must(open(path, O_RDONLY));
 
 	t_must(-posix_fadvise(fd, 0, 0, POSIX_FADV_RANDOM));
-	T_BLOCK_IN(W, UNTIL_BLOCKED(evict(fd), read_each_page(fd)));
+	T_BLOCK_IN(W, UNTIL_IT_SLEEPS(evict(fd), read_each_page(fd)));
 	EXPECT_TRUE(t_mostly_waited(W, ST_REASON_READ, path));
 }
 
@@ -70,7 +49,7 @@ TEST_F(blocked, direct_write)
 	const char *path = t_cold_file(BLOCK);
 	int fd = t_must(open(path, O_WRONLY | O_DIRECT));
 
-	T_BLOCK_IN(W, UNTIL_BLOCKED(, t_must(pwrite(fd, block, BLOCK, 0))));
+	T_BLOCK_IN(W, UNTIL_IT_SLEEPS(, t_must(pwrite(fd, block, BLOCK, 0))));
 	EXPECT_TRUE(t_mostly_waited(W, ST_REASON_WRITE, path));
 }
 
@@ -80,7 +59,7 @@ TEST_F(blocked, write_and_fsync)
 	const char *path = t_cold_file(BLOCK);
 	int fd = t_must(open(path, O_WRONLY | O_APPEND));
 
-	T_BLOCK_IN(W, UNTIL_BLOCKED(T_IN_CHILD(t_must(write(fd, block, 4096))), t_must(fsync(fd))));
+	T_BLOCK_IN(W, UNTIL_IT_SLEEPS(T_IN_CHILD(t_must(write(fd, block, 4096))), t_must(fsync(fd))));
 	EXPECT_TRUE(t_mostly_waited(W, ST_REASON_SYNC, path));
 }
 
@@ -98,8 +77,8 @@ TEST_F(blocked, cold_mapping)
 	void *mapping = mmap(NULL, BLOCK, PROT_READ, MAP_SHARED, fd, 0);
 
 	t_must(madvise(mapping, BLOCK, MADV_RANDOM));
-	T_BLOCK_IN(W, UNTIL_BLOCKED(t_must(madvise(mapping, BLOCK, MADV_DONTNEED)); evict(fd),
-				    touch_each_page(mapping)));
+	T_BLOCK_IN(W, UNTIL_IT_SLEEPS(t_must(madvise(mapping, BLOCK, MADV_DONTNEED)); evict(fd),
+				      touch_each_page(mapping)));
 	EXPECT_TRUE(t_mostly_waited(W, ST_REASON_FAULT,
 				    t_has_feature(ST_FEATURE_FAULT_FILES) ? path : NULL));
 }
@@ -210,7 +189,7 @@ TEST_F(once, cold_lookup)
 	/* The journal holds on to the blocks that it has yet to put in their places. */
 	if (disk < 0 || ioctl(fd, EXT4_IOC_CHECKPOINT, &(uint32_t){ 0 }))
 		SKIP(return, "the scratch folder is not on ext4");
-	T_BLOCK_IN(W, UNTIL_BLOCKED(evict_metadata(disk), look_into_folders(folder)));
+	T_BLOCK_IN(W, UNTIL_IT_SLEEPS(evict_metadata(disk), look_into_folders(folder)));
 	ASSERT_LT(0, t_waiter_end(W)->usage.read_bytes);
 	EXPECT_TRUE(t_mostly_waited(W, ST_REASON_METADATA, NULL));
 }
@@ -223,7 +202,7 @@ TEST_F(once, throttled_by_writeback)
 	bool by_ratio = !strcmp(bytes, "0\n");
 
 	t_must(t_write_file("/proc/sys/vm/dirty_bytes", "%d", 4 * BLOCK));
-	T_BLOCK_IN(W, UNTIL_BLOCKED(, t_must(write(fd, block, BLOCK))));
+	T_BLOCK_IN(W, UNTIL_IT_SLEEPS(, t_must(write(fd, block, BLOCK))));
 	t_wait_state(W->pid, 'Z');
 	t_must(t_write_file(by_ratio ? "/proc/sys/vm/dirty_ratio" : "/proc/sys/vm/dirty_bytes",
 			    "%s", by_ratio ? ratio : bytes));

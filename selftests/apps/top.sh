@@ -45,7 +45,8 @@ terminal send-keys '?'
 shows '? gives help' 'Keys.*pause or resume'
 terminal send-keys '?' t Space
 shows 'threads, paused' 'PAUSED.* TID COMMAND.*t processes'
-paused=$screen
+# Anew: the screen that matched may have been half drawn.
+paused=$(terminal capture-pane -p)
 kill $writer
 pause 0.7
 check_equal 'a paused screen stands still' "$paused" "$(terminal capture-pane -p)"

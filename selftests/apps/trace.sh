@@ -26,7 +26,7 @@ export HOME=$scratch GIT_CONFIG_NOSYSTEM=1
 agrees git 400 sh -c 'cd tree && git init -q --template= && git add .'
 agrees python3 100 python3 -IS -c 'import json, os; os.listdir("tree")'
 agrees 'a loopback server' 150 python3 -IS -c '
-import _socket as socket, _thread, select
+import _socket as socket, _thread, posix, select
 listener = socket.socket()
 listener.bind(("127.0.0.1", 0))
 listener.listen()
@@ -43,5 +43,8 @@ for _ in range(5):
     peer = socket.socket(fileno=listener._accept()[0])
     peer.send(peer.recv(99))
     peer.recv(1)
-    peer.close()'
+    peer.close()
+# A thread that the exit killed could be entering a call that only one of the two sees.
+while posix.stat("/proc/self/task").st_nlink > 3:
+    select.select([], [], [], 0.01)'
 finish

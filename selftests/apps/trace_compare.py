@@ -65,10 +65,6 @@ def main() -> int:
         # The first process is strace's own until it runs the command.
         if theirs[0].startswith("execve("):
             ours = ours[[call["name"] for call in ours].index("execve"):]
-        # A thread that another's exit kills may be entering a call that only one of the two sees.
-        while theirs and theirs[-1].endswith("= ?") and not theirs[-1].startswith("exit"):
-            theirs.pop()
-            ours = ours[:len(theirs)]
         for call, line in zip(ours, theirs):
             if what := difference(call, line):
                 print(f"they differ in {what}:\n{call}\n{line}")

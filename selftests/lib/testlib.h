@@ -48,7 +48,7 @@ char *t_workload(const char *name);
 int64_t t_clock(clockid_t clock);
 int64_t t_now(void);
 void t_sleep(int64_t ns);
-/* Uses this much of the calling thread's CPU time. */
+/* Uses at least this much of the calling thread's CPU time. */
 void t_spin(int64_t ns);
 
 void t_wait_step(int64_t began, const char *file, int line, const char *text);
@@ -128,6 +128,8 @@ void t_parameter_set(const char *name, const char *value);
 /* Whether the loaded module has this enum st_feature. */
 bool t_has_feature(unsigned int feature);
 #define t_has_task_work() t_has_feature(1 << 0)
+/* A report's losses, less the names that a module without task work can be too late for. */
+int64_t t_undue_losses(json_object *report);
 /* Whether the running kernel is PREEMPT_RT. */
 bool t_is_rt(void);
 

@@ -137,6 +137,9 @@ in_state() {
 	{ stat=$(<"/proc/$1/stat"); } 2>/dev/null && [[ ${stat##*) } == "$2"* ]]
 }
 
+# sleeps_in PID WORD: the process is off the CPU, in a kernel function that has this in its name
+sleeps_in() { [[ $(<"/proc/$1/wchan") == *"$2"* ]]; }
+
 # require_programs NAME...
 require_programs() {
 	local name
@@ -170,6 +173,19 @@ module_load() {
 # Whether the module under test can make traced tasks wait, and so loses nothing.
 has_task_work() {
 	[[ ! ${SYSTRACE_NO_TASK_WORK-} ]] && grep -qa task_work_add "$SYSTRACE_MODULE"
+}
+
+# Print a jq filter, and a regex for the last line, of a report that lost nothing. Without task work
+# the module can be too late to name a file that was waited on briefly.
+exact_json() {
+	if has_task_work; then echo '.lost == 0'; else echo '.lost == (.losses.names // 0)'; fi
+}
+
+exact_text() {
+	local excuse=''
+
+	has_task_work || excuse='|Not exact: [0-9]+ files that were gone before they could be named'
+	echo "(Exact: nothing was lost$excuse)\."
 }
 
 # stat_of KEY: a counter of the `stats` table

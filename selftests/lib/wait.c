@@ -3,11 +3,13 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <time.h>
 
 #include "testlib.h"
 
 #define PATIENCE (120 * T_SECOND)
+#define LONGEST_STEP (T_MS / 2)
 
 int64_t t_clock(clockid_t clock)
 {
@@ -30,13 +32,17 @@ void t_sleep(int64_t ns)
 		;
 }
 
+/* If a guest stalls in the midst of a switch, the kernel gives the time to the wrong task. */
 void t_spin(int64_t ns)
 {
-	int64_t end = t_clock(CLOCK_THREAD_CPUTIME_ID) + ns;
+	int64_t last = t_clock(CLOCK_THREAD_CPUTIME_ID), now;
 
-	while (t_clock(CLOCK_THREAD_CPUTIME_ID) < end)
+	for (; ns > 0; last = now) {
 		for (int i = 0; i < 20000; i++)
 			__asm__ volatile("");
+		now = t_clock(CLOCK_THREAD_CPUTIME_ID);
+		ns -= MIN(now - last, LONGEST_STEP);
+	}
 }
 
 /* The pauses lengthen, so that a long wait leaves the CPU to what is waited for. */

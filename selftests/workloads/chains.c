@@ -13,9 +13,10 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include "sleeps.h"
 
 #define ROUNDS	6
 #define NAP_MS	80
@@ -29,22 +30,13 @@ static long must(long result)
 	return result;
 }
 
-static long times_blocked(void)
-{
-	struct rusage usage;
-
-	must(getrusage(RUSAGE_THREAD, &usage));
-	return usage.ru_nvcsw;
-}
-
-/* On a stalled machine the timer can expire before the thread has left the CPU. */
 static void nap(long ms)
 {
-	long before = times_blocked();
+	long before = times_slept();
 
 	do
 		must(usleep(ms * 1000));
-	while (times_blocked() == before);
+	while (times_slept() == before);
 }
 
 /* Returns true in the child. */
@@ -121,22 +113,36 @@ static void convoy(void)
 {
 	pthread_t threads[ROUNDS];
 
+	/* No nap begins until all are there, however long they take to start. */
+	pthread_mutex_lock(&lock);
 	for (int i = 0; i < ROUNDS; i++)
 		must(-pthread_create(&threads[i], NULL, hold, NULL));
+	pthread_mutex_unlock(&lock);
 	for (int i = 0; i < ROUNDS; i++)
 		pthread_join(threads[i], NULL);
 }
 
-/* filelock FILE */
+static int lock_file(void)
+{
+	int fd = (int)must(open(words[1], O_RDWR | O_CREAT, 0600));
+
+	must(flock(fd, LOCK_EX));
+	return fd;
+}
+
+/* filelock FILE: a convoy of processes */
 static void filelock(void)
 {
+	int fd = lock_file();
+
 	for (int i = 0; i < ROUNDS; i++) {
 		if (forked_as("holder")) {
-			must(flock((int)must(open(words[1], O_RDWR | O_CREAT, 0600)), LOCK_EX));
+			lock_file();
 			nap(NAP_MS);
 			exit(0);
 		}
 	}
+	must(flock(fd, LOCK_UN));
 	reap_all();
 }
 
@@ -207,10 +213,7 @@ static void sync_file(void)
 {
 	int fd = (int)must(open(words[1], O_WRONLY | O_CREAT, 0600));
 
-	for (int i = 0; i < ROUNDS; i++) {
-		must(write(fd, "x", 1));
-		must(fsync(fd));
-	}
+	UNTIL_IT_SLEEPS(must(write(fd, "x", 1)), must(fsync(fd)));
 }
 
 /* nap MS NAME [FILE]: once FILE exists */
@@ -222,12 +225,16 @@ static void named_nap(void)
 	nap(strtol(words[1], NULL, 10));
 }
 
-/* spin MS NAME */
+/* spin MS NAME: in steps, since a stall that the kernel charges to it is then only one of them */
 static void spin(void)
 {
 	prctl(PR_SET_NAME, words[2]);
-	while (clock() < strtol(words[1], NULL, 10) * (CLOCKS_PER_SEC / 1000))
-		;
+	for (long ms = strtol(words[1], NULL, 10); ms > 0; ms--) {
+		clock_t end = clock() + CLOCKS_PER_SEC / 1000;
+
+		while (clock() < end)
+			;
+	}
 }
 
 static void *exec_nap(void *unused)

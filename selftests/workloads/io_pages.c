@@ -2,7 +2,7 @@
 /*
  * usage: io_pages [FILE MIB]
  * Dirties, cleans and reads known pages, one way in each named child, which prints
- * its /proc/self/io. ./cold must hold 128 pages that are not cached.
+ * its /proc/self/io and how often it slept. ./cold must hold 128 uncached pages.
  * With arguments it reads that much of FILE in one call instead.
  */
 #include <liburing.h>
@@ -10,9 +10,14 @@
 #include <sys/prctl.h>
 
 #include "io_ledger.h"
+#include "sleeps.h"
 
 #define PAGE 4096L
 #define MIB (1L << 20)
+
+static long sleeps;
+
+#define COUNTING_SLEEPS(call) (sleeps -= times_slept(), MUST(call), sleeps += times_slept())
 
 static int write_pages(const char *path, int flags, int pages)
 {
@@ -30,7 +35,9 @@ static void writer(void)
 
 static void syncer(void)
 {
-	MUST(fsync(write_pages("shared", 0, 0)) == 0);
+	int fd = write_pages("shared", 0, 0);
+
+	COUNTING_SLEEPS(fsync(fd) == 0);
 }
 
 static void rewriter(void)
@@ -83,7 +90,7 @@ static void cold(void)
 
 	MUST(posix_fadvise(fd, 0, 0, POSIX_FADV_RANDOM) == 0);
 	for (int i = 0; i < 128; i++)
-		MUST(read(fd, buffer, PAGE) == PAGE);
+		COUNTING_SLEEPS(read(fd, buffer, PAGE) == PAGE);
 }
 
 static void allocator(void)
@@ -107,6 +114,7 @@ static void print_own_io(void)
 	MUST(io);
 	while (fgets(line, sizeof(line), io))
 		printf("%s.%s", case_name, line);
+	printf("%s.sleeps: %ld\n", case_name, sleeps);
 	MUST(fflush(stdout) == 0);
 }
 
