@@ -89,6 +89,22 @@ check_equal 'under -a losses are marked where they happen' "$summed" "$marked"
 check 'and with the lines they make up the flood' test "$summed" -gt 3000 -a $((calls + summed)) -gt 8000
 check_match 'and there is a warning' "not exact: .*syscall records dropped" "$(<warning)"
 
+# The numbers of calls tell the three runs apart.
+group=/sys/fs/cgroup/trace.$$
+mkdir "$group" "$group/inner"
+in_cgroup() { (echo 0 >"$1/cgroup.procs" && exec "${@:2}"); }
+systrace trace -w -G "$group" -e close --failure -o grouped &
+tracer=$!
+wait_until sleeps_in $tracer poll
+in_cgroup "$group" "$workloads/trace_loop" 1 3
+"$workloads/trace_loop" 1 5
+in_cgroup "$group/inner" "$workloads/trace_loop" 1 9
+kill -TERM $tracer
+wait $tracer
+check_equal '-G shows a cgroup and those below it, and nothing else' '0 12 0 0 0' "$? $(counted grouped)"
+wait_until rmdir "$group/inner"
+wait_until rmdir "$group"
+
 systrace trace -a -w > >(exec cat >everything) &
 tracer=$!
 seen() { "$workloads/trace_loop" 1 "$1" && has_line "close\(fd: -$1\)" everything; }
