@@ -7,7 +7,6 @@
 #include "device.h"
 #include "setups.h"
 
-#define CALLS (ST_COLLECT_TIME | ST_COLLECT_CALLS)
 #define CHILDREN 30
 #define FILES 50
 #define BYTES 7
@@ -62,7 +61,7 @@ TEST_F(limit, threads)
 	int watch;
 
 	t_parameter_set("max_threads", "8");
-	watch = t_watch_pid(getpid(), CALLS);
+	watch = t_watch_pid(getpid(), T_CALLS);
 	run_children(self->null, BYTES);
 	totals = t_watch_end(watch);
 
@@ -96,7 +95,7 @@ TEST_F(limit, files)
 	int watch;
 
 	t_parameter_set("max_files", "10");
-	watch = t_watch_pid(getpid(), CALLS);
+	watch = t_watch_pid(getpid(), T_CALLS);
 	write_files(folder, FILES);
 	totals = t_watch_end(watch);
 	all = t_file_io(totals, T_ANY, "*");
@@ -134,7 +133,7 @@ TEST_F(limit, memory)
 	/* Afresh, so that the tables' rows take little of the one MiB. */
 	t_parameter_set("watch", "time");
 	t_parameter_set("watch", "all");
-	watch = t_watch_pid(getpid(), CALLS);
+	watch = t_watch_pid(getpid(), T_CALLS);
 	t_parameter_set("max_memory_mb", "1");
 	/* Each new pipe needs a row of its own. */
 	while (writes % 512 || !t_stat("lost_memory")) {

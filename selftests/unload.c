@@ -18,10 +18,6 @@
 
 enum sleep { PIPE, SOCKET, POLL, FUTEX, FLOCK, FIFO, FAULT, CHILD, STOPPED, SLEEPS };
 
-static void ignore(int signal)
-{
-}
-
 /* The files are new to the module, and are waited on before it has had a chance to name them. */
 static void sleep_in(enum sleep kind, const char *folder)
 {
@@ -75,7 +71,7 @@ TEST_F(sleepers, do_not_hold_the_module)
 	const char *folder = t_scratch();
 	pid_t pids[SLEEPS];
 
-	t_must(sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = ignore }, NULL));
+	t_interrupt_on(SIGUSR1);
 	for (int i = 0; i < SLEEPS; i++) {
 		pids[i] = t_fork();
 		if (!pids[i])

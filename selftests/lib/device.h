@@ -6,9 +6,12 @@
 #ifndef SELFTESTS_DEVICE_H
 #define SELFTESTS_DEVICE_H
 
+#include <sys/syscall.h>
 #include <systrace.h>
 
 #include "testlib.h"
+
+#define T_CALLS (ST_COLLECT_TIME | ST_COLLECT_CALLS)
 
 /* Returns the watch's descriptor, or a negative errno. Fills in config.size. */
 int t_watch_try(struct st_config config);
@@ -51,6 +54,8 @@ char *t_file_name(const struct st_rec_file *file);
 #define T_ANY (-1)
 struct st_io t_file_io(struct t_totals totals, pid_t tid, const char *glob);
 uint64_t t_calls(struct t_totals totals, pid_t tid, long nr);
+/* The calls of t_call_getpgid(). */
+#define t_getpgids(totals, tid) t_calls(totals, tid, SYS_getpgid)
 /* Prints what the thread did, to explain a failure. */
 void t_describe(struct t_totals totals, pid_t tid);
 

@@ -42,6 +42,15 @@ void t_kill(pid_t pid)
 	t_reap(pid);
 }
 
+static void ignore(int signal)
+{
+}
+
+void t_interrupt_on(int signal)
+{
+	t_must(sigaction(signal, &(struct sigaction){ .sa_handler = ignore }, NULL));
+}
+
 void t_pin(pid_t tid, int cpu)
 {
 	cpu_set_t set;

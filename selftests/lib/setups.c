@@ -177,6 +177,30 @@ void t_call_getpgid(long times)
 		syscall(SYS_getpgid, 0);
 }
 
+struct t_worker t_worker_new(void)
+{
+	int orders[2], done[2];
+	long times;
+	pid_t pid;
+
+	t_must(pipe(orders));
+	t_must(pipe(done));
+	pid = t_fork();
+	if (pid)
+		return (struct t_worker){ pid, orders[1], done[0] };
+	while (read(orders[0], &times, sizeof(times)) > 0) {
+		t_call_getpgid(times);
+		t_send(done[1]);
+	}
+	_exit(1);
+}
+
+void t_order(struct t_worker worker, long times)
+{
+	t_must(write(worker.orders, &times, sizeof(times)));
+	t_receive(worker.done);
+}
+
 void t_reap_ok(pid_t pid)
 {
 	int status = t_reap(pid);

@@ -35,6 +35,16 @@ pid_t t_sleeper(void);
 /* Makes calls that nothing else in a test makes, so that they can be counted. */
 void t_call_getpgid(long times);
 
+/* A child that makes as many of those calls as it is told to, whenever it is. */
+struct t_worker {
+	pid_t pid;
+	int orders, done;
+};
+
+struct t_worker t_worker_new(void);
+/* Returns when the calls are made. */
+void t_order(struct t_worker worker, long times);
+
 /* Runs the statements in a child, and waits until it has ended. Gives the child's pid. */
 #define T_IN_CHILD(...) ({					\
 	pid_t child = t_fork();					\

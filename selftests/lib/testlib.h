@@ -72,6 +72,8 @@ pid_t t_fork(void);
 int t_reap(pid_t pid);
 /* Sends SIGKILL and waits. */
 void t_kill(pid_t pid);
+/* From now on this signal only makes a blocked call fail with EINTR. */
+void t_interrupt_on(int signal);
 void t_pin(pid_t tid, int cpu);
 
 struct t_run {

@@ -204,13 +204,6 @@ stat_of() {
 # stat_is KEY VALUE, as in: wait_until stat_is watches 1
 stat_is() { [[ $(stat_of "$1") == "$2" ]]; }
 
-# table_json NAME: a table as an array of objects, for check_json
-table_json() {
-	jq -Rn '[inputs | split(" ") | map(select(. != ""))] | .[0] as $heading |
-		[.[1:][] | [$heading, .] | transpose |
-			map({(.[0]): (.[1] | if test("^[0-9]+$") then tonumber else . end)}) | add]' "$tables/$1"
-}
-
 # crowd_start LIVE ENDED PROCESSES FILES: returns when workloads/crowd has made its rows
 crowd_start() {
 	coproc crowd { exec "$workloads/crowd" "$@"; }

@@ -15,13 +15,9 @@ struct t_window {
 	_Atomic int64_t before, after;
 };
 
-static void ignore(int signal)
-{
-}
-
 void t_waiter_init(struct t_waiter *waiter, unsigned int collect)
 {
-	t_must(sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = ignore }, NULL));
+	t_interrupt_on(SIGUSR1);
 	*waiter = (struct t_waiter){
 		.window = t_shared(sizeof(*waiter->window)),
 		.watch = t_watch_pid(getpid(), collect),

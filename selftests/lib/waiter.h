@@ -57,7 +57,7 @@ bool t_mostly_waited(struct t_waiter *waiter, enum st_reason reason, const char 
 	FIXTURE(blocked) { struct t_waiter waiter; };					\
 	FIXTURE_VARIANT(blocked) { const char *watch; unsigned int collect; };		\
 	FIXTURE_VARIANT_ADD(blocked, time) { "time", ST_COLLECT_TIME };			\
-	FIXTURE_VARIANT_ADD(blocked, calls) { "all", ST_COLLECT_TIME | ST_COLLECT_CALLS }; \
+	FIXTURE_VARIANT_ADD(blocked, calls) { "all", T_CALLS };			\
 	FIXTURE_SETUP(blocked)								\
 	{										\
 		t_parameter_set("watch", variant->watch);				\
