@@ -18,5 +18,6 @@ use_page() {
 	"$chromium" --headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
 		--disable-component-update --disable-sync "${sandbox[@]}" --user-data-dir="$scratch/profile" \
 		--window-size=1400,1000 --dump-dom "file://$copy${2-}" 2>"$scratch/chromium.log" |
-		sed -n 's/.*<body>SEEN:\([^<]*\).*/\1/p' | base64 -d
+		sed -n 's/.*<body>SEEN:\([^<]*\).*/\1/p' | base64 -d | grep '' ||
+		die "Chromium showed no page: $(tail -n 5 "$scratch/chromium.log")"
 }
