@@ -117,12 +117,15 @@ bool t_waited(struct t_waiter *waiter, enum st_reason reason, const char *glob)
 
 bool t_mostly_waited(struct t_waiter *waiter, enum st_reason reason, const char *glob)
 {
+	/* A busy machine, a helper, or the naming of a file can each outlast a fast disk. */
+	static const enum st_reason beside_the_point[] = {
+		ST_REASON_ONCPU, ST_REASON_RUNQUEUE, ST_REASON_PREEMPTED, ST_REASON_CHILD,
+		ST_REASON_TRACER,
+	};
 	const struct st_rec_thread *thread = t_waiter_end(waiter);
-	/* What a busy machine adds says nothing about the call, nor does a helper's time. */
-	uint64_t blocked = thread->lifetime_ns - thread->reason_ns[ST_REASON_ONCPU] -
-			   thread->reason_ns[ST_REASON_RUNQUEUE] -
-			   thread->reason_ns[ST_REASON_PREEMPTED] - thread->reason_ns[ST_REASON_CHILD] -
-			   t_bucket_ns(thread, ST_BUCKET_KLOCK);
+	uint64_t blocked = thread->lifetime_ns - t_bucket_ns(thread, ST_BUCKET_KLOCK);
 
+	for (size_t i = 0; i < sizeof(beside_the_point) / sizeof(*beside_the_point); i++)
+		blocked -= thread->reason_ns[beside_the_point[i]];
 	return within(waiter, reason, glob, 1 + blocked * MOSTLY_PERCENT / 100, blocked);
 }
