@@ -7,8 +7,9 @@
 module_load watch=none
 few=5000 many=25000
 
-# measure REQUESTS [COMMAND...]
+# measure REQUESTS [COMMAND...]: after a run that brings the programs into the cache
 measure() {
+	busy "${@:2}" dd if=/dev/null status=none
 	busy "${@:2}" dd if=/dev/zero of=/dev/null bs=1 count=$(($1 / 2)) status=none
 }
 
