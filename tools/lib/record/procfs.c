@@ -45,6 +45,14 @@ static void add_link(struct st_records *records, uint64_t process, enum st_text_
 	st_records_text(records, process, kind, path, length);
 }
 
+/* When a process exits, its files in /proc end wherever their reader is. */
+static bool still_readable(int fd)
+{
+	char first;
+
+	return TEMP_FAILURE_RETRY(pread(fd, &first, 1, 0)) == 1;
+}
+
 static void add_file(struct st_records *records, uint64_t process, enum st_text_kind kind,
 		     int folder, const char *name)
 {
@@ -64,7 +72,9 @@ static void add_file(struct st_records *records, uint64_t process, enum st_text_
 		text.count -= READ_STEP - (got > 0 ? got : 0);
 	}
 	/* A part would pass for the whole. */
-	st_records_text(records, process, kind, text.items, got ? 0 : text.count);
+	if (got || !still_readable(fd))
+		text.count = 0;
+	st_records_text(records, process, kind, text.items, text.count);
 	st_array_free(&text);
 	if (fd >= 0)
 		close(fd);
