@@ -195,7 +195,7 @@ static void on_state(struct history *history, const struct systrace_event *event
 		track->job = history_job(history, event->process);
 
 	last = track_last(track);
-	/* Not state->gap, which is never set once a thread has begun to exit. */
+	/* By the count of the track that owns it: state->gap accepts any count of this tid. */
 	if (state->sequence && state->sequence != track->sequence + 1) {
 		/* It may have changed state any number of times, and anyone may have woken it. */
 		last->reason = REASON_LOST;
