@@ -42,7 +42,6 @@ struct st_recording {
 
 	void (*progress)(uint64_t done, uint64_t total, void *data);
 	void *progress_data;
-	uint64_t progress_shown;
 };
 
 /* Reads up to the end of the next round, or of the file. */

@@ -5,7 +5,6 @@
 
 #include "record/reader.h"
 
-#define PROGRESS_STEP (1 << 20)
 /* A round that outgrows the rings by this much has lost its end, and is merged as it is. */
 #define ROUND_SLACK (256ULL << 20)
 #define ROUND_LOSSES_MAX 1024
@@ -208,10 +207,8 @@ int st_recording_read_round(struct st_recording *recording)
 
 	while (!result && !round_overflows(recording)) {
 		result = take_chunk(recording);
-		if (recording->progress && window->offset - recording->progress_shown >= PROGRESS_STEP) {
-			recording->progress_shown = window->offset;
+		if (recording->progress)
 			recording->progress(window->offset, chunks->total, recording->progress_data);
-		}
 	}
 	if (result < 0)
 		recording->error = result;

@@ -13,7 +13,7 @@ void st_recording_close(struct st_recording *recording);
 
 const struct systrace_info *st_recording_info(const struct st_recording *recording);
 
-/* Called about once a megabyte. "total" is 0 for a pipe. */
+/* Called after each chunk. "total" is 0 for a pipe. */
 void st_recording_on_progress(struct st_recording *recording,
 			      void (*notify)(uint64_t done, uint64_t total, void *data),
 			      void *data);
