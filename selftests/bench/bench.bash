@@ -30,6 +30,11 @@ rounded() {
 	echo $((($1 + ($1 < 0 ? -5 : 5)) / 10))
 }
 
+# ratio A B
+ratio() {
+	echo "$(decimal $((($1 * 200 / $2 + 1) / 2)) 2)x"
+}
+
 # verdict VALUE LIMIT
 verdict() {
 	if (($1 <= $2)); then echo met; else echo MISSED; fi

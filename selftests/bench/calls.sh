@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# bench: icount wall
+# bench: icount
 # What each way of tracing adds to one operation, the tracer's own process included.
 # shellcheck source=selftests/bench/bench.bash
 . "$(dirname "$0")/bench.bash"
@@ -15,7 +15,6 @@ declare -A limits=(
 	[record,getppid]=310 [record,read]=400 [trace,getppid]=5000 [unwatched,getppid]=100
 	[none,getppid]=0 [none,read]=0 [none,filewrite]=0 [none,openclose]=0 [none,pingpong]=0 [none,forkexec]=0
 )
-read -ra ops <<<"${OPS:-getppid read filewrite openclose pingpong forkexec}"
 remarks=()
 
 # A recorder does part of its work after the workload has ended. So count all that the machine
@@ -38,10 +37,10 @@ measure() {
 	local n=${times[$2]:-10000} runs=3
 
 	[[ $1 != strace ]] || n=$((n / 10))
-	[[ $BENCH_PLACE == wall || $2 == forkexec ]] || runs=1
-	case $BENCH_PLACE,$1 in
-	icount,record) least_of $runs per_recorded_operation "$2" $((n * 3)) ;;
-	icount,trace) least_of $runs per_recorded_operation "$2" "$n" ;;
+	[[ $2 == forkexec ]] || runs=1
+	case $1 in
+	record) least_of $runs per_recorded_operation "$2" $((n * 3)) ;;
+	trace) least_of $runs per_recorded_operation "$2" "$n" ;;
 	*) least_of $runs per_operation "$2" "$n" ;;
 	esac
 }
@@ -52,8 +51,6 @@ cell() {
 
 	if [[ $1 == nothing ]]; then
 		base[$2]=$tenths text=$(rounded "$tenths")
-	elif [[ $BENCH_PLACE == wall ]]; then
-		text=$(decimal $((tenths * 100 / ${base[$2]})) 2)x
 	else
 		added=$(rounded $((tenths - ${base[$2]})))
 		text=$added
@@ -67,11 +64,7 @@ cell() {
 }
 
 chosen_modes ours peers
-if [[ $BENCH_PLACE == wall ]]; then
-	echo 'Time for one operation, as a multiple of the first row, which is in nanoseconds.'
-else
-	echo 'Instructions added to one operation. The first row is absolute; "!" is over its limit.'
-fi
+echo 'Instructions added to one operation. The first row is absolute; "!" is over its limit.'
 printf '%-36s' ''
 printf '%11s' "${ops[@]}"
 echo

@@ -8,6 +8,9 @@
 our_modes='floor none watch-time all time syscalls io record trace unwatched'
 peer_modes='filetop offcputime syscount bpftrace perf perf-unwatched strace'
 background=''
+read -ra ops <<<"${OPS:-getppid read filewrite openclose pingpong forkexec}"
+# A host's speed can halve for seconds at a time. So what is compared by the clock takes turns.
+if [[ $BENCH_PLACE == wall ]]; then rounds=${ROUNDS:-15}; else rounds=3; fi
 
 # A tracer is ready when it is asleep in a timer or a poll, which it is not while it starts.
 is_ready() {
@@ -142,6 +145,11 @@ least_of() {
 		[[ $least ]] && ((least <= tenths)) || least=$tenths
 	done
 	tenths=$least
+}
+
+# keep_fastest KEY: of all the $tenths under that key, in the caller's array $fastest
+keep_fastest() {
+	[[ ${fastest[$1]-} ]] && ((${fastest[$1]} <= tenths)) || fastest[$1]=$tenths
 }
 
 wrapper=()

@@ -9,24 +9,28 @@
 
 declare -A times=([getppid]=100000 [read]=100000 [readmany]=200000 [readshared]=100000 [pingpong]=5000
 	[forkexec]=400)
+if [[ $BENCH_PLACE == wall ]]; then shorter=2; else shorter=1; fi
 
 # rows SITUATION OP...
 rows() {
-	local op
-	local -A base=()
+	local op round mode base traced
+	local -A fastest=()
 
-	mode_nothing
-	for op in "${@:2}"; do
-		least_of 3 per_operation "$op" "${times[$op]}"
-		base[$op]=$tenths
+	for ((round = 0; round < rounds; round++)); do
+		for mode in nothing all; do
+			"mode_$mode"
+			for op in "${@:2}"; do
+				per_operation "$op" $((${times[$op]} / shorter))
+				keep_fastest "$mode,$op"
+			done
+			leave_mode
+		done
 	done
-	mode_all
 	for op in "${@:2}"; do
-		least_of 3 per_operation "$op" "${times[$op]}"
-		printf '%-36s %-10s %9s %9s %8sx\n' "$1" "$op" "$(rounded "${base[$op]}")" \
-			"$(rounded $((tenths - base[$op])))" "$(decimal $((tenths * 100 / base[$op])) 2)"
+		base=${fastest[nothing,$op]} traced=${fastest[all,$op]}
+		printf '%-36s %-10s %9s %9s %9s\n' "$1" "$op" "$(rounded "$base")" \
+			"$(rounded $((traced - base)))" "$(ratio "$traced" "$base")"
 	done
-	leave_mode
 }
 
 printf '%-36s %-10s %9s %9s %9s\n' '' '' untraced added ratio
