@@ -14,6 +14,8 @@ declare -A times=([getppid]=100000 [read]=50000 [filewrite]=10000 [openclose]=30
 measure() {
 	local op n
 
+	# The machine idled while that tracer started, and a first run after that is often slow.
+	[[ -z $background ]] || per_operation getppid 200000
 	for op in "${ops[@]}"; do
 		n=${times[$op]:-10000}
 		[[ $1 != strace ]] || n=$((n / 100 + 5))

@@ -10,7 +10,7 @@ peer_modes='filetop offcputime syscount bpftrace perf perf-unwatched strace'
 background=''
 read -ra ops <<<"${OPS:-getppid read filewrite openclose pingpong forkexec}"
 # A host's speed can halve for seconds at a time. So what is compared by the clock takes turns.
-if [[ $BENCH_PLACE == wall ]]; then rounds=${ROUNDS:-15}; else rounds=3; fi
+if [[ $BENCH_PLACE == wall ]]; then rounds=${ROUNDS:-30}; else rounds=3; fi
 
 # A tracer is ready when it is asleep in a timer or a poll, which it is not while it starts.
 is_ready() {
