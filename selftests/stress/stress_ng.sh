@@ -4,7 +4,7 @@
 # shellcheck source=selftests/lib/storm.sh
 . "$(dirname "$0")/../lib/storm.sh"
 
-require_programs stress-ng
+require_programs stress-ng setpriv
 declare -A stressors=(
 	[scheduler]='switch yield futex pthread fork vfork zombie sem-sysv schedpolicy affinity daemon'
 	[file]='open dup hdd rename dentry flock lockf fallocate sendfile copy-file iomix io-uring aiol'
@@ -12,6 +12,9 @@ declare -A stressors=(
 	[socket]='sock sockpair sockfd udp epoll'
 	[memory]='vm mmap mremap mprotect fault memfd madvise userfaultfd sigsegv'
 )
+# With or without systrace, the io-uring stressor fails under --temp-path, and with CAP_SYS_ADMIN
+# the madvise stressor poisons its own pages and fails.
+stress_ng=(env -C "$scratch" setpriv --bounding-set -sys_admin stress-ng)
 
 module_load
 start=$(stat_of memory_bytes)
@@ -20,7 +23,7 @@ for class in scheduler file pipe socket memory; do
 	for name in ${stressors[$class]}; do options+=("--$name" 1); done
 	# In a network of its own, where there is nothing but the loopback device.
 	run systrace record --force -o "$scratch/recording" -- unshare --net sh -c 'busybox ip link set lo up && exec "$@"' - \
-		stress-ng "${options[@]}" --timeout 8 --temp-path "$scratch" --vm-bytes 32M --mmap-bytes 16M \
+		"${stress_ng[@]}" "${options[@]}" --timeout 8 --vm-bytes 32M --mmap-bytes 16M \
 		--mremap-bytes 16M --memfd-bytes 16M --hdd-bytes 16M --iomix-bytes 16M --fallocate-bytes 16M \
 		--copy-file-bytes 128M --pthread-max 64 --zombie-max 64 --dentries 256 --open-max 256
 	# 3 and 4: a stressor lacked a resource, or a feature of the kernel.
