@@ -136,20 +136,22 @@ per_operation() {
 	tenths=$((10#${figure/./}))
 }
 
-# least_of RUNS COMMAND...: the command sets $tenths. Whatever else happens on a machine only adds.
+# keep_fastest KEY: of all the $tenths under that key, in the caller's array $fastest.
+# Whatever else happens on a machine only adds.
+keep_fastest() {
+	[[ ${fastest[$1]-} ]] && ((${fastest[$1]} <= tenths)) || fastest[$1]=$tenths
+}
+
+# least_of RUNS COMMAND...: the command sets $tenths
 least_of() {
-	local least='' run
+	local run
+	local -A fastest=()
 
 	for ((run = 0; run < $1; run++)); do
 		"${@:2}"
-		[[ $least ]] && ((least <= tenths)) || least=$tenths
+		keep_fastest all
 	done
-	tenths=$least
-}
-
-# keep_fastest KEY: of all the $tenths under that key, in the caller's array $fastest
-keep_fastest() {
-	[[ ${fastest[$1]-} ]] && ((${fastest[$1]} <= tenths)) || fastest[$1]=$tenths
+	tenths=${fastest[all]}
 }
 
 wrapper=()
