@@ -3,7 +3,8 @@
 
 MODULE_FLAGS := $(if $(NO_TASK_WORK),-n)
 GUEST_FLAGS := $(if $(CPUS),-c $(CPUS)) $(if $(MEMORY),-m $(MEMORY)) $(if $(TIMEOUT),-t $(TIMEOUT)) \
-	$(if $(NO_MODULE),-x) $(if $(ICOUNT),-i) $(if $(PARALLEL),-p) $(if $(APPEND),-a '$(APPEND)')
+	$(if $(NO_MODULE),-x) $(if $(ICOUNT),-i) $(if $(PARALLEL),-p) \
+	$(if $(PREEMPT),-a preempt=$(PREEMPT)) $(if $(APPEND),-a '$(APPEND)')
 
 # CMD reaches the guest's shell as it was typed.
 unexport CMD
@@ -11,7 +12,7 @@ export GUEST_CMD := $(value CMD)
 export SYSTRACE_BUILD := $(abspath $(O))
 
 UNIT_TESTS := $(call tests_in,selftests/unit)
-KSELFTESTS := $(call tests_in,selftests)
+KSELFTESTS := $(call tests_in,$(KSELFTEST_SUITES))
 APP_TESTS := $(call tests_in,selftests/apps)
 STRESS_TESTS := $(call tests_in,selftests/stress)
 # These leave a guest unfit for anything else, even a scan for leaks.
@@ -22,10 +23,19 @@ build = +@$(MAKE) $(jobs) tools workloads $(filter $(O)/%,$(1))
 guest = selftests/vm/guest -k $(or $(KERNEL),6.12) $(MODULE_FLAGS) $(GUEST_FLAGS)
 # Each argument is a place to run in, followed by its tests.
 matrix = @selftests/vm/matrix $(GUEST_FLAGS) --
-place = $(or $(KERNEL),$(1))$(if $(NO_TASK_WORK),-no-task-work)
-# Once more, with each CPU emulated by a thread of its own.
-PARALLEL_TEST := $(filter %/stress/parallel,$(STRESS_TESTS))
-in_parallel = @selftests/vm/matrix $(GUEST_FLAGS) -p -- '$(call place,$(1)) $(PARALLEL_TEST)'
+variant = $(if $(NO_TASK_WORK),+no-task-work)
+place = $(or $(KERNEL),$(1))$(variant)
+DEBUG_PLACE := debug-$(or $(patsubst debug-%,%,$(filter-out debug,$(KERNEL))),6.12)$(variant)
+# A list that is given twice is shared out between two guests.
+in_two_guests = '$(1)' $(if $(word 3,$(1)),'$(1)')
+
+stress_tests = $(filter $(addprefix %/stress/,$(1)),$(STRESS_TESTS))
+MANY_CPUS_TESTS := $(call stress_tests,many_cpus.sh)
+TWO_CPUS_TESTS := $(filter-out $(MANY_CPUS_TESTS),$(STRESS_TESTS))
+# $(call special_stress,PLACE): the stress runs that need another kind of guest
+special_stress = '$(1)+32-cpus $(MANY_CPUS_TESTS)' '$(1)+parallel $(call stress_tests,parallel)'
+# A stress run starts this one.
+IOCTLS := $(O)/selftests/module/ioctls
 
 .PHONY: guest run test unit stress test-debug bench
 
@@ -43,30 +53,33 @@ unit:
 	$(matrix) 'host $(UNIT_TESTS)'
 
 ifneq ($(KERNEL)$(NO_TASK_WORK),)
-MORE_TESTS := $(if $(TESTS),$(APP_TESTS) $(STRESS_TESTS)) $(if $(filter debug,$(KERNEL)),,$(LAST_TESTS))
+MORE_TESTS := $(if $(TESTS),$(APP_TESTS) $(STRESS_TESTS)) $(if $(filter debug%,$(KERNEL)),,$(LAST_TESTS))
 test:
 	@scripts/deps build guest test
-	$(call build,$(KSELFTESTS) $(MORE_TESTS) $(O)/selftests/ioctls)
+	$(call build,$(KSELFTESTS) $(MORE_TESTS) $(IOCTLS))
 	$(matrix) '$(call place,6.12) $(KSELFTESTS) $(MORE_TESTS)'
 else
+MORE_PLACES := 6.12+no-task-work 6.12-rt 6.12-rt+no-task-work 6.1+preempt 6.1+no-task-work
 test:
 	@scripts/deps build guest test
 	$(call build,$(UNIT_TESTS) $(KSELFTESTS) $(APP_TESTS) $(LAST_TESTS))
-	$(matrix) 'host $(UNIT_TESTS)' '6.12 $(KSELFTESTS) $(APP_TESTS) $(LAST_TESTS)' \
-		$(foreach k,6.12-rt 6.1 6.12-no-task-work 6.1-no-task-work,'$(k) $(KSELFTESTS) $(LAST_TESTS)')
+	$(matrix) '6.12 $(KSELFTESTS) $(APP_TESTS) $(LAST_TESTS)' \
+		$(foreach p,$(MORE_PLACES),'$(p) $(KSELFTESTS) $(LAST_TESTS)') 'host $(UNIT_TESTS)'
 endif
 
 stress:
 	@scripts/deps build guest test
-	$(call build,$(STRESS_TESTS) $(O)/selftests/ioctls)
-	$(matrix) '$(call place,6.12) $(STRESS_TESTS)'
-	$(if $(PARALLEL_TEST),$(call in_parallel,6.12))
+	$(call build,$(STRESS_TESTS) $(IOCTLS))
+	$(matrix) $(call in_two_guests,$(call place,6.12) $(TWO_CPUS_TESTS)) \
+		'$(call place,6.1)+preempt $(call stress_tests,address_space.sh monopoly.sh)' \
+		$(call special_stress,$(call place,6.12))
 
+# The long programs come first, so that both guests end at about the same time.
 test-debug:
 	@scripts/deps build guest test debug
-	$(call build,$(KSELFTESTS) $(STRESS_TESTS))
-	$(matrix) '$(call place,debug) $(KSELFTESTS)' '$(call place,debug) $(STRESS_TESTS)'
-	$(if $(PARALLEL_TEST),$(call in_parallel,debug))
+	$(call build,$(KSELFTESTS) $(STRESS_TESTS) $(IOCTLS))
+	$(matrix) $(call in_two_guests,$(DEBUG_PLACE) $(TWO_CPUS_TESTS) $(KSELFTESTS)) \
+		$(call special_stress,$(DEBUG_PLACE))
 
 bench:
 	@scripts/deps build guest test bench

@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 # The test programs. A test's name is its path under selftests/, less the suffix.
 
-SUITES := selftests selftests/stress selftests/apps selftests/last
+# The folders whose tests run on every kernel.
+KSELFTEST_SUITES := selftests/module selftests/commands selftests/harm
+SUITES := $(KSELFTEST_SUITES) selftests/stress selftests/apps selftests/last
 TEST_SOURCES := $(wildcard $(SUITES:=/*.c))
 TEST_LIB_SOURCES := $(wildcard selftests/lib/*.c)
 UNIT_SOURCES := $(wildcard selftests/unit/*.c)
@@ -15,15 +17,15 @@ WORKLOADS := $(WORKLOAD_SOURCES:%.c=$(O)/%)
 TEST_OBJECTS := $(call objects,$(TEST_SOURCES) $(TEST_LIB_SOURCES)) $(call objects,$(UNIT_SOURCES),sanitized)
 OBJECTS += $(TEST_OBJECTS) $(call objects,$(WORKLOAD_SOURCES)) $(call objects,$(SANITIZED_SOURCES),sanitized)
 
-# $(call tests_in,FOLDER): the programs and scripts there; with TESTS, only those that it names.
+# $(call tests_in,FOLDERS): the programs and scripts there; with TESTS, only those that it names.
 test_name = $(basename $(patsubst selftests/%,%,$(1)))
 is_wanted = $(if $(TESTS),$(filter $(TESTS) $(TESTS:=/%) $(addprefix %/,$(TESTS)),$(call test_name,$(1))),yes)
-tests_in = $(strip $(foreach t,$(sort $(wildcard $(1)/*.c $(1)/*.sh)),$(if $(call is_wanted,$(t)),$(t:%.c=$(O)/%))))
+tests_in = $(strip $(foreach t,$(sort $(wildcard $(1:=/*.c) $(1:=/*.sh))),$(if $(call is_wanted,$(t)),$(t:%.c=$(O)/%))))
 
 .PHONY: workloads kselftests
 workloads: $(WORKLOADS)
 	@:
-kselftests: tools workloads $(call tests_in,selftests)
+kselftests: tools workloads $(call tests_in,$(KSELFTEST_SUITES))
 
 build/linux: | $(O)/gen/.libraries-found
 	@linux=$$(scripts/kernel-files) && ln -sfn "$$linux" $@

@@ -63,8 +63,9 @@ find_kernel() {
 			kernel_root=$(cached "linux-$1" fetch_kernel)
 		fi
 		;;
-	debug)
-		kdir=$("$top/scripts/debug-kernel")
+	debug | debug-6.1 | debug-6.12)
+		[[ $1 != debug ]] || series=6.12
+		kdir=$("$top/scripts/debug-kernel" "${series#debug-}")
 		release=$(release_of "$kdir") image=$kdir/arch/x86/boot/bzImage
 		return
 		;;
@@ -76,7 +77,7 @@ find_kernel() {
 		kernel_root=$(cached linux-arm64 fetch_arm64_kernel)
 		kernel_arch=aarch64 series=6.12 flavour=arm64
 		;;
-	*) die "no kernel is called '$1': choose 6.1, 6.12, 6.12-rt, debug, newest or arm64" ;;
+	*) die "no kernel is called '$1': choose 6.1, 6.12, 6.12-rt, debug-6.1, debug-6.12, newest or arm64" ;;
 	esac
 	release=$(newest_release "$kernel_root" "$series" "$flavour")
 	[[ $release ]] || die "$kernel_root has no kernel with headers: remove it, and try again"

@@ -11,8 +11,9 @@ LINUX := $(or $(shell $(TOP)/scripts/kernel-files),$(error the kernel's lib.mk i
 
 OUTPUT := $(TOP)/build/selftests
 OVERRIDE_TARGETS := 1
-TEST_GEN_PROGS := $(basename $(wildcard *.c))
-TEST_PROGS := $(wildcard *.sh)
+SUITES := module commands harm
+TEST_GEN_PROGS := $(basename $(wildcard $(SUITES:=/*.c)))
+TEST_PROGS := $(wildcard $(SUITES:=/*.sh))
 
 include $(LINUX)/tools/testing/selftests/lib.mk
 

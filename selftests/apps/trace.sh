@@ -4,7 +4,6 @@
 . "$(dirname "$0")/../lib/testlib.sh"
 require_programs strace python3 tar git
 module_load watch=none
-has_task_work || skip_all 'a watched command can lose lines without task work'
 compare=$(realpath "$(dirname "$0")/trace_compare.py")
 cd "$scratch" || exit 1
 

@@ -125,17 +125,15 @@ bool t_has_feature(unsigned int feature)
 	return info.features & feature;
 }
 
-int64_t t_undue_losses(json_object *report)
-{
-	json_object *names = json_object_object_get(t_json_get(report, "losses"), "names");
-
-	return t_json_int(report, "lost") - (t_has_task_work() ? 0 : json_object_get_int64(names));
-}
-
 bool t_is_rt(void)
 {
 	struct utsname name;
 
 	t_must(uname(&name));
 	return strstr(name.version, "PREEMPT_RT");
+}
+
+bool t_is_debug(void)
+{
+	return strstr(getenv("SYSTRACE_KERNEL") ?: "", "debug");
 }

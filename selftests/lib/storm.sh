@@ -8,7 +8,7 @@ require_module
 
 # scaled COUNT: a fifth of it on the debug kernel, which is over ten times slower
 scaled() {
-	if [[ ${SYSTRACE_KERNEL-} == debug ]]; then echo $(($1 / 5)); else echo "$1"; fi
+	if [[ ${SYSTRACE_KERNEL-} == debug* ]]; then echo $(($1 / 5)); else echo "$1"; fi
 }
 
 # storm_start [KIND...]
@@ -17,7 +17,7 @@ storm_start() {
 	local nice=0
 
 	# There the test's own commands would otherwise take minutes. The storm still fills both CPUs.
-	[[ ${SYSTRACE_KERNEL-} != debug ]] || nice=15
+	[[ ${SYSTRACE_KERNEL-} != debug* ]] || nice=15
 	nice -n $nice "$workloads/storm" "$scratch" 0 "$@" >"$scratch/rounds" &
 	storm_pid=$!
 	wait_until in_state $storm_pid S

@@ -129,11 +129,10 @@ void t_require_module(void);
 void t_parameter_set(const char *name, const char *value);
 /* Whether the loaded module has this enum st_feature. */
 bool t_has_feature(unsigned int feature);
-#define t_has_task_work() t_has_feature(1 << 0)
-/* A report's losses, less the names that a module without task work can be too late for. */
-int64_t t_undue_losses(json_object *report);
 /* Whether the running kernel is PREEMPT_RT. */
 bool t_is_rt(void);
+/* Whether it is a kernel of `make test-debug`, which is over ten times slower. */
+bool t_is_debug(void);
 
 /*
  * In place of TEST_HARNESS_MAIN: loads the module once for all cases, or skips them.

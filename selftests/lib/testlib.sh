@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # Helpers for the tests written in shell:
 #
-#   . "$(dirname "$0")/lib/testlib.sh"
+#   . "$(dirname "$0")/../lib/testlib.sh"
 #   module_load watch=none
 #   systrace time --json -o "$scratch/out" sleep 1
 #   check_json 'the report is exact' "$scratch/out" '.lost == 0'
@@ -168,24 +168,6 @@ module_unload() {
 module_load() {
 	module_unload
 	insmod "$SYSTRACE_MODULE" "$@" || die "the module did not load with: $*"
-}
-
-# Whether the module under test can make traced tasks wait, and so loses nothing.
-has_task_work() {
-	[[ ! ${SYSTRACE_NO_TASK_WORK-} ]] && grep -qa task_work_add "$SYSTRACE_MODULE"
-}
-
-# Print a jq filter, and a regex for the last line, of a report that lost nothing. Without task work
-# the module can be too late to name a file that was waited on briefly.
-exact_json() {
-	if has_task_work; then echo '.lost == 0'; else echo '.lost == (.losses.names // 0)'; fi
-}
-
-exact_text() {
-	local excuse=''
-
-	has_task_work || excuse='|Not exact: [0-9]+ files that were gone before they could be named'
-	echo "(Exact: nothing was lost$excuse)\."
 }
 
 # stat_of KEY: a counter of the `stats` table

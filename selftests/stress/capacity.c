@@ -9,7 +9,7 @@
 /* A kernel with KASAN would take too long over the full numbers. */
 static long scaled(long count)
 {
-	return strcmp(getenv("SYSTRACE_KERNEL") ?: "", "debug") == 0 ? count / 10 : count;
+	return t_is_debug() ? count / 10 : count;
 }
 
 /* Gives the growth of the module's memory. Without input, the crowd leaves at once. */

@@ -45,7 +45,7 @@ check_memory_returns "$start"
 
 # This test loads the module for itself.
 for seed in 2 3 4; do
-	run env IOCTLS_SEED=$seed "IOCTLS_ROUNDS=$(scaled 300)" "$SYSTRACE_BUILD/selftests/ioctls" -t random_requests
+	run env IOCTLS_SEED=$seed "IOCTLS_ROUNDS=$(scaled 300)" "$SYSTRACE_BUILD/selftests/module/ioctls" -t random_requests
 	check_match "random requests, seed $seed" '^0 ' "$status $out $err"
 done
 finish

@@ -96,7 +96,7 @@ TEST(the_writer_dirtied_and_the_syncer_waited)
 	json_object *writer = row_of("file_pages", "writer", "shared");
 	json_object *syncer = row_of("files", "syncer", "shared");
 
-	EXPECT_EQ(0, t_undue_losses(report));
+	EXPECT_EQ(0, t_json_int(report, "lost"));
 	EXPECT_PAGES(writer, 300, 0, 300, 0);
 	EXPECT_EQ(300 * PAGE, t_json_int(writer, "device_write_bytes"));
 	EXPECT_EQ(300, t_json_int(row_of("files", "writer", "shared"), "pages_dirtied"));

@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck disable=SC2317 # wait_until calls the functions
 # `systrace trace` while things happen: filters in the kernel, blocked calls, floods, and itself.
-. "$(dirname "$0")/lib/testlib.sh"
-. "$(dirname "$0")/lib/tracelib.sh"
+. "$(dirname "$0")/../lib/testlib.sh"
+. "$(dirname "$0")/../lib/tracelib.sh"
 module_load watch=none
 cd "$scratch" || exit 1
 
@@ -21,11 +21,7 @@ filtered 'names and classes' 'mkdirat openat openat openat unlinkat socket getpp
 filtered 'failures' 'mkdirat openat unlinkat' --failure -e '%file,%desc,!readlink*'
 filtered 'a duration that is reached' nanosleep --duration 40 -e nanosleep
 filtered 'one that is not' '' --duration 10m
-if has_task_work; then
-	filtered 'a folder' 'mkdirat openat write close unlinkat' -P "$scratch/in"
-else
-	skip 'a folder' 'files are named too late without task work'
-fi
+filtered 'a folder' 'mkdirat openat write close unlinkat' -P "$scratch/in"
 
 systrace trace -s --json -e close,getppid -o summary "$workloads/trace_loop" 2 50
 check_json 'the summary alone' summary \
@@ -50,9 +46,7 @@ tracer=$!
 wait_until has_line ' read\(' attached
 echo >&"$held"
 wait $tracer
-name='*'
-has_task_work && name="<$scratch/fifo>"
-printf '%s\n' "read(fd: $held$name, *) ..." '... [continued]: read()) = 1' >expected
+printf '%s\n' "read(fd: $held<$scratch/fifo>, *) ..." '... [continued]: read()) = 1' >expected
 check_lines 'a call that was blocked before the trace began' expected attached
 
 # counted FILE: the closes of trace_loop, how many were out of turn, and the losses marked and summed
@@ -67,11 +61,7 @@ counted() {
 
 systrace trace -w --ring-size 64k -e close -o flood "$workloads/trace_loop" 4 3000 2>/dev/null
 read -r calls gaps marked summed < <(counted flood)
-if has_task_work; then
-	check_equal 'a command loses no line, and each thread is in order' '12000 0 0' "$calls $gaps $summed"
-else
-	check_equal 'every line is shown or counted' 12000 $((calls + summed))
-fi
+check_equal 'a command loses no line, and each thread is in order' '12000 0 0' "$calls $gaps $summed"
 
 # The tracer is stopped during the flood, so that its ring must overflow.
 systrace trace -w -a --ring-size 64k -e close --failure -o lossy 2>warning &

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Call chains through code without frame pointers. selftests/chains/caller.c says what they must be.
-. "$(dirname "$0")/lib/testlib.sh"
+. "$(dirname "$0")/../lib/testlib.sh"
 module_load watch=none
 cd "$scratch" || exit 1
 cp "$SYSTRACE_BUILD"/selftests/chains/* .
@@ -32,11 +32,6 @@ plugin="plugin_private (plugin.so) plugin_enter (plugin.so) $(in_caller through_
 
 systrace record --max-stack 12 -o chains.rec ./caller ./plugin.so ./stripped.so 2>/dev/null
 systrace trace -w --max-stack 12 -e getppid -o live ./caller ./plugin.so ./stripped.so
-if ! has_task_work; then
-	# Mappings are then read a moment later, when a short process may be gone.
-	check_equal 'each call has its line' 6 "$(grep -c 'getppid()' live)"
-	finish
-fi
 check_equal 'C++, a handler, a child, plug-ins and a debug file' "$(expected "$plugin" plugin_private)" "$(chains live)"
 check_match "the first frame is the C library's" $'getppid\\(\\) = [0-9]+\n {37}syscall \\(/[^ ]*/libc.so.6\\)\n' "$(<live)"
 

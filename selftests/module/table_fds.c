@@ -14,19 +14,12 @@
 
 static char buffer[64];
 
-/* Without task work, a name may arrive a moment after the call. */
 static bool has_row(const char *filter)
 {
-	int64_t deadline = t_now() + (t_has_task_work() ? 0 : 20 * T_SECOND);
-	struct t_table fds;
+	struct t_table fds = t_table_read("fds");
 
-	do {
-		fds = t_table_read("fds");
-		if (t_table_count(&fds, "pid=%d %s", getpid(), filter) == 1)
-			return true;
-		t_sleep(5 * T_MS);
-	} while (t_now() < deadline);
-
+	if (t_table_count(&fds, "pid=%d %s", getpid(), filter) == 1)
+		return true;
 	fprintf(stderr, "# no single row has %s, among:\n", filter);
 	for (long row = 0; row < fds.rows; row++) {
 		if (t_cell_int(&fds, row, "pid") != getpid())

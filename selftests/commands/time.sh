@@ -1,13 +1,13 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # systrace time and schedtime, live: the command's life, the scopes and the output.
-. "$(dirname "$0")/lib/testlib.sh"
+. "$(dirname "$0")/../lib/testlib.sh"
 # With the probes attached already, each run starts sooner.
 module_load watch=time
 json=$scratch/report.json
 
 # shellcheck disable=SC2016 # for jq
-sound=$(exact_json)' and (.started | test("^20..-..-..T")) and
+sound='.lost == 0 and (.started | test("^20..-..-..T")) and
 	all(.tasks[]; .lifetime_ns == (.reasons | add // 0) and .lifetime_ns ==
 		.oncpu_ns + .ulock_ns + .uwait_ns + .klock_ns + .kwait_ns + .net_ns + .disk_ns + .faults_ns)'
 
@@ -32,7 +32,7 @@ fi
 run systrace time sh -c 'echo mine; kill -USR1 $$'
 check_equal 'a signal gives 128 + N' $((128 + 10)) "$status"
 check_match 'text follows the output, without colour, and ends with its exactness' \
-	$'^mine\n[^\e]* wall, [^\e]*\n'"$(exact_text)\$" "$out"
+	$'^mine\n[^\e]* wall, [^\e]*\n'"Exact: nothing was lost\.\$" "$out"
 
 echo precious >"$scratch/old"
 check_fails 'a missing command' 127 'not found' systrace time -o "$scratch/old" no-such-command
@@ -73,7 +73,7 @@ wait_until test -e "$scratch/began"
 kill -TERM $tool
 wait $tool
 status=$?
-check_match 'SIGTERM goes to the command, and the report is still written' "^143 .*$(exact_text)" \
+check_match 'SIGTERM goes to the command, and the report is still written' "^143 .*Exact: nothing was lost\." \
 	"$status $(<"$scratch/out")"
 
 sleep 1000 &

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # `systrace metrics` against the module. selftests/prometheus/ takes its output on to a server.
 # shellcheck source=selftests/lib/testlib.sh
-. "$(dirname "$0")/lib/testlib.sh"
+. "$(dirname "$0")/../lib/testlib.sh"
 
 file=$scratch/systrace.prom
 

@@ -141,11 +141,7 @@ TEST(nothing_is_pinned)
 	t_must(mount("test", folder, "tmpfs", 0, NULL));
 	copy_program(program);
 	T_IN_CHILD(t_must(chdir(folder)); t_must(execl(program, program, "exit", NULL)));
-	/* Without task work, a worker holds a path for the moment that it takes to name it. */
-	if (t_has_task_work())
-		t_must(umount(folder));
-	else
-		t_wait_until(!umount(folder));
+	t_must(umount(folder));
 	EXPECT_LT(0, t_file_io(t_watch_end(watch), getpid(), "*").write_bytes);
 }
 

@@ -33,8 +33,7 @@ FIXTURE_TEARDOWN(tree)
 
 static json_object *rows_of(json_object *report)
 {
-	/* Without task work a process can be gone before its arguments are read. */
-	if (number(report, "lost") && t_has_task_work())
+	if (number(report, "lost"))
 		t_die("lost: %s", json_object_to_json_string(t_json_get(report, "losses")));
 	return t_json_get(report, "processes");
 }
@@ -50,15 +49,11 @@ static json_object *by_pid(json_object *rows, int64_t pid)
 	return row;
 }
 
-/* Whether the row has its text. If it has not, the loss must have been owned up to. */
-static bool has_text(json_object *report, json_object *row)
+static void require_text(json_object *row)
 {
-	if (t_json_get(row, "exe") && t_json_get(row, "cwd") && count_of(t_json_get(row, "argv")) &&
-	    !json_object_get_boolean(t_json_get(row, "text_cut")))
-		return true;
-	if (t_has_task_work() || !number(report, "lost"))
+	if (!t_json_get(row, "exe") || !t_json_get(row, "cwd") || !count_of(t_json_get(row, "argv")) ||
+	    json_object_get_boolean(t_json_get(row, "text_cut")))
 		t_die("text is missing from %.2000s", json_object_to_json_string(row));
-	return false;
 }
 
 TEST_F(tree, two_thousand_brief_children_with_their_bytes)
@@ -134,11 +129,10 @@ TEST_F(tree, every_kind_of_beginning_and_end)
 		EXPECT_GT(number(at(rows, i), "end_ns"), number(at(rows, i), "begin_ns"));
 		EXPECT_LE(number(at(rows, i), "end_ns"), number(report, "wall_ns"));
 	}
-	if (has_text(report, by_fd)) {
-		EXPECT_STREQ(realpath(self->family, NULL), t_json_string(by_fd, "exe"));
-		EXPECT_STREQ(self->folder, t_json_string(by_fd, "cwd"));
-		EXPECT_STREQ("by-descriptor", word(by_fd, "argv", 0));
-	}
+	require_text(by_fd);
+	EXPECT_STREQ(realpath(self->family, NULL), t_json_string(by_fd, "exe"));
+	EXPECT_STREQ(self->folder, t_json_string(by_fd, "cwd"));
+	EXPECT_STREQ("by-descriptor", word(by_fd, "argv", 0));
 }
 
 TEST_F(tree, pids_are_those_of_the_tools_namespace)
@@ -221,8 +215,7 @@ TEST_F(tree, a_megabyte_of_arguments_through_a_small_ring)
 		argv[7 + i] = t_format("%0100000d", i);
 	report = t_json_of(t_finish(t_startv(argv)));
 	row = at(rows_of(report), 0);
-	if (!has_text(report, row))
-		return;
+	require_text(row);
 	ASSERT_EQ(14, count_of(t_json_get(row, "argv")));
 	for (int i = 0; i < 14; i++)
 		EXPECT_EQ(0, strcmp(argv[4 + i], word(row, "argv", i)));
@@ -250,8 +243,7 @@ TEST_F(tree, hostile_names_are_escaped_and_rerun)
 	report = t_tool_json("tree", "-i", "run");
 	row = at(rows_of(report), 0);
 	EXPECT_STREQ("a b\n\033[2J\\xff'\\\\", t_json_string(row, "comm"));
-	if (!has_text(report, row) || number(report, "lost"))
-		return;
+	require_text(row);
 	EXPECT_STREQ(t_json_string(row, "comm"), word(row, "argv", 2));
 	line = strstr(t_run("systrace", "tree", "--env", "--show=1", "-i", "run").out, "  (cd ");
 	ASSERT_NE(NULL, line);
@@ -264,9 +256,8 @@ TEST_F(tree, the_environment_is_left_alone_unless_asked_for)
 	t_must(setenv("FAMILY_SECRET", "hunter2", 1));
 	EXPECT_EQ(NULL, strstr(t_run("systrace", "tree", "--json", self->family, "exit", "0").out,
 			       "hunter2"));
-	if (t_has_task_work())
-		EXPECT_NE(NULL, strstr(t_run("systrace", "tree", "--env", self->family, "exit", "0").out,
-				       "FAMILY_SECRET=hunter2"));
+	EXPECT_NE(NULL, strstr(t_run("systrace", "tree", "--env", self->family, "exit", "0").out,
+			       "FAMILY_SECRET=hunter2"));
 }
 
 TEST_F(tree, a_process_older_than_the_watch)
@@ -319,9 +310,8 @@ TEST_F(tree, upt_trace_appends_what_uproctrace_would)
 	EXPECT_EQ(noted("child"), number(at(rows, 3), "pid"));
 	EXPECT_EQ(noted("min_flt"), number(at(rows, 3), "min_flt"));
 	EXPECT_EQ(noted("max_rss_kb"), number(at(rows, 3), "max_rss_kb"));
-	if (t_has_task_work())
-		EXPECT_NE(NULL, strstr(t_run("upt-tool", "run.upt", "psinfo", "-i", "0").out,
-				       t_format(": FAMILY_LOG=%s\n", self->log)));
+	EXPECT_NE(NULL, strstr(t_run("upt-tool", "run.upt", "psinfo", "-i", "0").out,
+			       t_format(": FAMILY_LOG=%s\n", self->log)));
 	EXPECT_EQ(125, t_run("upt-trace", self->log, self->family, "exit", "0").status);
 }
 

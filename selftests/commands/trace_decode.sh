@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Each workload makes calls and prints the lines that `systrace trace` must show for them.
-. "$(dirname "$0")/lib/testlib.sh"
-. "$(dirname "$0")/lib/tracelib.sh"
+. "$(dirname "$0")/../lib/testlib.sh"
+. "$(dirname "$0")/../lib/tracelib.sh"
 module_load watch=none
 cd "$scratch" || exit 1
 
@@ -10,10 +10,6 @@ cd "$scratch" || exit 1
 traced() {
 	systrace trace --whole --strings 8 -o "$3.trace" "$workloads/$3" "${@:4}" >"$3.expected"
 	check_equal "$1: the exit status is the command's" "$2" $?
-	# Without task work a name is found a moment later, and so can be missing from a line.
-	if ! has_task_work; then
-		sed -i -E 's/([0-9*])<[^ ]*>/\1*/g' "$3.expected"
-	fi
 	check_lines "$1" "$3.expected" "$3.trace"
 }
 

@@ -202,8 +202,6 @@ TEST(images_hold_across_fork_exec_dlopen_munmap_and_pid_reuse)
 	struct verdict verdict = {};
 	struct t_run recorder;
 
-	if (!t_has_task_work())
-		SKIP(return, "without task work, mappings are read late");
 	for (int cpu = 0; cpu < cpus; cpu++)
 		rings[cpu] = open_perf(pid, cpu);
 	recorder = start_recorder("-p", t_format("%d", pid));

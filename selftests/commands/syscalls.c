@@ -25,7 +25,7 @@ static int64_t calls(json_object *document, const char *name)
 
 TEST(calls_are_summed_over_threads)
 {
-	EXPECT_EQ(0, t_undue_losses(report));
+	EXPECT_EQ(0, t_json_int(report, "lost"));
 	EXPECT_EQ(1009 + 311, calls(report, "getppid"));
 	EXPECT_EQ(1, calls(report, "execve"));
 	EXPECT_EQ(1, calls(report, "exit"));

@@ -94,7 +94,7 @@ TEST(a_snapshot_read_in_small_pieces)
 	EXPECT_EQ(whole.size, size);
 }
 
-/* Nobody empties the ring, so with task work the child is waiting for room when its reader dies. */
+/* Nobody empties the ring, so the child is waiting for room when its reader dies. */
 TEST(a_killed_reader_lets_the_workload_go_on)
 {
 	int64_t watches = t_stat("watches");
@@ -116,9 +116,8 @@ TEST(a_killed_reader_lets_the_workload_go_on)
 		});
 
 		t_send(go[1]);
-		if (t_has_task_work())
-			t_wait_until(t_thread(t_snapshot(watch, ST_SNAPSHOT_WATCH), worker)->reason ==
-				     ST_REASON_TRACER);
+		t_wait_until(t_thread(t_snapshot(watch, ST_SNAPSHOT_WATCH), worker)->reason ==
+			     ST_REASON_TRACER);
 		raise(SIGKILL);
 	}
 	EXPECT_EQ(128 + SIGKILL, t_reap(reader));

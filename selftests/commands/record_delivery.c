@@ -49,8 +49,7 @@ FIXTURE_TEARDOWN(load)
 /* The full size takes too long to be run on every kernel. */
 static long scaled(long count)
 {
-	return strcmp(getenv("SYSTRACE_KERNEL") ?: "6.12", "6.12") || !t_has_task_work() ? count / 10 :
-											  count;
+	return strcmp(getenv("SYSTRACE_KERNEL") ?: "6.12", "6.12") ? count / 10 : count;
 }
 
 static void note_process(struct seen *seen, const struct systrace_event *event)
@@ -136,8 +135,6 @@ TEST_F(load, every_call_passes_a_small_ring_and_a_slow_reader)
 	struct t_run run;
 	char *pipe;
 
-	if (!t_has_task_work())
-		SKIP(return, "this module cannot make a task wait");
 	pipe = start_piped(self, &run, "-q", "calls", count);
 	t_wait_until(t_task_syscall(run.pid) == SYS_writev && t_task_state(self->shared->pid) != 'R');
 	seen->slow = true;
@@ -159,8 +156,6 @@ TEST_F(load, every_process_passes_a_small_ring_and_a_slow_reader)
 	struct t_run run;
 	char *pipe;
 
-	if (!t_has_task_work())
-		SKIP(return, "this module cannot make a task wait");
 	pipe = start_piped(self, &run, "-q", "spawn", count);
 	t_wait_until(self->shared->done || t_task_syscall(run.pid) == SYS_writev);
 	t_sleep(300 * T_MS);

@@ -113,7 +113,7 @@ static void check(const char *source, const char *flag, const char *script)
 	report = t_json_parse(t_read_file("report", NULL));
 	if (t_json_int(report, "lost"))
 		ksft_print_msg("%s\n", json_object_to_json_string(t_json_get(report, "losses")));
-	ksft_test_result(!run.status && !t_undue_losses(report), "%s: nothing is lost\n", source);
+	ksft_test_result(!run.status && !t_json_int(report, "lost"), "%s: nothing is lost\n", source);
 
 	for (ledger = run.out; (line = strsep(&ledger, "\n")) && *line;)
 		enter_line(&books, line);
@@ -135,7 +135,7 @@ static void check_unseen_requests(void)
 	json_object *losses = t_json_get(report, "losses");
 
 	ksft_print_msg("%s\n", json_object_to_json_string(losses));
-	ksft_test_result(t_undue_losses(report) == 4 && t_json_int(losses, "unattributed") == 4 &&
+	ksft_test_result(t_json_int(report, "lost") == 4 && t_json_int(losses, "unattributed") == 4 &&
 			 t_json_sum(t_json_get(report, "files"), "write_bytes", "type", "pipe") == 7,
 			 "requests whose results are not seen count as lost\n");
 }

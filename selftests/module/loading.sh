@@ -3,7 +3,7 @@
 # shellcheck disable=SC2317 # the helpers call the functions
 # The tools load the module when it is absent, leave the machine as they found it, and say
 # why when they cannot. So does systrace doctor.
-. "$(dirname "$0")/lib/testlib.sh"
+. "$(dirname "$0")/../lib/testlib.sh"
 module_unload
 
 as_found() { [[ ! -e /sys/module/systrace && ! -e /dev/systrace && ! -e /run/systrace.loaded ]]; }

@@ -45,7 +45,7 @@ TEST(pipeline_leads_to_its_slow_stage)
 	json_object *report = why(chains, "pipeline");
 
 	EXPECT_NAPS(4, "slow", report);
-	EXPECT_EQ(0, t_undue_losses(report));
+	EXPECT_EQ(0, t_json_int(report, "lost"));
 }
 
 TEST(makefile_leads_along_its_long_branch)

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The release's tables, parameters, metrics and checks are all still there.
 # shellcheck source=selftests/lib/testlib.sh
-. "$(dirname "$0")/lib/testlib.sh"
+. "$(dirname "$0")/../lib/testlib.sh"
 
 released=selftests/data/release
 

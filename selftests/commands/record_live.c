@@ -71,15 +71,13 @@ TEST(reports_are_the_same_live_and_recorded)
 		{ "tree", "processes", T_ARGV("id", "exe", "cwd", "argv", "exit_status"), "bs=1001" },
 		{ "trace", NULL, T_ARGV("type", "name", "errno", "comm"), "exit_group" },
 	};
-	/* Without task work, the names and arguments of so short a run may be lost. */
-	size_t count = t_has_task_work() ? ARRAY_SIZE(reports) : 2;
 	char *output, *recording;
 
 	prepare();
 	output = t_format("of=%s/copy", folder);
 	recording = t_format("%s/recording", folder);
 	ASSERT_EQ(0, t_run("systrace", "record", "-z", "-o", recording, COPY).status);
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(reports); i++) {
 		const char *command = reports[i].command, *rows = reports[i].rows;
 		const char *to = rows ? "-" : path;
 		char *live, *recorded;
@@ -130,8 +128,6 @@ static bool recording_has(const char *text)
 
 TEST(secrets_are_kept_only_on_request)
 {
-	if (!t_has_task_work())
-		SKIP(return, "without task work, details of so short a run may be lost");
 	prepare();
 	t_must(setenv("TOKEN", "hunter2", 1));
 	t_must(t_write_file(t_format("%s/key", folder), "swordfish"));
