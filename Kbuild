@@ -2,14 +2,14 @@
 obj-m := systrace.o
 
 systrace-y := $(addprefix kmod/, main.o hooks.o \
-	$(addprefix base/, clock.o hash.o limits.o pool.o tally.o user.o) \
+	$(addprefix base/, clock.o hash.o limits.o pool.o tally.o task_work.o user.o work.o) \
 	$(addprefix watch/, adopt.o config.o defer.o lifecycle.o machine.o reap.o scope.o \
 		task.o thread.o totals.o watch.o) \
 	$(addprefix time/, classify.o marks.o sched.o wait.o waker.o) \
 	$(addprefix io/, aio.o calls.o file.o name.o note.o nr.o pages.o row.o socket.o \
 		syscall.o transfer.o uring.o) \
-	$(addprefix stream/, call.o capture.o maps.o paths.o pending.o process.o ring.o \
-		stack.o stream.o) \
+	$(addprefix stream/, call.o capture.o hold.o maps.o paths.o pending.o process.o ring.o \
+		ring_pages.o stack.o stream.o) \
 	$(addprefix read/, buffer.o cursor.o debugfs.o device.o file_tables.o record.o \
 		series.o snapshot.o thread_tables.o))
 

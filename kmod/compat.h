@@ -11,6 +11,7 @@
 #include <linux/mm.h>
 #include <linux/preempt.h>
 #include <linux/sched.h>
+#include <linux/timer.h>
 #include <linux/version.h>
 
 #define ST_BEFORE(major, minor) (LINUX_VERSION_CODE < KERNEL_VERSION(major, minor, 0))
@@ -90,8 +91,18 @@
 #define ST_EXIT_ARGS struct task_struct *task, bool group_dead
 #endif
 
-#if ST_BEFORE(6, 17)
-#define system_dfl_wq system_unbound_wq
+/*
+ * Before 6.13 all of our probes run with preemption off. The kernel's function also waits
+ * for SRCU, whose work can be stuck behind a task that monopolises the first CPU.
+ */
+#if ST_BEFORE(6, 13)
+#define st_wait_for_probes() synchronize_rcu()
+#else
+#define st_wait_for_probes() tracepoint_synchronize_unregister()
+#endif
+
+#if ST_BEFORE(6, 2)
+#define timer_delete_sync del_timer_sync
 #endif
 
 /* These two changed by 7.3. Kbuild looks at the kernel to tell. */

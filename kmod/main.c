@@ -8,6 +8,8 @@
 
 #include "base/clock.h"
 #include "base/pool.h"
+#include "base/task_work.h"
+#include "base/work.h"
 #include "hooks.h"
 #include "io/note.h"
 #include "io/nr.h"
@@ -15,25 +17,28 @@
 #include "read/debugfs.h"
 #include "read/device.h"
 #include "time/wait.h"
-#include "watch/defer.h"
 #include "watch/machine.h"
 #include "watch/reap.h"
 #include "watch/task.h"
+
+/* By name, since RANDSTRUCT shuffles a struct of function pointers. */
+#define PART(name) { .init = name##_init, .exit = name##_exit }
 
 static const struct part {
 	int (*init)(void);
 	void (*exit)(void);
 } parts[] = {
-	{ st_clock_init, st_clock_exit },
-	{ st_pool_init, st_pool_exit },
-	{ st_tasks_init, st_tasks_exit },
-	{ st_rows_init, st_rows_exit },
-	{ st_notes_init, st_notes_exit },
-	{ NULL, st_defer_exit },
-	{ NULL, st_reap_exit },
-	{ st_machine_init, st_machine_exit },
-	{ st_debugfs_init, st_debugfs_exit },
-	{ st_device_init, st_device_exit },
+	PART(st_work),
+	PART(st_clock),
+	PART(st_pool),
+	PART(st_task_work),
+	PART(st_tasks),
+	PART(st_rows),
+	PART(st_notes),
+	{ .exit = st_reap_exit },
+	PART(st_machine),
+	PART(st_debugfs),
+	PART(st_device),
 };
 
 static void take_down(unsigned int count)

@@ -10,14 +10,29 @@ static size_t bytes_of(const struct st_hash *hash)
 	return (sizeof(*hash->buckets) << hash->bits) + ST_HASH_LOCKS * sizeof(*hash->locks);
 }
 
-void st_hash_add(const struct st_hash *hash, u32 bucket, struct hlist_node *node)
+bool st_hash_add_locked(const struct st_hash *hash, u32 bucket, struct hlist_node *node)
+{
+	const struct hlist_node *other;
+	unsigned int length = 0;
+
+	lockdep_assert_held(st_hash_lock(hash, bucket));
+	hlist_for_each(other, &hash->buckets[bucket])
+		if (++length == ST_HASH_CHAIN_MAX)
+			return false;
+	hlist_add_head_rcu(node, &hash->buckets[bucket]);
+	return true;
+}
+
+bool st_hash_add(const struct st_hash *hash, u32 bucket, struct hlist_node *node)
 {
 	raw_spinlock_t *lock = st_hash_lock(hash, bucket);
 	unsigned long flags;
+	bool added;
 
 	raw_spin_lock_irqsave(lock, flags);
-	hlist_add_head_rcu(node, &hash->buckets[bucket]);
+	added = st_hash_add_locked(hash, bucket, node);
 	raw_spin_unlock_irqrestore(lock, flags);
+	return added;
 }
 
 /* Does nothing to a node that is not in the table. */

@@ -8,13 +8,13 @@
  * Teardown: after every user, so nothing can queue the worker again.
  */
 #include <linux/cpuhotplug.h>
-#include <linux/irq_work.h>
 #include <linux/module.h>
 #include <linux/slab.h>
-#include <linux/workqueue.h>
 
+#include "base/gauge.h"
 #include "base/limits.h"
 #include "base/pool.h"
+#include "base/work.h"
 
 #define CLASSES 8	/* 64 to ST_POOL_MAX bytes, in powers of two */
 
@@ -29,20 +29,14 @@ struct stock {
 
 static DEFINE_PER_CPU(struct stock, stocks);
 static DEFINE_PER_CPU(u64, serials);
-static struct percpu_counter in_use;
+DEFINE_PER_CPU(unsigned int, st_pool_entered);
+static struct st_gauge in_use;
 static atomic_long_t fixed;
 static int hotplug_state;
 static bool running;
 
 static void refill_all(struct work_struct *work);
-static DECLARE_WORK(refill_work, refill_all);
-
-static void wake_refill(struct irq_work *work)
-{
-	queue_work(system_highpri_wq, &refill_work);
-}
-
-static struct irq_work refill_kick = IRQ_WORK_INIT_HARD(wake_refill);
+static ST_DEFINE_KICK(refill_kick, refill_all);
 
 static unsigned int class_of(size_t size)
 {
@@ -62,7 +56,7 @@ static unsigned long limit_bytes(void)
 static void ask_for_refill(struct stock *stock)
 {
 	WRITE_ONCE(stock->low, true);
-	irq_work_queue(&refill_kick);
+	st_kick(&refill_kick);
 }
 
 static void *pop(struct stock *stock, unsigned int class)
@@ -94,14 +88,16 @@ static void push(struct stock *stock, unsigned int class, void **object)
 void *st_alloc(size_t size, enum st_ctx ctx)
 {
 	gfp_t gfp = (ctx == ST_CTX_SLEEP ? GFP_KERNEL : GFP_NOWAIT) | __GFP_NOWARN;
-	unsigned int class = class_of(size);
+	unsigned int class = class_of(size), in_probe = ctx == ST_CTX_PROBE;
 	struct stock *stock;
 	void *object;
 
 	if (class >= CLASSES || !st_gauge_take(&in_use, bytes_of(class), limit_bytes()))
 		return NULL;
 	if (st_ctx_may_lock(ctx)) {
+		this_cpu_add(st_pool_entered, in_probe);
 		object = kzalloc(bytes_of(class), gfp);
+		this_cpu_sub(st_pool_entered, in_probe);
 		if (object)
 			return object;
 	}
@@ -119,14 +115,16 @@ void *st_alloc(size_t size, enum st_ctx ctx)
 
 void st_free(const void *object, size_t size, enum st_ctx ctx)
 {
-	unsigned int class = class_of(size);
+	unsigned int class = class_of(size), in_probe = ctx == ST_CTX_PROBE;
 	struct stock *stock;
 
 	if (!object)
 		return;
 	st_gauge_add(&in_use, -bytes_of(class), limit_bytes());
 	if (st_ctx_may_lock(ctx)) {
+		this_cpu_add(st_pool_entered, in_probe);
 		kfree(object);
+		this_cpu_sub(st_pool_entered, in_probe);
 		return;
 	}
 	stock = raw_cpu_ptr(&stocks);
@@ -171,7 +169,7 @@ static void refill_all(struct work_struct *work)
 
 bool st_pool_nearly_spent(void)
 {
-	return percpu_counter_read_positive(&in_use) > limit_bytes() / 8 * 7;
+	return st_gauge_read(&in_use) >= (long)(limit_bytes() / 8 * 7);
 }
 
 bool st_pool_low(void)
@@ -198,13 +196,8 @@ u64 st_pool_bytes(void)
 
 	for (class = 0; class < CLASSES; class++)
 		stock += depth[class] * bytes_of(class);
-	return percpu_counter_sum_positive(&in_use) + atomic_long_read(&fixed) +
+	return st_gauge_settle(&in_use) + atomic_long_read(&fixed) +
 	       stock * num_online_cpus();
-}
-
-static void report_this_cpu(void *unused)
-{
-	percpu_counter_sync(&in_use);
 }
 
 /*
@@ -214,7 +207,7 @@ static void report_this_cpu(void *unused)
 void st_pool_recount(void)
 {
 	if (running)
-		on_each_cpu(report_this_cpu, NULL, true);
+		st_gauge_settle(&in_use);
 }
 
 static void set_running(bool value)
@@ -246,13 +239,14 @@ int st_pool_init(void)
 
 	for_each_possible_cpu(cpu)
 		raw_spin_lock_init(&per_cpu_ptr(&stocks, cpu)->lock);
-	err = percpu_counter_init(&in_use, 0, GFP_KERNEL);
+	err = st_gauge_init(&in_use);
 	if (err)
 		return err;
-	hotplug_state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "systrace:online",
+	/* A state whose callback runs on the caller's CPU, not on the one that it is about. */
+	hotplug_state = cpuhp_setup_state(CPUHP_BP_PREPARE_DYN, "systrace:prepare",
 					  cpu_up_callback, NULL);
 	if (hotplug_state < 0) {
-		percpu_counter_destroy(&in_use);
+		st_gauge_destroy(&in_use);
 		return hotplug_state;
 	}
 	set_running(true);
@@ -266,12 +260,11 @@ void st_pool_exit(void)
 
 	set_running(false);
 	cpuhp_remove_state_nocalls(hotplug_state);
-	irq_work_sync(&refill_kick);
-	cancel_work_sync(&refill_work);
+	st_kick_flush(&refill_kick);
 	for_each_possible_cpu(cpu)
 		for (class = 0; class < CLASSES; class++)
 			trim(per_cpu_ptr(&stocks, cpu), class, 0);
-	leaked = percpu_counter_sum(&in_use);
+	leaked = st_gauge_settle(&in_use);
 	WARN(leaked, "systrace: %lld bytes were never freed\n", leaked);
-	percpu_counter_destroy(&in_use);
+	st_gauge_destroy(&in_use);
 }

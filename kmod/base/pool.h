@@ -2,7 +2,7 @@
 #ifndef ST_POOL_H
 #define ST_POOL_H
 
-#include <linux/types.h>
+#include <linux/percpu.h>
 
 #include "base/context.h"
 
@@ -19,6 +19,9 @@ void st_pool_recount(void);
 
 /* The last eighth of max_memory_mb is kept for what the totals depend on. */
 bool st_pool_nearly_spent(void);
+
+/* Whether a probe on this CPU is in the kernel's allocator: those pages are not the task's. */
+DECLARE_PER_CPU(unsigned int, st_pool_entered);
 
 bool st_pool_low(void);
 void st_pool_refill(void);

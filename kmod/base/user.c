@@ -1,23 +1,37 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Reading a traced task's memory, in whatever context the caller is. */
+/*
+ * Reading a traced task's memory. Only pages that are present are read: a fault would
+ * show in the task's own figures, and could wait for a disk or for another program.
+ */
 #include <linux/mm.h>
+#include <linux/sched/mm.h>
 #include <linux/uaccess.h>
 
 #include "base/user.h"
 
 #define STRING_STEP 128
 
+/* Does not queue for the lock behind a writer, which may be off its CPU for long. */
+static bool copy_from_other(struct task_struct *task, void *to, unsigned long from, size_t size)
+{
+	struct mm_struct *mm = get_task_mm(task);
+	bool mapped = false;
+
+	if (!mm)
+		return false;
+	if (mmap_read_trylock(mm)) {
+		mapped = vma_lookup(mm, from);
+		mmap_read_unlock(mm);
+	}
+	mmput_async(mm);
+	return mapped && access_process_vm(task, from, to, size, FOLL_NOFAULT) == size;
+}
+
 static bool copy_in_page(const struct st_user *user, void *to, unsigned long from, size_t size)
 {
-	const void __user *source = (const void __user *)from;
-
 	if (user->task != current)
-		return access_process_vm(user->task, from, to, size, 0) == size;
-	if (!current->mm)
-		return false;
-	if (user->ctx == ST_CTX_SLEEP)
-		return !copy_from_user(to, source, size);
-	return !copy_from_user_nofault(to, source, size);
+		return copy_from_other(user->task, to, from, size);
+	return current->mm && !copy_from_user_nofault(to, (const void __user *)from, size);
 }
 
 size_t st_user_copy(const struct st_user *user, void *to, unsigned long from, size_t size)

@@ -6,7 +6,7 @@
 
 #include "base/context.h"
 
-/* A task's memory. Unless the context can sleep it is current's, and only what is present. */
+/* A task's memory. Unless the context can sleep, the task is current. */
 struct st_user {
 	struct task_struct *task;
 	enum st_ctx ctx;

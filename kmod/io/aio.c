@@ -77,7 +77,7 @@ void st_aio_submit(struct st_thread *thread, const unsigned long *args, bool com
 		note.request.file = place.id;
 		note.request.fd = place.fd;
 		note.request.opcode = iocb.aio_lio_opcode;
-		if (st_note_put(&note, &old, ST_CTX_PROBE) && op_of(old.request.opcode))
+		if (st_note_put(&note, &old) && op_of(old.request.opcode))
 			st_watch_lose(thread->watch, ST_LOSS_UNATTRIBUTED, 1);
 	}
 }

@@ -60,7 +60,7 @@ struct st_call *st_call_create(struct st_thread *thread, u32 nr, bool compat, un
 		call->detail = st_alloc(sizeof(*call->detail), ST_CTX_PROBE);
 	if (!call || (detailed && !call->detail)) {
 		st_free(call, sizeof(*call), ST_CTX_PROBE);
-		st_watch_lose(thread->watch, ST_LOSS_MEMORY, 1);
+		st_watch_lose_memory(thread->watch);
 		thread->unseen_exit = true;
 		return NULL;
 	}
@@ -87,7 +87,7 @@ u64 st_call_count_detail(struct st_thread *thread, struct st_call_detail *detail
 		detail->last_bins->counts[bin % ST_TALLY_KEYS]++;
 	if (!detail->last_bins ||
 	    (IS_ERR_VALUE(ret) && !st_tally_add(&detail->counts, -ret, 1, ST_CTX_PROBE)))
-		st_watch_lose(thread->watch, ST_LOSS_MEMORY, 1);
+		st_watch_lose_memory(thread->watch);
 	st_arch_add_square(detail->squares, ns);
 	detail->off_cpu_ns += off_cpu;
 	thread->call_off_cpu = 0;

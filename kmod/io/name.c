@@ -204,7 +204,7 @@ void st_name_file(struct st_task *t, struct st_watch *watch, struct st_row *row,
 	WRITE_ONCE(row->naming, ST_NAMING_ASKED);
 	llist_add(&later->link, &t->unnamed);
 	/* Other requests are passed on when the task next sleeps or ends a call. */
-	if (!ST_CAN_DEFER || place->pinned)
+	if (place->pinned)
 		st_defer_to_worker(t);
 }
 
@@ -228,12 +228,12 @@ static struct file *get_mapped_file(struct task_struct *task, unsigned long addr
 			file = get_file(vma->vm_file);
 		mmap_read_unlock(mm);
 	}
-	mmput(mm);
+	mmput_async(mm);
 	return file;
 }
 
-/* Answers a task's requests. May sleep. */
-void st_names_resolve(struct st_task *t)
+/* Answers a task's requests. A worker does not "wait" for a task that is doing so. */
+void st_names_resolve(struct st_task *t, bool wait)
 {
 	struct request *request, *next;
 	const struct st_place *place;
@@ -242,7 +242,10 @@ void st_names_resolve(struct st_task *t)
 	/* In this order: a worker empties the list only once it has the mutex. */
 	if (!smp_load_acquire(&t->unnamed.first) && !mutex_is_locked(&t->naming))
 		return;
-	mutex_lock(&t->naming);
+	if (wait)
+		mutex_lock(&t->naming);
+	else if (!mutex_trylock(&t->naming))
+		return;
 	llist_for_each_entry_safe(request, next, llist_del_all(&t->unnamed), link) {
 		place = &request->place;
 		file = place->pinned ? place->file :
@@ -261,5 +264,5 @@ void st_names_hasten(struct st_task *t)
 {
 	st_defer_to_worker(t);
 	if (st_arch_call_nr(task_pt_regs(current)) < 0)
-		st_defer(t, ST_DEFER_PINNED);
+		st_defer(t, ST_DEFER_NAMES);
 }

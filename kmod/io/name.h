@@ -16,7 +16,7 @@ bool st_name_set(struct st_watch *watch, struct st_row *row, const void *text, s
 		 enum st_ctx ctx);
 void st_name_file(struct st_task *t, struct st_watch *watch, struct st_row *row,
 		  const struct st_place *place, enum st_ctx ctx);
-void st_names_resolve(struct st_task *t);
+void st_names_resolve(struct st_task *t, bool wait);
 void st_names_hasten(struct st_task *t);
 void st_names_free(struct st_name *name);
 

@@ -4,6 +4,9 @@
 
 #include "io/row.h"
 
+/* A note on dirty pages covers this many in a row, of one file. */
+#define ST_EXTENT_PAGES 32
+
 enum st_note_kind { ST_NOTE_DIRTY, ST_NOTE_URING, ST_NOTE_AIO };
 
 /* An io_uring or AIO request, as it was submitted. */
@@ -19,24 +22,36 @@ struct st_request {
 /* What a watch must remember about something that ends later, and elsewhere. */
 struct st_note {
 	struct hlist_node hash;
-	u64 key;		/* stands for a folio or a request */
+	u64 key;		/* stands for an extent or a request */
 	struct st_watch *watch;
 	enum st_note_kind kind;
 	union {
 		struct {
 			struct st_row *row;
-			unsigned int pages;
+			u32 pages;	/* a bit for each that the row has dirtied */
 		} dirty;
 		struct st_request request;
 	};
 };
 
-/* Returns true if there was a note with the same key, kind and watch, and gives it in "old". */
-bool st_note_put(const struct st_note *note, struct st_note *old, enum st_ctx ctx);
+/* Returns true if the watch had a note on the same request, and gives it in "old". */
+bool st_note_put(const struct st_note *note, struct st_note *old);
 
-/* Removes a note and copies it out. With a NULL watch, that of any. */
+/* Removes a note on a request, and copies it out. */
 bool st_note_take(u64 key, enum st_note_kind kind, const struct st_watch *watch,
 		  struct st_note *note);
+
+/* How pages ceased to be dirty. */
+struct st_cleaning {
+	bool discarded;
+	unsigned int device_bytes;	/* for each page */
+};
+
+void st_notes_dirty(struct st_watch *watch, struct st_row *row, const struct address_space *mapping,
+		    struct folio *folio);
+/* Counts the folio's pages for the rows that dirtied them, in every watch, and forgets them. */
+void st_notes_clean(const struct address_space *mapping, struct folio *folio,
+		    struct st_cleaning how);
 
 void st_notes_sweep(struct st_watch *watch, u64 before);
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Memory and writeback. What a task does itself is added to its thread and to the
- * call that it is in. A dirty folio gets a note of who dirtied it, and is charged
+ * call that it is in. A dirty page gets a note of who dirtied it, and is charged
  * to them when a bio carries it to the device, whoever sends that.
  *
  * A filesystem that writes no page cache through bios (NFS, compression) shows a
@@ -37,6 +37,12 @@ static struct st_thread *first_counting(struct st_thread *thread)
 	return thread;
 }
 
+/* As st_actor(), but not for what a probe allocates or frees. */
+static struct st_task *allocator(void)
+{
+	return __this_cpu_read(st_pool_entered) ? NULL : st_actor();
+}
+
 /* Where to count for the call in progress, or NULL if nobody will see it. */
 static struct st_call_pages *call_pages(struct st_thread *thread)
 {
@@ -59,7 +65,7 @@ void st_on_page_alloc(void *unused, struct page *page, unsigned int order, gfp_t
 	struct st_task *t;
 
 	st_probe_guard();
-	t = page ? st_actor() : NULL;
+	t = page ? allocator() : NULL;
 	for_each_counting_thread(thread, t) {
 		thread->usage.pages_allocated += 1 << order;
 		add_to_call(thread, allocated, 1 << order);
@@ -74,7 +80,7 @@ void st_on_page_free(void *unused, struct page *page, unsigned int order)
 	st_probe_guard();
 	if (current_is_kswapd() && in_task())
 		atomic_add(1 << order, &st_pages_kswapd_freed);
-	t = st_actor();
+	t = allocator();
 	for_each_counting_thread(thread, t) {
 		thread->usage.pages_freed += 1 << order;
 		add_to_call(thread, freed, 1 << order);
@@ -88,7 +94,7 @@ void st_on_wake_kswapd(void *unused, int node, int zone, int order, gfp_t gfp)
 	struct st_task *t;
 
 	st_probe_guard();
-	t = st_actor();
+	t = allocator();
 	for_each_counting_thread(thread, t) {
 		pages = call_pages(thread);
 		/* Until the call ends this holds the count to subtract. */
@@ -149,29 +155,27 @@ static struct st_row *row_of_io(struct st_task *t, struct st_thread *thread,
 
 void st_on_dirty(void *unused, struct folio *folio, struct address_space *mapping)
 {
-	struct st_note note = { .key = (unsigned long)folio, .kind = ST_NOTE_DIRTY }, old;
+	unsigned int pages = folio_nr_pages(folio);
 	struct st_thread *thread;
 	struct st_task *t;
+	struct st_row *row;
 
 	st_probe_guard();
 	if (!mapping || !mapping->host || !mapping_can_writeback(mapping))
 		return;
 	/* It was cleaned in some way that no bio showed. */
-	while (st_note_take(note.key, ST_NOTE_DIRTY, NULL, &old))
-		atomic64_add(old.dirty.pages, &old.dirty.row->written);
+	st_notes_clean(mapping, folio, (struct st_cleaning){});
 
 	t = st_actor();
-	note.dirty.pages = folio_nr_pages(folio);
 	for_each_counting_thread(thread, t) {
-		add_to_call(thread, dirtied, note.dirty.pages);
-		note.watch = thread->watch;
-		note.dirty.row = row_of_io(t, thread, mapping, true);
-		if (!note.dirty.row)
+		add_to_call(thread, dirtied, pages);
+		row = row_of_io(t, thread, mapping, true);
+		if (!row)
 			continue;
-		atomic64_add(note.dirty.pages, &note.dirty.row->dirtied);
+		atomic64_add(pages, &row->dirtied);
 		/* Only rows that last as long as the watch can be pointed to. */
 		if (!thread->overflow)
-			st_note_put(&note, &old, ST_CTX_PROBE);
+			st_notes_dirty(thread->watch, row, mapping, folio);
 	}
 	if (t && !llist_empty(&t->unnamed))
 		st_names_hasten(t);
@@ -179,11 +183,8 @@ void st_on_dirty(void *unused, struct folio *folio, struct address_space *mappin
 
 void st_on_uncache(void *unused, struct folio *folio)
 {
-	struct st_note note;
-
 	st_probe_guard();
-	while (st_note_take((unsigned long)folio, ST_NOTE_DIRTY, NULL, &note))
-		atomic64_add(note.dirty.pages, &note.dirty.row->discarded);
+	st_notes_clean(folio->mapping, folio, (struct st_cleaning){ .discarded = true });
 }
 
 /* The page cache that a bio's folio is being written back from or read into, if any. */
@@ -204,25 +205,26 @@ static struct address_space *cache_of(struct folio *folio, bool write)
 /* Returns the pages that the bio takes out of the page cache. */
 static unsigned int write_back(struct bio *bio, unsigned int *other_bytes)
 {
+	struct folio *folio, *previous = NULL;
+	struct address_space *mapping;
 	unsigned int pages = 0;
 	struct bvec_iter iter;
-	struct st_note note;
-	struct folio *folio;
 	struct bio_vec vec;
 
 	bio_for_each_segment(vec, bio, iter) {
 		folio = page_folio(vec.bv_page);
-		if (!cache_of(folio, true)) {
+		mapping = cache_of(folio, true);
+		if (!mapping) {
 			*other_bytes += vec.bv_len;
 			continue;
 		}
 		/* Not a journal's blocks, which /proc/vmstat does not count either. */
 		pages += folio_test_writeback(folio);
-		while (st_note_take((unsigned long)folio, ST_NOTE_DIRTY, NULL, &note)) {
-			atomic64_add(note.dirty.pages, &note.dirty.row->written);
-			atomic64_add(note.dirty.pages > 1 ? folio_size(folio) : vec.bv_len,
-				     &note.dirty.row->device_write);
-		}
+		if (folio != previous)
+			st_notes_clean(mapping, folio, (struct st_cleaning){
+				.device_bytes = folio_test_large(folio) ? PAGE_SIZE : vec.bv_len,
+			});
+		previous = folio;
 	}
 	return pages;
 }

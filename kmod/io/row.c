@@ -29,7 +29,7 @@ static struct st_row *alloc_row(struct st_thread *thread, enum st_ctx ctx)
 
 	BUILD_BUG_ON(sizeof(*row) > 256);
 	if (!row) {
-		st_watch_lose(thread->watch, ST_LOSS_MEMORY, 1);
+		st_watch_lose_memory(thread->watch);
 		return NULL;
 	}
 	row->fd = -1;
@@ -73,7 +73,11 @@ static struct st_row *create(struct st_thread *thread, enum st_type type,
 	row->type = type;
 	row->naming = ST_NAMING_WANTED;
 	row->id = this_cpu_inc_return(watch->cpu->rows) * nr_cpu_ids + smp_processor_id() ?: 1;
-	st_hash_add(&st_rows, bucket_of(row), &row->hash);
+	if (!st_hash_add(&st_rows, bucket_of(row), &row->hash)) {
+		st_gauge_add(&watch->rows, -1, limit);
+		st_free(row, sizeof(*row), ctx);
+		return spill_row(thread, ST_LOSS_NO_ROOM, ctx);
+	}
 	st_inbox_post(&thread->row_inbox, &row->link);
 	return row;
 }
@@ -218,7 +222,7 @@ bool st_row_bequeath(struct st_watch *watch, struct st_row *row, struct st_group
 		st_io_add(&heir->io, &row->io);
 		heir->last = max(heir->last, row->last);
 		if (!st_tally_merge(&heir->errnos, row->errnos, ST_CTX_SLEEP))
-			st_watch_lose(watch, ST_LOSS_MEMORY, 1);
+			st_watch_lose_memory(watch);
 		return true;
 	}
 	/* A search that is led astray by the move makes a twin row, which readers add up. */

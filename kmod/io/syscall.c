@@ -264,6 +264,8 @@ static noinline void enter_late(struct st_thread *thread, const struct pt_regs *
 	bool earlier = !thread->call_begin && !thread->newborn;
 	int nr = st_arch_call_nr(regs);
 
+	if (thread->stream && thread->stream->jobs)
+		st_stream_resume(st_current(), thread);
 	if (!unseen && nr >= 0) {
 		enter_thread(thread, regs, nr);
 		if (earlier && thread->call) {
@@ -330,8 +332,9 @@ void st_on_sys_exit(void *unused, struct pt_regs *regs, long ret)
 	if (!t)
 		return;
 	leave(t, regs, ret);
-	if (!st_ctx_may_lock(ST_CTX_PROBE) && (!llist_empty(&t->unnamed) || st_pool_low()))
-		st_defer(t, ST_DEFER_BRIEF);
+	if (!st_ctx_may_lock(ST_CTX_PROBE) && (!llist_empty(&t->unnamed) || st_pool_low()) &&
+	    !st_defer(t, ST_DEFER_BRIEF))
+		st_defer_to_worker(t);
 }
 
 /* The thread is exiting, so the call that it is in ends here. */

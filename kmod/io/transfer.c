@@ -15,6 +15,9 @@
 #include "io/socket.h"
 #include "io/transfer.h"
 
+/* Bounds the time spent with preemption off. */
+#define MOST_COPIES (4 * UIO_MAXIOV)
+
 void st_transfer_add(struct st_thread *thread, struct st_row *row, enum st_op op, long ret,
 		     u64 begin, u64 ns)
 {
@@ -40,7 +43,7 @@ void st_transfer_add(struct st_thread *thread, struct st_row *row, enum st_op op
 	row->io.errors++;
 	if (thread->collect & ST_COLLECT_DETAIL &&
 	    !st_tally_add(&row->errnos, -ret, 1, ST_CTX_PROBE))
-		st_watch_lose(thread->watch, ST_LOSS_MEMORY, 1);
+		st_watch_lose_memory(thread->watch);
 }
 
 u8 st_transfer_flags(enum st_io_class io)
@@ -68,6 +71,7 @@ struct ended {
 	unsigned long args[6];
 	long ret;
 	u64 ns;
+	unsigned int copies;		/* of message lengths and iovecs */
 };
 
 static void count(const struct ended *call, struct st_row *row, enum st_op op, long ret)
@@ -76,14 +80,16 @@ static void count(const struct ended *call, struct st_row *row, enum st_op op, l
 }
 
 /* With MSG_TRUNC a receive returns the datagram's length, not what fitted. -1 if unreadable. */
-static long fitted(const struct st_user *user, unsigned long message, long length)
+static long fitted(struct ended *call, unsigned long message, long length)
 {
+	const struct st_user *user = call->user;
 	unsigned long header[ST_MSG_IOV_COUNT + 1], iov[ST_IOV_WORDS], room = 0, i;
 
 	if (!st_user_words(user, header, message, ARRAY_SIZE(header)))
 		return -1;
 	for (i = 0; i < min_t(unsigned long, header[ST_MSG_IOV_COUNT], UIO_MAXIOV); i++) {
-		if (!st_user_words(user, iov, header[ST_MSG_IOV] +
+		if (++call->copies > MOST_COPIES ||
+		    !st_user_words(user, iov, header[ST_MSG_IOV] +
 				   i * ST_IOV_WORDS * st_user_word_size(user), ST_IOV_WORDS))
 			return -1;
 		room += iov[ST_IOV_LENGTH];
@@ -94,7 +100,7 @@ static long fitted(const struct st_user *user, unsigned long message, long lengt
 }
 
 /* An mmsghdr is a msghdr and the length moved, padded to a word. */
-static long sum_messages(const struct ended *call, bool truncated)
+static long sum_messages(struct ended *call, bool truncated)
 {
 	unsigned int word = st_user_word_size(call->user);
 	unsigned long message = call->args[1];
@@ -102,10 +108,11 @@ static long sum_messages(const struct ended *call, bool truncated)
 	u32 length;
 
 	for (i = 0; i < call->ret; i++, message += (ST_MSG_WORDS + 1) * word) {
-		if (!st_user_read(call->user, &length, message + ST_MSG_WORDS * word,
+		if (++call->copies > MOST_COPIES ||
+		    !st_user_read(call->user, &length, message + ST_MSG_WORDS * word,
 				  sizeof(length)))
 			return -1;
-		bytes = truncated ? fitted(call->user, message, length) : length;
+		bytes = truncated ? fitted(call, message, length) : length;
 		if (bytes < 0)
 			return -1;
 		sum += bytes;
@@ -114,7 +121,7 @@ static long sum_messages(const struct ended *call, bool truncated)
 }
 
 /* The bytes that a call which succeeded has moved, or -1. A peek takes none out. */
-static long bytes_moved(const struct ended *call, enum st_io_class io)
+static long bytes_moved(struct ended *call, enum st_io_class io)
 {
 	unsigned long flags = call->args[io == ST_IO_RECVMSG ? 2 : 3];
 
@@ -124,7 +131,7 @@ static long bytes_moved(const struct ended *call, enum st_io_class io)
 	case ST_IO_RECVMSG:
 		if (flags & MSG_PEEK)
 			return 0;
-		return flags & MSG_TRUNC ? fitted(call->user, call->args[1], call->ret) : call->ret;
+		return flags & MSG_TRUNC ? fitted(call, call->args[1], call->ret) : call->ret;
 	case ST_IO_RECVMMSG:
 		return flags & MSG_PEEK ? 0 : sum_messages(call, flags & MSG_TRUNC);
 	case ST_IO_SENDMMSG:
@@ -136,7 +143,7 @@ static long bytes_moved(const struct ended *call, enum st_io_class io)
 	}
 }
 
-static void count_bytes(const struct ended *call, enum st_io_class io)
+static void count_bytes(struct ended *call, enum st_io_class io)
 {
 	struct file *pipe = io == ST_IO_VMSPLICE ? st_file_of_fd(call->args[0]) : NULL;
 	long bytes = call->ret;

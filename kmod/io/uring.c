@@ -160,7 +160,7 @@ void st_on_uring_submit(void *unused, ST_URING_SUBMIT_ARGS)
 			thread->held[ST_HELD_ASYNC] = st_row_of_fd(thread, note.request.fd);
 		note.watch = thread->watch;
 		note.request.begin = st_now();
-		st_note_put(&note, &old, ST_CTX_PROBE);
+		st_note_put(&note, &old);
 	}
 }
 

@@ -45,6 +45,13 @@ bool st_cursor_lists(struct st_cursor *cursor, const struct st_thread *thread)
 	return !thread->overflow && !st_thread_armed(thread);
 }
 
+static void free_cursor(struct st_cursor *cursor)
+{
+	st_watch_put(cursor->watch);
+	st_buffer_free(&cursor->out);
+	kfree(cursor);
+}
+
 struct st_cursor *st_cursor_open(struct st_watch *watch, const struct st_view *view)
 {
 	struct st_cursor *cursor = kzalloc(sizeof(*cursor), GFP_KERNEL);
@@ -61,7 +68,10 @@ struct st_cursor *st_cursor_open(struct st_watch *watch, const struct st_view *v
 	if (!watch)
 		return cursor;
 
-	mutex_lock(&watch->lock);
+	if (mutex_lock_killable(&watch->lock)) {
+		free_cursor(cursor);
+		return NULL;
+	}
 	st_watch_collect(watch);
 	list_add(&cursor->link, &watch->cursors);
 	cursor->next = list_first_entry_or_null(&watch->groups, struct st_group, link.list);
@@ -119,16 +129,23 @@ ssize_t st_cursor_read(struct st_cursor *cursor, char __user *to, size_t size)
 	return done ?: err;
 }
 
+static void unlink_cursor(struct work_struct *work)
+{
+	struct st_cursor *cursor = container_of(work, struct st_cursor, closing);
+
+	mutex_lock(&cursor->watch->lock);
+	list_del(&cursor->link);
+	mutex_unlock(&cursor->watch->lock);
+	free_cursor(cursor);
+}
+
+/* Closing a file cannot be interrupted, so it leaves the wait for the mutex to a worker. */
 void st_cursor_close(struct st_cursor *cursor)
 {
-	if (!cursor)
-		return;
-	if (cursor->watch) {
-		mutex_lock(&cursor->watch->lock);
-		list_del(&cursor->link);
-		mutex_unlock(&cursor->watch->lock);
+	if (cursor && cursor->watch) {
+		INIT_WORK(&cursor->closing, unlink_cursor);
+		queue_work(st_workqueue, &cursor->closing);
+	} else if (cursor) {
+		free_cursor(cursor);
 	}
-	st_watch_put(cursor->watch);
-	st_buffer_free(&cursor->out);
-	kfree(cursor);
 }

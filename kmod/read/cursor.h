@@ -23,6 +23,7 @@ struct st_cursor {
 	size_t taken;			/* of "out" */
 	bool done;
 	u64 now;			/* the instant that the present process is shown at */
+	struct work_struct closing;
 
 	/* Under the watch's mutex. */
 	struct list_head link;

@@ -147,8 +147,8 @@ static int stats_show(struct seq_file *out, void *unused)
 	seq_puts(out, "key value\n");
 	seq_printf(out, "memory_bytes %llu\n", st_pool_bytes());
 	show_losses(out, watch);
-	seq_printf(out, "threads %lld\n", watch ? percpu_counter_sum_positive(&watch->threads) : 0);
-	seq_printf(out, "files %lld\n", watch ? percpu_counter_sum_positive(&watch->rows) : 0);
+	seq_printf(out, "threads %ld\n", watch ? st_gauge_settle(&watch->threads) : 0);
+	seq_printf(out, "files %ld\n", watch ? st_gauge_settle(&watch->rows) : 0);
 	seq_printf(out, "folded_threads %llu\n", watch ? READ_ONCE(watch->folded.threads) : 0);
 	seq_printf(out, "folded_files %llu\n", watch ? READ_ONCE(watch->folded.rows) : 0);
 	seq_printf(out, "max_threads %u\n", READ_ONCE(st_limits.threads));
@@ -157,7 +157,7 @@ static int stats_show(struct seq_file *out, void *unused)
 	seq_printf(out, "watches %u\n", count_watches());
 	seq_printf(out, "probes %u\n", st_hooks_attached(~0U));
 	seq_printf(out, "syscall_probes %u\n", st_hooks_attached(ST_HOOKS_CALLS));
-	seq_printf(out, "task_work %u\n", ST_CAN_DEFER);
+	seq_puts(out, "task_work 1\n");
 	seq_printf(out, "cycle_clock %u\n", st_clock_by_cycles());
 	st_watch_put(watch);
 	return 0;

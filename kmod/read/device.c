@@ -53,8 +53,10 @@ static int device_release(struct inode *inode, struct file *file)
 	struct client *client = file->private_data;
 
 	st_cursor_close(client->cursor);
-	if (client->watch)
+	if (client->watch) {
+		st_holds_stop(client->watch);
 		st_watch_stop(client->watch);
+	}
 	st_watch_put(client->watch);
 	mutex_destroy(&client->lock);
 	kfree(client);
@@ -66,7 +68,7 @@ static int give_info(struct st_info __user *to)
 	struct st_watch *machine = st_machine_get();
 	struct st_info info = {
 		.abi = ST_ABI_VERSION,
-		.features = (ST_CAN_DEFER ? ST_FEATURE_TASK_WORK : 0) |
+		.features = ST_FEATURE_TASK_WORK | ST_FEATURE_MAX_HOLD |
 			    (ST_HAVE_FAULT_PROBES ? ST_FEATURE_FAULT_FILES : 0),
 		.rings = nr_cpu_ids,
 		.machine_collect = machine ? machine->collect : 0,
@@ -101,8 +103,7 @@ static int synchronize(struct st_watch *watch, struct st_sync __user *user)
 		return -EFAULT;
 	if (!watch || sync.flags & ~ST_SYNC_PENDING || sync.reserved)
 		return -EINVAL;
-	if (wq_has_sleeper(&watch->writers))
-		wake_up_all(&watch->writers);
+	st_holds_wake(watch);
 	if (sync.flags & ST_SYNC_PENDING && watch->filter && !st_watch_stopped(watch))
 		st_write_pending_calls(watch);
 	sync.now = st_now();
@@ -134,10 +135,7 @@ static long dispatch(struct client *client, unsigned int command, unsigned long 
 	case ST_IOC_START:
 		return start(client, (const void __user *)arg);
 	case ST_IOC_STOP:
-		if (!client->watch)
-			return -EINVAL;
-		st_watch_stop(client->watch);
-		return 0;
+		return client->watch ? st_watch_stop(client->watch) : -EINVAL;
 	case ST_IOC_SYNC:
 		return synchronize(client->watch, (void __user *)arg);
 	case ST_IOC_SNAPSHOT:
@@ -191,13 +189,12 @@ static __poll_t device_poll(struct file *file, poll_table *table)
 	poll_wait(file, &watch->readers, table);
 	/* Before the heads are read. A writer that misses it looks again at its next record. */
 	smp_store_mb(watch->polled, true);
-	if (wq_has_sleeper(&watch->writers))
-		wake_up_all(&watch->writers);
+	st_holds_wake(watch);
 	if (watch->rings)
 		for_each_possible_cpu(cpu)
 			if (st_ring_wants_reader(per_cpu_ptr(watch->rings, cpu)))
 				events |= EPOLLIN | EPOLLRDNORM;
-	if (st_watch_stopped(watch) || (st_watch_follows_pids(watch) && !atomic_read(&watch->alive)))
+	if (st_watch_closed(watch) || (st_watch_follows_pids(watch) && !atomic_read(&watch->alive)))
 		events |= EPOLLHUP;
 	return events;
 }

@@ -33,15 +33,18 @@ void st_record_add(struct st_cursor *cursor, struct st_record *record, size_t si
 
 void st_record_summary(struct st_cursor *cursor)
 {
-	const struct st_watch *watch = cursor->watch;
+	struct st_watch *watch = cursor->watch;
 	struct st_rec_summary record = {
-		.h.flags = st_watch_stopped(watch) ? ST_SUMMARY_STOPPED : 0,
+		.h.flags = st_watch_closed(watch) ? ST_SUMMARY_STOPPED : 0,
 		.begin = READ_ONCE(watch->begin),
 		.end = min(cursor->now, READ_ONCE(watch->end)),
 		.scope = watch->scope,
 		.collect = watch->collect,
 		.events = watch->events,
 		.page_size = PAGE_SIZE,
+		.held_ns = atomic64_read(&watch->holds.ns),
+		.holds = atomic64_read(&watch->holds.count),
+		.holds_cut = atomic64_read(&watch->holds.cut),
 	};
 	u64 later = record.begin ? record.begin - watch->clocks_taken : 0;
 	unsigned int i;

@@ -95,8 +95,7 @@ bool st_write_own_call(const struct st_writer *writer)
 	struct st_watch *watch = writer->thread->watch;
 	bool has_stack = current->mm && !call->execed;
 
-	if (!st_write_call(writer, call, has_stack ? task_pt_regs(current) : NULL, ST_REC_CALL) &&
-	    !st_watch_stopped(watch))
+	if (!st_write_call(writer, call, has_stack ? task_pt_regs(current) : NULL, ST_REC_CALL))
 		st_ring_drop(watch, ST_LOSS_CALL_EVENTS);
 	forget(call);
 	return true;
@@ -238,7 +237,7 @@ void st_call_end(struct st_thread *thread, const struct st_call *call, long ret,
 	else if (!thread->stream->jobs && needs_no_task(thread->watch, event) &&
 		 st_write_call(&writer, event, NULL, ST_REC_CALL))
 		forget(event);
-	else if (!thread->stream->lossless && needs_no_task(thread->watch, event) &&
+	else if (!st_stream_waits(thread) && needs_no_task(thread->watch, event) &&
 		 !thread->stream->jobs)
 		st_write_own_call(&writer);
 	else

@@ -142,7 +142,7 @@ static long copy_fd_name(struct copy *copy, pid_t pid, unsigned int fd)
 	struct file *file;
 	size_t length;
 
-	if (!st_ctx_may_lock(copy->user->ctx))
+	if (copy->user->ctx != ST_CTX_SLEEP)
 		return NOTHING;
 	rcu_read_lock();
 	task = find_task(copy, pid);
@@ -267,7 +267,7 @@ static bool start_copying(struct copy *copy, const struct st_writer *writer,
 		return false;
 	copy->buffer = st_alloc(ST_PATH_ROOM, writer->user.ctx);
 	if (!copy->buffer)
-		st_watch_lose(writer->thread->watch, ST_LOSS_MEMORY, 1);
+		st_watch_lose_memory(writer->thread->watch);
 	return copy->buffer;
 }
 

@@ -43,11 +43,8 @@ void st_maps_after_call(struct st_thread *thread, const struct st_nr *nr, unsign
 
 static bool lock_mappings(const struct st_writer *writer)
 {
-	if (!current->mm || !st_ctx_may_lock(writer->user.ctx))
-		return false;
-	if (writer->user.ctx == ST_CTX_SLEEP)
-		return !mmap_read_lock_killable(current->mm);
-	return mmap_read_trylock(current->mm);
+	return current->mm && writer->user.ctx == ST_CTX_SLEEP &&
+	       !mmap_read_lock_killable(current->mm);
 }
 
 /* Describes the first code in a range, and takes a reference to its file. */

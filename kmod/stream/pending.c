@@ -80,7 +80,8 @@ void st_write_pending_calls(struct st_watch *watch)
 	struct st_group *group;
 	u64 now = st_now();
 
-	mutex_lock(&watch->lock);
+	if (mutex_lock_killable(&watch->lock))
+		return;
 	st_watch_collect(watch);
 	list_for_each_entry(group, &watch->groups, link.list) {
 		if (atomic_read(&group->running))

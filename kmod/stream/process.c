@@ -96,7 +96,7 @@ static void put_path(const struct st_writer *writer, enum st_text_kind kind,
 	const char *text = NULL;
 	size_t length;
 
-	if (path && buffer && st_ctx_may_lock(writer->user.ctx))
+	if (path && buffer)
 		text = st_path_text(path, buffer, ST_PATH_ROOM, &length);
 	if (text)
 		put_text(writer, kind, length, 0, text, length);
@@ -109,14 +109,13 @@ static void put_cwd(const struct st_writer *writer, char *buffer)
 	struct fs_struct *fs = current->fs;
 	struct path cwd;
 
-	if (fs && writer->user.ctx == ST_CTX_SLEEP) {
-		get_fs_pwd(fs, &cwd);
-		put_path(writer, ST_TEXT_CWD, &cwd, buffer);
-		path_put(&cwd);
-	} else {
-		/* A probe cannot put a path, so it needs one that nobody else can change. */
-		put_path(writer, ST_TEXT_CWD, fs && fs->users == 1 ? &fs->pwd : NULL, buffer);
+	if (!fs || !buffer) {
+		put_unreadable(writer, ST_TEXT_CWD);
+		return;
 	}
+	get_fs_pwd(fs, &cwd);
+	put_path(writer, ST_TEXT_CWD, &cwd, buffer);
+	path_put(&cwd);
 }
 
 static void put_memory(const struct st_writer *writer, enum st_text_kind kind, unsigned long start,
@@ -139,7 +138,7 @@ static void put_memory(const struct st_writer *writer, enum st_text_kind kind, u
 /* The new program has not run yet, so it is alone and its arguments are as it got them. */
 bool st_write_texts(const struct st_writer *writer)
 {
-	char *buffer = st_alloc(ST_PATH_ROOM, writer->user.ctx);
+	char *buffer = writer->user.ctx == ST_CTX_SLEEP ? st_alloc(ST_PATH_ROOM, ST_CTX_SLEEP) : NULL;
 	struct mm_struct *mm = current->mm;
 	struct file *exe = mm ? rcu_dereference_protected(mm->exe_file, true) : NULL;
 
@@ -261,6 +260,8 @@ void st_put_state(struct st_task *t, struct st_thread *thread, u8 ended, u8 reas
 	struct st_rec_state *record;
 	struct st_slot slot;
 
+	if (unlikely(thread->stream->jobs) && t->task == current && reason != ST_REASON_ENDED)
+		st_stream_resume(t, thread);
 	record = st_ring_reserve(thread->watch, &slot, sizeof(*record), ST_ROOM_STATE);
 	if (!record) {
 		st_ring_drop(thread->watch, ST_LOSS_STATE_EVENTS);

@@ -9,9 +9,13 @@
 /* How full a ring may get, in sixteenths, before a kind of record must wait or be dropped. */
 enum st_room {
 	ST_ROOM_BULK = 12,
+	ST_ROOM_HURRIED = 14,	/* bulk, of a thread whose hold was cut short */
 	ST_ROOM_STATE = 15,	/* these cannot wait, so the bulk leaves them room */
 	ST_ROOM_URGENT = 16,
 };
+
+/* A ring's memory grows fourfold at a time, from ST_RING_MIN at the least. */
+#define ST_RING_STEPS 7
 
 struct st_ring {
 	char *data;
@@ -20,10 +24,17 @@ struct st_ring {
 	u64 last;		/* the time of the latest record */
 	u32 mask;
 	bool dropped;
+	bool wants_growth;
 	struct st_ring_page *shared;
-	struct page **pages;	/* the shared page, then the data twice */
+	u64 backed;		/* there are pages for a head up to here; U64_MAX once for any */
 	u64 dropped_since;
 	u64 drops[ST_LOSSES];	/* not yet told to the reader */
+
+	/* Under the watch's growth_lock. */
+	struct page **pages;	/* the shared page, then the data twice */
+	size_t page_count;	/* those of the first two parts that are allocated */
+	void *mappings[ST_RING_STEPS];	/* a writer may still be using an older one */
+	unsigned int steps;
 };
 
 /* Room for a record. Interrupts are off until it is committed. */
@@ -43,7 +54,7 @@ static __always_inline bool st_ring_fits(const struct st_ring *ring, size_t size
 
 static __always_inline void *st_ring_head(const struct st_ring *ring)
 {
-	return ring->data + (ring->head & ring->mask);
+	return READ_ONCE(ring->data) + (ring->head & ring->mask);
 }
 
 /* In any context but NMI. Returns NULL if the ring is too full. */
@@ -80,10 +91,16 @@ static __always_inline void st_ring_commit(struct st_slot *slot, struct st_recor
 
 void st_ring_drop(struct st_watch *watch, enum st_loss cause);
 bool st_ring_wants_reader(const struct st_ring *ring);
-
-int st_rings_alloc(struct st_watch *watch, u32 size);
-int st_rings_mmap(struct st_watch *watch, struct vm_area_struct *vma);
+/* Whether a thread that waited for room may try again. */
+bool st_ring_has_room(const struct st_ring *ring);
+/* Changes whenever the reader has made progress. */
+u64 st_rings_progress(const struct st_watch *watch);
 void st_rings_close(struct st_watch *watch);
+
+/* ring_pages.c */
+int st_rings_alloc(struct st_watch *watch, u32 size);
+void st_rings_retry_growth(struct st_watch *watch);
+int st_rings_mmap(struct st_watch *watch, struct vm_area_struct *vma);
 void st_rings_free(struct st_watch *watch);
 
 #endif /* ST_RING_H */

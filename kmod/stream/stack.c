@@ -6,27 +6,27 @@
 #include <linux/slab.h>
 
 #include "arch.h"
-#include "base/clock.h"
+#include "io/file.h"
 #include "stream/stack.h"
 
-/* A probe has nowhere to copy to but the ring itself. */
-static bool write_in_place(const struct st_writer *writer, const struct st_rec_stack *head,
-			   size_t size)
+/* Pages that the task has never touched are not present, and are copied as zeros. */
+static size_t copy_stack(const struct st_user *user, u8 *to, unsigned long sp, size_t size)
 {
-	struct st_rec_stack *record;
-	struct st_slot slot;
-	size_t length;
+	const struct vm_area_struct *vma = st_vma_peek(READ_ONCE(user->task->mm), sp);
+	unsigned long end = st_peek(vma->vm_end);
+	size_t done = 0, length = 0, step;
 
-	record = st_ring_reserve(writer->thread->watch, &slot, sizeof(*record) + size,
-				 ST_ROOM_BULK);
-	if (!record)
-		return false;
-	*record = *head;
-	length = round_down(st_user_copy(&writer->user, record->data, head->sp, size), 8);
-	record->h.tid = writer->thread->tid;
-	record->length = length;
-	st_ring_commit(&slot, &record->h, sizeof(*record) + length, st_now());
-	return true;
+	while (done < size) {
+		step = min(size - done, PAGE_SIZE - offset_in_page(sp + done));
+		if (st_user_read(user, to + done, sp + done, step))
+			length = done + step;
+		else if (sp + done < end)
+			memset(to + done, 0, step);
+		else
+			break;
+		done += step;
+	}
+	return length;
 }
 
 bool st_write_stack(const struct st_writer *writer, const struct pt_regs *regs, size_t size)
@@ -41,15 +41,13 @@ bool st_write_stack(const struct st_writer *writer, const struct pt_regs *regs, 
 
 	record.reg_count = st_arch_dwarf_regs(regs, &compat, record.regs);
 	record.h.flags = compat ? ST_STACK_COMPAT : 0;
-	if (writer->user.ctx != ST_CTX_SLEEP)
-		return write_in_place(writer, &record, round_down(size, 8));
-
-	copy = kvmalloc(size, GFP_KERNEL | __GFP_NOWARN);
+	copy = writer->user.ctx == ST_CTX_SLEEP ? kvmalloc(size, GFP_KERNEL | __GFP_NOWARN) : NULL;
 	if (copy)
-		record.length = st_user_copy(&writer->user, copy, record.sp, size);
+		record.length = copy_stack(&writer->user, copy, record.sp, size);
 	else
-		st_watch_lose(writer->thread->watch, ST_LOSS_MEMORY, 1);
+		st_watch_lose(writer->thread->watch, ST_LOSS_NO_ROOM, 1);
 	written = st_put(writer, &record.h, sizeof(record), copy, record.length);
-	kvfree(copy);
+	if (copy)
+		kvfree(copy);
 	return written;
 }

@@ -5,11 +5,11 @@
  * runs before the task is back in user mode, and there waits for the reader. A
  * thread thus has at most one job of each kind, and its records stay in order.
  *
- * Without task work a job is done in the probe, as far as it can be, and the rest
- * is counted as lost.
+ * If task work cannot be had, as in a kernel thread, a job is done in the probe as
+ * far as it can be, and the rest is counted as lost.
  *
  * Teardown: a task that sleeps in a job holds a reference to the watch, and marks
- *           its thread busy. Stopping the watch wakes it, and it writes no more.
+ *           its thread busy. Stopping the watch wakes it, to write its last records.
  */
 #include <linux/sched/signal.h>
 
@@ -20,8 +20,6 @@
 #include "stream/maps.h"
 #include "stream/process.h"
 #include "watch/defer.h"
-
-#define KILLED_WAIT (2 * HZ)
 
 static const struct job {
 	bool (*run)(const struct st_writer *writer);
@@ -63,38 +61,24 @@ static bool about_a_call(u8 type)
 	return type >= ST_REC_NAME && type <= ST_REC_PAGES;
 }
 
-/* Returns false if the writer is not to wait, or has to give up. */
-static bool wait_for_room(const struct st_writer *writer, const struct st_ring *ring)
-{
-	struct st_watch *watch = writer->thread->watch;
-
-	if (writer->when_full != ST_FULL_WAIT)
-		return false;
-	/* Not counted as load, and no obstacle to suspend. */
-	if (!wait_event_state(watch->writers,
-			      st_watch_stopped(watch) || !st_ring_wants_reader(ring),
-			      (TASK_KILLABLE | TASK_NOLOAD | TASK_FREEZABLE)))
-		return true;
-	/* A task that is being killed still gets a moment to tell of its last call. */
-	return wait_event_idle_timeout(watch->writers, st_watch_stopped(watch) ||
-				       !st_ring_wants_reader(ring), KILLED_WAIT);
-}
-
 void *st_put_begin(const struct st_writer *writer, struct st_slot *slot, size_t size,
 		   enum st_room room)
 {
 	struct st_watch *watch = writer->thread->watch;
-	bool stopped;
+	struct st_hold *hold = writer->hold;
+	bool sealed;
 	void *to;
 
 	do {
+		if (hold && st_hold_hurried(hold) && room == ST_ROOM_BULK)
+			room = ST_ROOM_HURRIED;
 		/* Stopping waits for this, before it writes to the rings itself. */
 		rcu_read_lock();
-		stopped = st_watch_stopped(watch);
-		to = stopped ? NULL : st_ring_reserve(watch, slot, size, room);
+		sealed = READ_ONCE(watch->sealed);
+		to = sealed ? NULL : st_ring_reserve(watch, slot, size, room);
 		/* Interrupts are now off, which holds up a grace period as well. */
 		rcu_read_unlock();
-	} while (!to && !stopped && wait_for_room(writer, slot->ring));
+	} while (!to && !sealed && hold && st_hold_wait(watch, hold, slot->ring));
 	return to;
 }
 
@@ -109,8 +93,7 @@ bool st_put(const struct st_writer *writer, struct st_record *record, size_t siz
 
 	if (!to) {
 		/* A call and what comes with it are one loss, which its writer counts. */
-		if (writer->when_full != ST_FULL_FAIL && !about_a_call(record->type) &&
-		    !st_watch_stopped(watch))
+		if (writer->when_full != ST_FULL_FAIL && !about_a_call(record->type))
 			st_ring_drop(watch, ST_LOSS_PROCESS_EVENTS);
 		return false;
 	}
@@ -148,10 +131,12 @@ bool st_put_name(const struct st_writer *writer, struct st_row *row)
 static void run_jobs(struct st_thread *thread, struct task_struct *task, enum st_ctx ctx)
 {
 	struct st_stream *stream = thread->stream;
+	struct st_hold hold = {};
 	struct st_writer writer = {
 		.thread = thread,
 		.user = { .task = task, .ctx = ctx },
-		.when_full = ctx == ST_CTX_SLEEP && stream->lossless ? ST_FULL_WAIT : ST_FULL_DROP,
+		.when_full = ST_FULL_DROP,
+		.hold = ctx == ST_CTX_SLEEP && stream->lossless ? &hold : NULL,
 	};
 	unsigned int job;
 
@@ -160,26 +145,44 @@ static void run_jobs(struct st_thread *thread, struct task_struct *task, enum st
 		jobs[job].run(&writer);
 		stream->jobs &= ~BIT(job);
 	}
+	st_hold_end(thread->watch, &hold);
 }
 
 void st_post(struct st_thread *thread, enum st_job job, enum st_ctx ctx)
 {
 	struct st_task *t = READ_ONCE(thread->task);
 	struct st_stream *stream = thread->stream;
+	bool waits = st_stream_waits(thread);
 	struct st_writer writer = {
 		.thread = thread,
 		.user.ctx = ctx,
-		.when_full = stream->lossless ? ST_FULL_FAIL : ST_FULL_DROP,
+		.when_full = waits ? ST_FULL_FAIL : ST_FULL_DROP,
 	};
 
 	if (!t)
 		return;
 	writer.user.task = t->task;
-	if (jobs[job].quick && !stream->jobs && (jobs[job].run(&writer) || !stream->lossless))
+	if (jobs[job].quick && !stream->jobs && (jobs[job].run(&writer) || !waits))
 		return;
 	stream->jobs |= BIT(job);
-	if (!st_defer(t, ST_DEFER_PINNED))
+	/* A newborn that cannot be given task work keeps its job for st_stream_resume(). */
+	if (!st_defer(t, ST_DEFER_RECORDS) && t->task == current)
 		run_jobs(thread, t->task, ctx);
+}
+
+/* In a probe of a task that has jobs: sees to it that task work is queued for them. */
+void st_stream_resume(struct st_task *t, struct st_thread *thread)
+{
+	if (!t->in_tracer && thread->stream->jobs == BIT(ST_JOB_BEGIN))
+		st_defer(t, ST_DEFER_RECORDS);
+}
+
+/* The watch has stopped, and the thread is unlinked. */
+void st_stream_abandon(struct st_thread *thread)
+{
+	if (thread->stream && READ_ONCE(thread->stream->jobs) & BIT(ST_JOB_BEGIN) &&
+	    !READ_ONCE(thread->busy))
+		st_watch_lose(thread->watch, ST_LOSS_PROCESS_EVENTS, 1);
 }
 
 static struct st_thread *claim_jobs(struct st_task *t)

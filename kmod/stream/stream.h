@@ -3,7 +3,7 @@
 #define ST_STREAM_H
 
 #include "base/user.h"
-#include "stream/ring.h"
+#include "stream/hold.h"
 #include "watch/thread.h"
 
 /* A thread's records that can be held up, in the order in which they are written. */
@@ -64,13 +64,14 @@ struct st_stream {
 };
 
 /* What to do with a record that does not fit. */
-enum st_when_full { ST_FULL_FAIL, ST_FULL_DROP, ST_FULL_WAIT };
+enum st_when_full { ST_FULL_FAIL, ST_FULL_DROP };
 
 /* Somebody who writes a thread's records: mostly its own task. */
 struct st_writer {
 	struct st_thread *thread;
 	struct st_user user;		/* the task, and the writer's context */
 	enum st_when_full when_full;
+	struct st_hold *hold;		/* if it first waits for room */
 };
 
 /* Fills in the header's tid, size and time. Returns whether the record was written. */
@@ -78,13 +79,21 @@ bool st_put(const struct st_writer *writer, struct st_record *record, size_t siz
 	    const void *tail, size_t tail_size);
 bool st_put_name(const struct st_writer *writer, struct st_row *row);
 
-/* As st_ring_reserve(), but waits for room if the writer may. NULL too once the watch has stopped. */
+/* As st_ring_reserve(), but waits for room if the writer may. NULL too once the watch is sealed. */
 void *st_put_begin(const struct st_writer *writer, struct st_slot *slot, size_t size,
 		   enum st_room room);
 
 /* Does a job for the current task or its newborn child: now if it can, or else in task work. */
 void st_post(struct st_thread *thread, enum st_job job, enum st_ctx ctx);
+void st_stream_resume(struct st_task *t, struct st_thread *thread);
 void st_stream_run(struct st_task *t);
+void st_stream_abandon(struct st_thread *thread);
+
+/* Whether a record that does not fit is to wait. */
+static inline bool st_stream_waits(const struct st_thread *thread)
+{
+	return thread->stream->lossless && st_holds_allowed(thread->watch);
+}
 
 int st_stream_create(struct st_thread *thread, struct task_struct *task, enum st_ctx ctx);
 

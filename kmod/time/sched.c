@@ -160,13 +160,11 @@ static noinline void split_at_throttle(struct st_task *t, const struct throttle 
 void st_on_switch(void *unused, bool preempt, struct task_struct *prev, struct task_struct *next,
 		  unsigned int prev_state)
 {
-	/* The pointer is not yet set for a task that was adopted while it ran. */
-	struct st_task *out = st_current() ?: st_task_find(prev);
-	struct st_task *in = st_task_find(next);
+	struct st_task *out = st_current();
+	struct st_task *in = st_running_look_up(next);
 	const struct throttle *throttle;
 	u64 now;
 
-	__this_cpu_write(st_running, in);
 	if (!out && !in)
 		return;
 	now = st_now();

@@ -272,7 +272,7 @@ struct st_row *st_wait_begin(struct st_thread *thread, const struct st_wait *wai
 	/* The worker may be too late for the name. The task itself cannot be. */
 	if (unlikely(row->naming == ST_NAMING_ASKED) && wait->ends_soon && t &&
 	    t->task == current && !thread->watch->machine)
-		st_defer(t, ST_DEFER_PINNED);
+		st_defer(t, ST_DEFER_NAMES);
 	return row;
 }
 

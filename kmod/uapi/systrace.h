@@ -32,6 +32,8 @@ enum st_feature {
 	ST_FEATURE_TASK_WORK	= 1 << 0,
 	/* A page fault's address is known, so its wait is charged to a file. */
 	ST_FEATURE_FAULT_FILES	= 1 << 1,
+	/* st_config has max_hold_ns and hold_until_ns. */
+	ST_FEATURE_MAX_HOLD	= 1 << 2,
 };
 
 struct st_info {
@@ -178,6 +180,13 @@ struct st_config {
 	__u32 ring_size;	/* bytes for each CPU: a power of two */
 	__u32 stack_size;	/* user stack for each CALL; at most a quarter of a ring */
 	__u64 min_duration_ns;	/* record only calls at least this long */
+	/*
+	 * A full ring holds a thread until there is room. These bound that, and 0 is no
+	 * bound. A hold also ends when the thread gets a signal or is frozen, and when the
+	 * process that started the watch is killed. What then finds no room is dropped.
+	 */
+	__u64 max_hold_ns;	/* while the reader makes no progress; see st_ring_page */
+	__u64 hold_until_ns;	/* counted from the watch's beginning */
 };
 
 /*
@@ -190,6 +199,12 @@ struct st_config {
  * CPUs: take ST_IOC_SYNC's time, then load the heads, then consume only
  * records up to that time.
  *
+ * A reader makes progress by storing any ring's tail, or by changing "progress" while
+ * it works through what it has taken. Once max_hold_ns passes without either, nobody
+ * is held until the reader has made progress and then calls ST_IOC_SYNC or poll().
+ *
+ * Pages are allocated as a ring is first written, or when the reader touches them.
+ *
  * poll() gives POLLIN when a ring is a quarter full, and POLLHUP when the watch
  * is stopped, or is of pids or a command and all its threads have ended.
  */
@@ -197,6 +212,7 @@ struct st_ring_page {
 	__u64 head;
 	__u64 unused[15];
 	__u64 tail;
+	__u64 progress;
 };
 
 enum st_sync_flags {

@@ -78,7 +78,9 @@
 	X(CALL_EVENTS, "call_events", "syscall records dropped by a full ring")		\
 	X(STATE_EVENTS, "state_events", "state changes dropped by a full ring")		\
 	X(PROCESS_EVENTS, "process_events", "process records dropped by a full ring")	\
-	X(PROCESS_DETAILS, "process_details", "arguments, paths or mappings not readable")
+	X(PROCESS_DETAILS, "process_details", "arguments, paths or mappings not readable") \
+	X(NO_ROOM, "no_room", "details that came faster than room could be made for them") \
+	X(LATE, "late", "changes of cgroup that were followed a moment late")
 
 #define ST_BUCKET_ENUM(id, name) ST_BUCKET_##id,
 #define ST_REASON_ENUM(id, bucket, name) ST_REASON_##id,

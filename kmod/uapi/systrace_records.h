@@ -318,6 +318,10 @@ struct st_rec_summary {
 	__u32 events;
 	__u32 page_size;
 	__u64 lost[ST_LOSS_SLOTS];
+	/* An older module's record ends here. */
+	__u64 held_ns;		/* how long full rings held threads, summed */
+	__u64 holds;
+	__u64 holds_cut;	/* those that a bound or a signal ended */
 };
 
 /* The kernel's own counters, over the time watched. */

@@ -16,8 +16,12 @@
 #include "time/wait.h"
 #include "watch/adopt.h"
 
-static struct st_thread *find_sibling(const struct st_watch *watch, struct task_struct *task)
+#define MOST_TRIES 4
+
+static struct st_thread *find_sibling(const struct st_watch *watch, struct task_struct *task,
+				      enum st_ctx ctx)
 {
+	unsigned int looked = 0;
 	struct task_struct *sibling;
 	struct st_thread *thread;
 
@@ -28,7 +32,7 @@ static struct st_thread *find_sibling(const struct st_watch *watch, struct task_
 	}
 	st_for_each_sibling(task, sibling) {
 		thread = st_thread_find(watch, sibling);
-		if (thread)
+		if (thread || (ctx < ST_CTX_RCU && ++looked == ST_PROBE_THREADS_MAX))
 			return thread;
 	}
 	return NULL;
@@ -124,7 +128,17 @@ static void enrol(struct st_thread *thread, bool new_group)
 	}
 }
 
-/* Returns 0, -EEXIST if the task is in the watch or is dying, or -EAGAIN. */
+static unsigned int count_watches(const struct st_task *t)
+{
+	const struct st_thread *thread;
+	unsigned int count = 0;
+
+	st_task_for_each_thread(thread, t)
+		count++;
+	return count;
+}
+
+/* Returns 0, -EEXIST if the task is in the watch or is dying, -EBUSY or -EAGAIN. */
 static int link_thread(struct st_task *t, struct st_thread *thread, bool new_group,
 		       enum st_origin origin)
 {
@@ -137,6 +151,8 @@ static int link_thread(struct st_task *t, struct st_thread *thread, bool new_gro
 		return -EEXIST;
 	if (t->gone)
 		return -EAGAIN;
+	if (count_watches(t) == ST_TASK_WATCHES_MAX)
+		return -EBUSY;
 	if (new_group)
 		atomic_set(&group->members, 1);
 	else if (!atomic_inc_not_zero(&group->members))
@@ -158,7 +174,7 @@ static int link_thread(struct st_task *t, struct st_thread *thread, bool new_gro
 static int join(struct st_thread *thread, struct task_struct *task, enum st_origin origin,
 		enum st_ctx ctx)
 {
-	const struct st_thread *sibling = find_sibling(thread->watch, task);
+	const struct st_thread *sibling = find_sibling(thread->watch, task, ctx);
 	struct st_group *group = sibling ? sibling->group :
 				 create_group(thread->watch, task, origin, ctx);
 	unsigned long flags;
@@ -187,6 +203,7 @@ struct st_thread *st_adopt(struct st_watch *watch, struct task_struct *task,
 			   enum st_origin origin, enum st_ctx ctx)
 {
 	struct st_thread *thread;
+	unsigned int tries = 0;
 	int err;
 
 	if (st_watch_stopped(watch) || !task_pid_nr_ns(task, watch->ns))
@@ -197,7 +214,7 @@ struct st_thread *st_adopt(struct st_watch *watch, struct task_struct *task,
 	rcu_read_lock();
 	do
 		err = join(thread, task, origin, ctx);
-	while (err == -EAGAIN);
+	while (err == -EAGAIN && ++tries < MOST_TRIES);
 	rcu_read_unlock();
 	if (!err)
 		return thread;

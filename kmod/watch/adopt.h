@@ -4,6 +4,9 @@
 
 #include "watch/thread.h"
 
+/* The most threads of one process that a probe goes through. */
+#define ST_PROBE_THREADS_MAX 64
+
 enum st_origin {
 	ST_ORIGIN_BORN,		/* it has not run yet */
 	ST_ORIGIN_FOUND,	/* it is older than the watch */
@@ -13,7 +16,8 @@ enum st_origin {
 
 /*
  * Under RCU: puts a task in a watch. Returns its new thread; NULL if it is in the
- * watch already, is dying or has no pid there; ERR_PTR(-ENOMEM) without memory.
+ * watch already, is dying or has no pid there; ERR_PTR(-EBUSY) if it is in too many
+ * watches; or another error, for lack of room.
  */
 struct st_thread *st_adopt(struct st_watch *watch, struct task_struct *task,
 			   enum st_origin origin, enum st_ctx ctx);

@@ -104,6 +104,8 @@ static int configure(struct st_watch *watch, const struct st_config *config)
 	watch->ns = get_pid_ns(task_active_pid_ns(current));
 	watch->opener = get_pid(task_tgid(current));
 	watch->events = config->events;
+	watch->holds.max_ns = config->max_hold_ns;
+	watch->holds.until_ns = config->hold_until_ns;
 
 	watch->muted_count = config->muted_count;
 	if (copy_from_user(watch->muted, u64_to_user_ptr(config->muted),

@@ -3,76 +3,57 @@
  * Getting from a probe to a context that can sleep. There are two ways:
  *
  * Task work runs in the traced task itself, so it can hold the task up and is
- * never too late. Debian exports task_work_add() and mainline does not; this is
- * the only file that uses it.
+ * never too late.
  *
  * A worker can name the file that a task is still blocked on. It races with the
  * task, and counts a loss when it comes second.
  *
  * Context:  requests come from any probe, under a run queue's lock too.
- * Teardown: with the probes gone, wait for all task work, and then for its last
- *           instructions to leave the module.
+ * Teardown: task work cannot be cancelled. A task's record is kept until its work has
+ *           run and has left the module's code: see task.c.
  */
-#include <linux/delay.h>
 #include <linux/module.h>
-#include <linux/task_work.h>
-#include <linux/tracepoint.h>
-#include <linux/workqueue.h>
 
 #include "base/pool.h"
-#include "compat.h"
+#include "base/work.h"
 #include "io/name.h"
 #include "stream/stream.h"
 #include "watch/defer.h"
 
-enum { QUEUED, PINNED, WITH_WORKER };	/* bits of st_task.deferred */
-
-static DEFINE_PER_CPU(long, outstanding);
 static LLIST_HEAD(worker_tasks);
 
-#ifdef ST_HAVE_TASK_WORK
-static void run_in_task(struct callback_head *work)
+static void run_in_task(struct st_task_work *work)
 {
 	struct st_task *t = container_of(work, struct st_task, task_work);
-	bool pinned = test_and_clear_bit(PINNED, &t->deferred);
+	bool pinned;
 
-	t->in_tracer = true;
-	clear_bit(QUEUED, &t->deferred);
-	st_names_resolve(t);
+	WRITE_ONCE(t->in_tracer, true);
+	st_task_work_rearm(work);
+	/* After in_tracer, so that one of the two always shows the task to be here. */
+	clear_bit_unlock(ST_TASK_QUEUED, &t->deferred);
+	pinned = test_and_clear_bit(ST_TASK_PINNED, &t->deferred);
+	st_names_resolve(t, true);
 	st_stream_run(t);
 	st_pool_refill();
-	t->in_tracer = false;
-
-	st_task_put(t);
 	if (pinned)
 		module_put(THIS_MODULE);
-	this_cpu_dec(outstanding);
+	st_task_leave_module(t);
 }
 
 bool st_defer(struct st_task *t, enum st_defer_kind kind)
 {
-	if (t->task->flags & PF_KTHREAD)
-		return false;
-	if (!test_and_set_bit(QUEUED, &t->deferred)) {
-		init_task_work(&t->task_work, run_in_task);
-		if (task_work_add(t->task, &t->task_work, ST_TWA_RESUME)) {
-			clear_bit(QUEUED, &t->deferred);
+	if (!test_and_set_bit(ST_TASK_QUEUED, &t->deferred)) {
+		t->task_work.run = run_in_task;
+		if (!st_task_work_add(t->task, &t->task_work, kind == ST_DEFER_RECORDS)) {
+			clear_bit(ST_TASK_QUEUED, &t->deferred);
 			return false;
 		}
-		refcount_inc(&t->refs);
-		this_cpu_inc(outstanding);
 	}
-	if (kind == ST_DEFER_PINNED && !test_bit(PINNED, &t->deferred) &&
-	    try_module_get(THIS_MODULE))
-		set_bit(PINNED, &t->deferred);
+	if (kind != ST_DEFER_BRIEF && !test_bit(ST_TASK_PINNED, &t->deferred) &&
+	    try_module_get(THIS_MODULE) && test_and_set_bit(ST_TASK_PINNED, &t->deferred))
+		module_put(THIS_MODULE);
 	return true;
 }
-#else
-bool st_defer(struct st_task *t, enum st_defer_kind kind)
-{
-	return false;
-}
-#endif
 
 static void run_in_worker(struct work_struct *work)
 {
@@ -80,53 +61,25 @@ static void run_in_worker(struct work_struct *work)
 
 	llist_for_each_entry_safe(t, next, llist_del_all(&worker_tasks), worker) {
 		/* Ordered: "next" is read before the node can be posted again. */
-		test_and_clear_bit(WITH_WORKER, &t->deferred);
-		st_names_resolve(t);
+		test_and_clear_bit(ST_TASK_WITH_WORKER, &t->deferred);
+		st_names_resolve(t, false);
 		st_task_put(t);
 		cond_resched();
 	}
 }
 
-static DECLARE_WORK(worker, run_in_worker);
-
-static void wake_worker(struct irq_work *work)
-{
-	queue_work(system_highpri_wq, &worker);
-}
-
-static struct irq_work worker_kick = IRQ_WORK_INIT_HARD(wake_worker);
+static ST_DEFINE_KICK(worker, run_in_worker);
 
 void st_defer_to_worker(struct st_task *t)
 {
-	if (test_and_set_bit(WITH_WORKER, &t->deferred))
+	if (test_and_set_bit(ST_TASK_WITH_WORKER, &t->deferred))
 		return;
 	refcount_inc(&t->refs);
 	if (llist_add(&t->worker, &worker_tasks))
-		irq_work_queue(&worker_kick);
+		st_kick(&worker);
 }
 
 void st_defer_flush(void)
 {
-	irq_work_sync(&worker_kick);
-	flush_work(&worker);
-}
-
-static bool task_work_left(void)
-{
-	unsigned int cpu;
-	long sum = 0;
-
-	for_each_possible_cpu(cpu)
-		sum += READ_ONCE(per_cpu(outstanding, cpu));
-	return sum;
-}
-
-void st_defer_exit(void)
-{
-	tracepoint_synchronize_unregister();
-	while (task_work_left())
-		msleep(20);
-	if (ST_CAN_DEFER)
-		synchronize_rcu_tasks();
-	st_defer_flush();
+	st_kick_flush(&worker);
 }

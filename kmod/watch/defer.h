@@ -7,14 +7,9 @@
 /* Task work cannot be cancelled, so unloading must either wait for it or be refused. */
 enum st_defer_kind {
 	ST_DEFER_BRIEF,		/* the task is on its way to user mode: unloading waits */
-	ST_DEFER_PINNED,	/* it may block first: the module is busy meanwhile */
+	ST_DEFER_NAMES,		/* it may block first: the module is busy meanwhile */
+	ST_DEFER_RECORDS,	/* likewise, and nothing else can do the work */
 };
-
-#ifdef ST_HAVE_TASK_WORK
-#define ST_CAN_DEFER true
-#else
-#define ST_CAN_DEFER false
-#endif
 
 /*
  * Has the task name its files, write its held-up records and refill the pool,
@@ -26,7 +21,5 @@ bool st_defer(struct st_task *t, enum st_defer_kind kind);
 /* Has a worker name the task's files. */
 void st_defer_to_worker(struct st_task *t);
 void st_defer_flush(void);
-
-void st_defer_exit(void);
 
 #endif /* ST_DEFER_H */

@@ -23,6 +23,7 @@
 #include "watch/adopt.h"
 #include "watch/defer.h"
 #include "watch/lifecycle.h"
+#include "watch/reap.h"
 #include "watch/scope.h"
 
 static void adopt(struct st_watch *watch, struct task_struct *task, enum st_origin origin,
@@ -31,7 +32,7 @@ static void adopt(struct st_watch *watch, struct task_struct *task, enum st_orig
 	struct st_thread *thread = st_adopt(watch, task, origin, ctx);
 
 	if (IS_ERR(thread))
-		st_scope_missed(watch);
+		st_scope_missed(watch, PTR_ERR(thread));
 	else if (thread && thread->events & ST_EVENTS_PROCESS)
 		st_post_begin(thread, origin == ST_ORIGIN_MOVED, ctx);
 }
@@ -87,7 +88,7 @@ static struct st_process *next_process(struct st_thread *thread, u64 now)
 	}
 	new = st_alloc(sizeof(*new), ST_CTX_PROBE);
 	if (!new) {
-		st_watch_lose(watch, ST_LOSS_MEMORY, 1);
+		st_watch_lose_memory(watch);
 		return NULL;
 	}
 	new->older = old;
@@ -243,47 +244,54 @@ void st_on_rename(void *unused, struct task_struct *task, const char *comm)
 	}
 }
 
-static void leave(struct st_watch *watch, struct task_struct *task)
+/* Returns whether the task joined or left the watch. */
+static bool move(struct st_watch *watch, struct task_struct *task)
 {
 	struct st_thread *thread = st_thread_find(watch, task);
-	struct st_task *t = thread ? READ_ONCE(thread->task) : NULL;
-	unsigned long flags;
 
-	if (!t)
-		return;
-	raw_spin_lock_irqsave(&t->links, flags);
-	if (thread->task)
-		st_thread_end(thread, st_now());
-	raw_spin_unlock_irqrestore(&t->links, flags);
+	if (task_under_cgroup_hierarchy(task, watch->cgroup) == !!thread)
+		return false;
+	if (thread)
+		st_thread_leave(thread);
+	else
+		adopt(watch, task, ST_ORIGIN_MOVED, ST_CTX_PROBE);
+	return true;
 }
 
-static void move(struct st_watch *watch, struct task_struct *task)
+/* Interrupts are off, so all but the first threads of a large process are left to the reaper. */
+static void move_process(struct st_watch *watch, struct task_struct *task)
 {
-	if (!task_under_cgroup_hierarchy(task, watch->cgroup)) {
-		leave(watch, task);
-	} else if (!st_thread_find(watch, task)) {
-		adopt(watch, task, ST_ORIGIN_MOVED, ST_CTX_PROBE);
-		if (task != current)
-			st_tasks_want_refresh();
+	struct task_struct *sibling;
+	unsigned int count = 0;
+	bool moved = false;
+
+	st_for_each_sibling(task, sibling) {
+		if (count++ < ST_PROBE_THREADS_MAX) {
+			moved |= move(watch, sibling);
+			continue;
+		}
+		if (moved) {
+			st_watch_lose(watch, ST_LOSS_LATE,
+				      max(get_nr_threads(task) - ST_PROBE_THREADS_MAX, 1));
+			WRITE_ONCE(watch->missed, true);
+			st_reap_soon();
+		}
+		return;
 	}
 }
 
 void st_on_cgroup_attach(void *unused, struct cgroup *to, const char *path,
 			 struct task_struct *task, bool whole_process)
 {
-	struct task_struct *sibling;
 	struct st_watch *watch;
 
 	st_probe_guard();
 	rcu_read_lock();
 	list_for_each_entry_rcu(watch, &st_watches, link) {
-		if (!watch->cgroup)
-			continue;
-		if (!whole_process)
+		if (watch->cgroup && whole_process)
+			move_process(watch, task);
+		else if (watch->cgroup)
 			move(watch, task);
-		else
-			st_for_each_sibling(task, sibling)
-				move(watch, sibling);
 	}
 	rcu_read_unlock();
 }

@@ -3,7 +3,7 @@
  * The machine-wide watch, which the parameter "watch" opens. Writing another
  * value to the parameter starts the tables afresh.
  *
- * Locking:  machine_lock, taken before st_watches_lock.
+ * Locking:  machine_lock, taken before st_watches_lock. Readers need only pointer_lock.
  */
 #include <linux/moduleparam.h>
 #include <linux/sysfs.h>
@@ -17,6 +17,7 @@ enum mode { MODE_NONE, MODE_TIME, MODE_ALL };
 static const char *const mode_names[] = { "none", "time", "all" };
 
 static DEFINE_MUTEX(machine_lock);
+static DEFINE_SPINLOCK(pointer_lock);
 static struct st_watch *machine;
 static enum mode mode = MODE_ALL;
 static bool running;	/* parameters are set before init, and can be after exit */
@@ -25,9 +26,9 @@ struct st_watch *st_machine_get(void)
 {
 	struct st_watch *watch;
 
-	mutex_lock(&machine_lock);
+	spin_lock(&pointer_lock);
 	watch = machine ? st_watch_get(machine) : NULL;
-	mutex_unlock(&machine_lock);
+	spin_unlock(&pointer_lock);
 	return watch;
 }
 
@@ -51,10 +52,12 @@ static int replace(enum mode wanted)
 			return err;
 		}
 	}
-	if (machine)
-		st_watch_stop(machine);
-	st_watch_put(machine);
-	machine = watch;
+	spin_lock(&pointer_lock);
+	swap(machine, watch);
+	spin_unlock(&pointer_lock);
+	if (watch)
+		st_watch_stop(watch);
+	st_watch_put(watch);
 	return 0;
 }
 

@@ -10,16 +10,20 @@
  *           unlinked. A thread that it had to unlink from a live task, and a row
  *           that it unhashed, are looked at again in a later pass.
  */
+#include <linux/delay.h>
 #include <linux/sched/task.h>
-#include <linux/workqueue.h>
+#include <linux/tracepoint.h>
 
 #include "base/clock.h"
 #include "base/limits.h"
+#include "base/work.h"
 #include "compat.h"
 #include "io/note.h"
 #include "io/row.h"
 #include "read/cursor.h"
 #include "read/series.h"
+#include "stream/ring.h"
+#include "watch/defer.h"
 #include "watch/reap.h"
 #include "watch/scope.h"
 #include "watch/thread.h"
@@ -27,6 +31,7 @@
 #define SWEEP_SLACK	32768			/* rows */
 #define NOTE_AGE	(600 * NSEC_PER_SEC)
 #define NOTE_PASSES	64
+#define RETRY_MS	20
 
 struct pass {
 	u64 now;
@@ -125,9 +130,9 @@ static void take_ended(struct st_watch *watch, struct pass *pass)
 	}
 }
 
-static bool crowded(struct percpu_counter *gauge, unsigned int limit)
+static bool crowded(struct st_gauge *gauge, unsigned int limit)
 {
-	return percpu_counter_read(gauge) >= limit - limit / 4;
+	return st_gauge_read(gauge) >= limit - limit / 4;
 }
 
 static void retire_old(struct st_watch *watch, struct pass *pass)
@@ -181,7 +186,7 @@ static void sweep_rows(struct st_watch *watch, struct st_group *group, struct st
 static void sweep(struct st_watch *watch, struct pass *pass)
 {
 	bool full = crowded(&watch->rows, READ_ONCE(st_limits.files));
-	s64 rows = percpu_counter_read(&watch->rows);
+	s64 rows = st_gauge_read(&watch->rows);
 	u64 idle_since = full ? pass->now : pass->old;
 	struct task_struct *task;
 	struct st_thread *thread;
@@ -199,12 +204,13 @@ static void sweep(struct st_watch *watch, struct pass *pass)
 		if (task)
 			put_task_struct(task);
 	}
-	watch->rows_after_sweep = percpu_counter_read(&watch->rows);
+	watch->rows_after_sweep = st_gauge_read(&watch->rows);
 }
 
 static void reap_watch(struct st_watch *watch, struct pass *pass, bool age_notes)
 {
 	st_scope_refill(watch);
+	st_rings_retry_growth(watch);
 	if (!mutex_trylock(&watch->lock))
 		return;
 	take_ended(watch, pass);
@@ -239,6 +245,20 @@ static void free_unlinked(struct pass *pass)
 
 static void reap(struct work_struct *work);
 static DECLARE_DELAYED_WORK(reaper, reap);
+static void release_tasks(struct work_struct *work);
+static DECLARE_DELAYED_WORK(releaser, release_tasks);
+
+/* In a worker. With "always_wait", a grace period has passed when it returns. */
+void st_reap_tasks(bool always_wait)
+{
+	if (st_tasks_release(always_wait))
+		queue_delayed_work(st_workqueue, &releaser, msecs_to_jiffies(RETRY_MS));
+}
+
+static void release_tasks(struct work_struct *work)
+{
+	st_reap_tasks(false);
+}
 
 static void reap(struct work_struct *work)
 {
@@ -252,7 +272,6 @@ static void reap(struct work_struct *work)
 	};
 
 	st_clock_check();
-	st_tasks_release(false);
 
 	mutex_lock(&st_watches_lock);
 	pass.now = st_now();
@@ -264,29 +283,39 @@ static void reap(struct work_struct *work)
 		st_reap_start();
 	mutex_unlock(&st_watches_lock);
 	free_unlinked(&pass);
+	st_reap_tasks(false);
 }
 
 void st_reap_start(void)
 {
-	queue_delayed_work(system_dfl_wq, &reaper, HZ);
+	queue_delayed_work(st_workqueue, &reaper, HZ);
 }
 
-static void wake_reaper(struct irq_work *work)
+static void wake_reaper(struct work_struct *work)
 {
-	mod_delayed_work(system_dfl_wq, &reaper, 0);
+	mod_delayed_work(st_workqueue, &reaper, 0);
 }
 
-static DEFINE_IRQ_WORK(reaper_kick, wake_reaper);
+static ST_DEFINE_KICK(reaper_kick, wake_reaper);
 
 /* In any context. */
 void st_reap_soon(void)
 {
-	irq_work_queue(&reaper_kick);
+	st_kick(&reaper_kick);
 }
 
+/* No watch is left running, but some may still be on their way to being stopped and freed. */
 void st_reap_exit(void)
 {
-	irq_work_sync(&reaper_kick);
+	flush_workqueue(st_workqueue);
+	st_wait_for_probes();
+	st_kick_flush(&reaper_kick);
 	cancel_delayed_work_sync(&reaper);
-	st_tasks_release(true);
+	mod_delayed_work(st_workqueue, &releaser, 0);
+	flush_delayed_work(&releaser);
+	while (st_tasks_linger())
+		msleep(RETRY_MS);
+	cancel_delayed_work_sync(&releaser);
+	st_defer_flush();
+	drain_workqueue(st_workqueue);
 }

@@ -10,6 +10,7 @@
 #include <linux/slab.h>
 
 #include "base/pool.h"
+#include "stream/process.h"
 #include "watch/adopt.h"
 #include "watch/defer.h"
 #include "watch/scope.h"
@@ -74,7 +75,7 @@ static void search(const struct st_watch *watch, struct found *found)
 	rcu_read_unlock();
 }
 
-/* Returns 1 if the task was adopted, 0 if it is not to be, or -ENOMEM. */
+/* Returns 1 if the task was adopted, 0 if it is not to be, or as st_adopt() fails. */
 static int adopt(struct st_watch *watch, struct task_struct *task, enum st_origin origin)
 {
 	struct st_thread *thread = NULL;
@@ -83,12 +84,15 @@ static int adopt(struct st_watch *watch, struct task_struct *task, enum st_origi
 	rcu_read_lock();
 	if (pid_alive(task))
 		thread = st_adopt(watch, task, origin, ST_CTX_RCU);
+	if (!IS_ERR_OR_NULL(thread) && origin == ST_ORIGIN_MOVED &&
+	    thread->events & ST_EVENTS_PROCESS)
+		st_post_begin(thread, true, ST_CTX_RCU);
 	rcu_read_unlock();
 	return IS_ERR(thread) ? PTR_ERR(thread) : !!thread;
 }
 
 /* Returns how many tasks could not be adopted, or -ENOMEM. */
-static long walk(struct st_watch *watch)
+static long walk(struct st_watch *watch, enum st_origin origin)
 {
 	struct found found = {};
 	unsigned int walks;
@@ -110,7 +114,7 @@ static long walk(struct st_watch *watch)
 		any = false;
 		failed = 0;
 		for (i = 0; i < min(found.count, found.room); i++) {
-			got = adopt(watch, found.tasks[i], ST_ORIGIN_FOUND);
+			got = adopt(watch, found.tasks[i], origin);
 			any |= got > 0;
 			failed += got < 0;
 			put_task_struct(found.tasks[i]);
@@ -118,7 +122,6 @@ static long walk(struct st_watch *watch)
 		}
 	}
 	kvfree(found.tasks);
-	st_tasks_refresh();
 	st_defer_flush();
 	if (failed || any)
 		WRITE_ONCE(watch->missed, true);
@@ -157,23 +160,44 @@ int st_scope_fill(struct st_watch *watch, const pid_t *pids, unsigned int pid_co
 		if (err)
 			return err;
 	}
-	failed = watch->scope == ST_SCOPE_COMMAND ? 0 : walk(watch);
+	failed = watch->scope == ST_SCOPE_COMMAND ? 0 : walk(watch, ST_ORIGIN_FOUND);
 	if (failed < 0)
 		return failed;
 	st_watch_lose(watch, ST_LOSS_UNTRACKED, failed);
-	st_tasks_refresh();
 	return 0;
 }
 
 /* In any context: a task could not be adopted. It will be looked for later. */
-void st_scope_missed(struct st_watch *watch)
+void st_scope_missed(struct st_watch *watch, int err)
 {
-	st_watch_lose(watch, ST_LOSS_UNTRACKED, 1);
+	st_watch_lose(watch, err == -ENOMEM ? ST_LOSS_UNTRACKED : ST_LOSS_NO_ROOM, 1);
 	WRITE_ONCE(watch->missed, true);
 }
 
+static void end_departed(struct st_watch *watch)
+{
+	struct task_struct *process, *task;
+	struct st_thread *thread;
+
+	rcu_read_lock();
+	for_each_process(process) {
+		st_for_each_sibling(process, task) {
+			thread = st_thread_find(watch, task);
+			if (thread && !(task->flags & PF_EXITING) &&
+			    !task_under_cgroup_hierarchy(task, watch->cgroup))
+				st_thread_leave(thread);
+		}
+	}
+	rcu_read_unlock();
+}
+
+/* Does what the probes could not. */
 void st_scope_refill(struct st_watch *watch)
 {
-	if (xchg(&watch->missed, false) && walk(watch) < 0)
+	if (!xchg(&watch->missed, false))
+		return;
+	if (watch->cgroup)
+		end_departed(watch);
+	if (walk(watch, watch->cgroup ? ST_ORIGIN_MOVED : ST_ORIGIN_FOUND) < 0)
 		WRITE_ONCE(watch->missed, true);
 }

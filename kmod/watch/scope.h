@@ -5,7 +5,7 @@
 #include "watch/watch.h"
 
 int st_scope_fill(struct st_watch *watch, const pid_t *pids, unsigned int pid_count);
-void st_scope_missed(struct st_watch *watch);
+void st_scope_missed(struct st_watch *watch, int err);
 void st_scope_refill(struct st_watch *watch);
 
 #endif /* ST_SCOPE_H */

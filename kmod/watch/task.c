@@ -4,12 +4,13 @@
  *
  * Context:  lookups in any, under RCU.
  * Locking:  a task's "links" lock, then a hash lock.
- * Teardown: an unhashed task waits on a per-CPU list. The per-CPU pointers
- *           outlive grace periods, so if it still lives, every CPU is first made
- *           to look its task up again. It is put a grace period after that.
+ * Teardown: an unhashed task waits on a per-CPU list for a grace period, and then for
+ *           as long as it may still run the module's code. Meanwhile the module is
+ *           busy, so that unloading is refused instead of waiting for a task that gets
+ *           no CPU. synchronize_rcu_tasks() would wait for every such task there is.
  */
+#include <linux/module.h>
 #include <linux/sched/task.h>
-#include <linux/smp.h>
 
 #include "base/pool.h"
 #include "io/name.h"
@@ -24,10 +25,27 @@ struct backlog {
 };
 
 struct st_hash st_tasks __read_mostly;
-DEFINE_PER_CPU(struct st_task *, st_running);
+DEFINE_PER_CPU(struct st_running, st_running);
+atomic_t st_tasks_generation __read_mostly;
 static DEFINE_PER_CPU(struct backlog, backlogs);
+
+/* Guards the two below. */
 static DEFINE_MUTEX(release_lock);
-static bool refresh_wanted;
+static LLIST_HEAD(lingering);
+static bool module_pinned;
+
+/* With interrupts off this may be in the middle of a switch, and must keep nothing. */
+struct st_task *st_current_look_up(void)
+{
+	return irqs_disabled() ? st_task_find(current) : st_running_look_up(current);
+}
+
+/* After a task that may be running was hashed or unhashed. */
+static void next_generation(void)
+{
+	/* Fully ordered: pairs with st_running_look_up(). */
+	atomic_inc_return(&st_tasks_generation);
+}
 
 struct st_task *st_task_create(struct task_struct *task, enum st_ctx ctx)
 {
@@ -42,27 +60,29 @@ struct st_task *st_task_create(struct task_struct *task, enum st_ctx ctx)
 	return t;
 }
 
-/* Under RCU. If another CPU was first, frees this record and returns that one's. */
+/*
+ * Under RCU. If another CPU was first, frees this record and returns that one's; and
+ * NULL if the table has no room.
+ */
 struct st_task *st_task_insert(struct st_task *t, enum st_ctx ctx)
 {
 	u32 bucket = st_task_bucket(t->task);
 	raw_spinlock_t *lock = st_hash_lock(&st_tasks, bucket);
-	struct st_task *first;
+	struct st_task *found;
 	unsigned long flags;
 
 	raw_spin_lock_irqsave(lock, flags);
-	first = st_task_find(t->task);
-	if (!first) {
+	found = st_task_find(t->task);
+	if (!found && st_hash_add_locked(&st_tasks, bucket, &t->hash)) {
+		found = t;
 		get_task_struct(t->task);
-		hlist_add_head_rcu(&t->hash, &st_tasks.buckets[bucket]);
-		if (t->task == current)
-			__this_cpu_write(st_running, t);
+		if (READ_ONCE(t->task->__state) != TASK_NEW)
+			next_generation();
 	}
 	raw_spin_unlock_irqrestore(lock, flags);
-	if (!first)
-		return t;
-	st_free(t, sizeof(*t), ctx);
-	return first;
+	if (found != t)
+		st_free(t, sizeof(*t), ctx);
+	return found;
 }
 
 void st_task_unhash(struct st_task *t)
@@ -75,69 +95,94 @@ void st_task_unhash(struct st_task *t)
 	t->gone = true;
 	st_hash_del(&st_tasks, st_task_bucket(t->task), &t->hash);
 	if (READ_ONCE(t->task->__state) != TASK_DEAD || t->task != current)
-		WRITE_ONCE(refresh_wanted, true);
+		next_generation();
 	llist_add(&t->released, &backlog->tasks);
 	if (++backlog->count % RELEASE_BATCH == 0)
 		st_reap_soon();
 }
 
-/* May sleep. */
+/* In a worker. */
 void st_task_put(struct st_task *t)
 {
 	if (!refcount_dec_and_test(&t->refs))
 		return;
-	st_names_resolve(t);
+	st_names_resolve(t, true);
+	st_task_work_destroy(&t->task_work);
 	put_task_struct(t->task);
 	mutex_destroy(&t->naming);
 	st_free(t, sizeof(*t), ST_CTX_SLEEP);
 }
 
-static void refresh_this_cpu(void *unused)
+/* The last thing that task work does. It must not touch "t" afterwards. */
+void st_task_leave_module(struct st_task *t)
 {
-	__this_cpu_write(st_running, st_task_find(current));
+	t->left.set = true;
+	t->left.nvcsw = current->nvcsw;
+	t->left.utime = current->utime;
+	t->left.runtime = current->se.sum_exec_runtime;
+	/* Pairs with in_module(). */
+	smp_store_release(&t->in_tracer, false);
 }
 
-/* After running tasks were hashed or unhashed. */
-void st_tasks_refresh(void)
+/*
+ * Task work can be preempted in its last instructions. It is past them once the task has
+ * slept or has been in user mode; or, on a CPU without a tick, has run for a second.
+ */
+static bool in_module(const struct st_task *t)
 {
-	on_each_cpu(refresh_this_cpu, NULL, true);
+	const struct task_struct *task = t->task;
+
+	/* In the reverse of the order in which the task changes them. */
+	if (smp_load_acquire(&t->deferred) & BIT(ST_TASK_QUEUED) || smp_load_acquire(&t->in_tracer))
+		return true;
+	return t->left.set && READ_ONCE(task->on_rq) && READ_ONCE(task->nvcsw) == t->left.nvcsw &&
+	       READ_ONCE(task->utime) == t->left.utime &&
+	       READ_ONCE(task->se.sum_exec_runtime) - t->left.runtime < NSEC_PER_SEC;
 }
 
-void st_tasks_want_refresh(void)
+/*
+ * In a worker: puts the tasks that have been unhashed. That takes a grace period, if
+ * there are any or with "always_wait". Returns whether some must be tried again.
+ */
+bool st_tasks_release(bool always_wait)
 {
-	WRITE_ONCE(refresh_wanted, true);
-	st_reap_soon();
-}
-
-/* Puts the tasks that have been unhashed. */
-void st_tasks_release(bool hurry)
-{
-	struct llist_node *taken;
 	struct st_task *t, *next;
 	unsigned int cpu;
-	LLIST_HEAD(all);
+	bool more;
 
 	mutex_lock(&release_lock);
 	for_each_possible_cpu(cpu) {
-		taken = llist_del_all(&per_cpu_ptr(&backlogs, cpu)->tasks);
-		llist_for_each_entry_safe(t, next, taken, released)
-			__llist_add(&t->released, &all);
+		llist_for_each_entry_safe(t, next, llist_del_all(&per_cpu(backlogs, cpu).tasks), released) {
+			__llist_add(&t->released, &lingering);
+			always_wait = true;
+		}
 	}
-	if (xchg(&refresh_wanted, false))
-		st_tasks_refresh();
-	if (!llist_empty(&all)) {
-		if (hurry)
-			synchronize_rcu_expedited();
+	if (always_wait)
+		synchronize_rcu();
+	llist_for_each_entry_safe(t, next, __llist_del_all(&lingering), released) {
+		if (in_module(t))
+			__llist_add(&t->released, &lingering);
 		else
-			synchronize_rcu();
-	}
-	mutex_unlock(&release_lock);
-
-	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the macro's own test for the end */
-	llist_for_each_entry_safe(t, next, all.first, released) {
-		st_task_put(t);
+			st_task_put(t);
 		cond_resched();
 	}
+
+	more = !llist_empty(&lingering);
+	if (module_pinned && !more)
+		module_put(THIS_MODULE);
+	module_pinned = more && (module_pinned || try_module_get(THIS_MODULE));
+	mutex_unlock(&release_lock);
+	return more;
+}
+
+bool st_tasks_linger(void)
+{
+	bool any;
+
+	mutex_lock(&release_lock);
+	any = !llist_empty(&lingering);
+	mutex_unlock(&release_lock);
+	return any;
 }
 
 int st_tasks_init(void)

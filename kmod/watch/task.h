@@ -9,8 +9,12 @@
 
 #include "base/context.h"
 #include "base/hash.h"
+#include "base/task_work.h"
 
-#define ST_TASK_HASH_BITS 15
+#define ST_TASK_HASH_BITS	15
+#define ST_TASK_WATCHES_MAX	64
+
+enum st_task_bit { ST_TASK_QUEUED, ST_TASK_PINNED, ST_TASK_WITH_WORKER };
 
 struct st_thread;
 
@@ -49,8 +53,14 @@ struct st_task {
 	struct llist_node released;
 
 	/* For defer.c and name.c. */
-	unsigned long deferred;
-	struct callback_head task_work;
+	unsigned long deferred;		/* enum st_task_bit */
+	struct st_task_work task_work;
+	struct {			/* the task's counters when its task work last ended */
+		bool set;
+		unsigned long nvcsw;
+		u64 utime;
+		u64 runtime;
+	} left;
 	struct llist_node worker;
 	struct llist_head unnamed;
 	struct mutex naming;
@@ -61,7 +71,15 @@ struct st_task {
 	list_for_each_entry_rcu(sibling, &(of)->signal->thread_head, thread_node)
 
 extern struct st_hash st_tasks;
-DECLARE_PER_CPU(struct st_task *, st_running);
+
+/* What a CPU found when it last looked its task up. It holds until the generation changes. */
+struct st_running {
+	struct st_task *task;
+	int generation;
+};
+
+DECLARE_PER_CPU(struct st_running, st_running);
+extern atomic_t st_tasks_generation;
 
 static __always_inline u32 st_task_bucket(const struct task_struct *task)
 {
@@ -79,26 +97,45 @@ static __always_inline struct st_task *st_task_find(const struct task_struct *ta
 	return NULL;
 }
 
+/* For the task that this CPU runs, or is about to. */
+static __always_inline struct st_task *st_running_look_up(const struct task_struct *task)
+{
+	/* Before the search. Pairs with the increments in task.c. */
+	int generation = atomic_read_acquire(&st_tasks_generation);
+	struct st_task *t = st_task_find(task);
+
+	__this_cpu_write(st_running.task, t);
+	barrier();
+	__this_cpu_write(st_running.generation, generation);
+	return t;
+}
+
+struct st_task *st_current_look_up(void);
+
 /* The task on this CPU, if it is watched. Preemption must be off. */
 static __always_inline struct st_task *st_current(void)
 {
-	return __this_cpu_read(st_running);
+	if (unlikely(__this_cpu_read(st_running.generation) != atomic_read(&st_tasks_generation)))
+		return st_current_look_up();
+	return __this_cpu_read(st_running.task);
 }
 
-/* The same, but NULL in an interrupt, whose deeds are not that task's. */
+/* The same, but NULL where what happens is not that task's doing: in an interrupt or our work. */
 static __always_inline struct st_task *st_actor(void)
 {
-	return in_task() ? st_current() : NULL;
+	struct st_task *t = in_task() ? st_current() : NULL;
+
+	return t && !t->in_tracer ? t : NULL;
 }
 
 struct st_task *st_task_create(struct task_struct *task, enum st_ctx ctx);
 struct st_task *st_task_insert(struct st_task *t, enum st_ctx ctx);
 void st_task_unhash(struct st_task *t);
 void st_task_put(struct st_task *t);
+void st_task_leave_module(struct st_task *t);
 
-void st_tasks_refresh(void);
-void st_tasks_want_refresh(void);
-void st_tasks_release(bool hurry);
+bool st_tasks_release(bool always_wait);
+bool st_tasks_linger(void);
 
 int st_tasks_init(void);
 void st_tasks_exit(void);

@@ -11,6 +11,7 @@
 #include <linux/sched/signal.h>
 #include <linux/task_io_accounting_ops.h>
 
+#include "base/clock.h"
 #include "base/pool.h"
 #include "io/calls.h"
 #include "io/row.h"
@@ -149,7 +150,21 @@ void st_thread_end(struct st_thread *thread, u64 now)
 	if (st_thread_to_retire(thread) || watch->cgroup)
 		st_inbox_post(&this_cpu_ptr(watch->cpu)->ended, &thread->ended);
 	if (st_watch_follows_pids(watch) && atomic_dec_and_test(&watch->alive))
-		irq_work_queue(&watch->wake_readers);
+		st_watch_wake_readers(watch);
+}
+
+/* Under RCU: the task has left the watch's cgroup. */
+void st_thread_leave(struct st_thread *thread)
+{
+	struct st_task *t = READ_ONCE(thread->task);
+	unsigned long flags;
+
+	if (!t)
+		return;
+	raw_spin_lock_irqsave(&t->links, flags);
+	if (thread->task)
+		st_thread_end(thread, st_now());
+	raw_spin_unlock_irqrestore(&t->links, flags);
 }
 
 void st_thread_unlink(struct st_thread *thread)

@@ -161,6 +161,7 @@ struct task_struct *st_group_get_task(struct st_group *group);
 
 void st_task_choose_caller(struct st_task *t);
 void st_thread_end(struct st_thread *thread, u64 now);
+void st_thread_leave(struct st_thread *thread);
 void st_thread_unlink(struct st_thread *thread);
 bool st_thread_detach(struct st_thread *thread);
 

@@ -5,7 +5,8 @@
  * Locking:  st_watches_lock, then a watch's mutex.
  * Teardown: stopping unlinks every thread from its task and waits for the probes
  *           that could still see one. From then on only holders of a reference
- *           touch the watch, and the last of them frees it.
+ *           touch the watch, and the last of them has it freed. A worker does both,
+ *           so that whoever waits for them can be killed.
  */
 #include <linux/cgroup.h>
 #include <linux/pid_namespace.h>
@@ -15,7 +16,8 @@
 #include "hooks.h"
 #include "io/note.h"
 #include "read/series.h"
-#include "stream/ring.h"
+#include "stream/hold.h"
+#include "stream/stream.h"
 #include "watch/defer.h"
 #include "watch/reap.h"
 #include "watch/scope.h"
@@ -34,9 +36,15 @@ u64 st_watch_lost(const struct st_watch *watch, enum st_loss cause)
 	return max(sum, 0L);
 }
 
-static void wake_readers(struct irq_work *work)
+static void wake_readers(struct work_struct *work)
 {
-	wake_up_all(&container_of(work, struct st_watch, wake_readers)->readers);
+	wake_up_all(&container_of(work, struct st_watch, wake_readers.work)->readers);
+}
+
+/* Spares the reader the worker's delay, where a hard interrupt may wake it. */
+static void wake_readers_at_once(struct irq_work *irq)
+{
+	wake_readers(&container_of(irq, struct st_kick, irq)->work);
 }
 
 struct st_watch *st_watch_create(enum st_scope scope, u32 collect, u32 flags)
@@ -53,15 +61,19 @@ struct st_watch *st_watch_create(enum st_scope scope, u32 collect, u32 flags)
 	refcount_set(&watch->refs, 1);
 	init_waitqueue_head(&watch->readers);
 	init_waitqueue_head(&watch->writers);
-	init_irq_work(&watch->wake_readers, wake_readers);
+	st_kick_init(&watch->wake_readers, wake_readers);
+	if (!IS_ENABLED(CONFIG_PREEMPT_RT))
+		watch->wake_readers.irq.func = wake_readers_at_once;
+	init_completion(&watch->closed);
+	st_holds_init(watch);
 	mutex_init(&watch->lock);
 	INIT_LIST_HEAD(&watch->groups);
 	INIT_LIST_HEAD(&watch->ended);
 	INIT_LIST_HEAD(&watch->cursors);
 
 	watch->cpu = alloc_percpu(struct st_watch_cpu);
-	if (!watch->cpu || percpu_counter_init(&watch->threads, 0, GFP_KERNEL) ||
-	    percpu_counter_init(&watch->rows, 0, GFP_KERNEL)) {
+	if (!watch->cpu || st_gauge_init(&watch->threads) || st_gauge_init(&watch->rows) ||
+	    st_gauge_init(&watch->note_bytes)) {
 		st_watch_put(watch);
 		return NULL;
 	}
@@ -99,35 +111,46 @@ static bool detach_threads(struct st_watch *watch)
 
 	st_watch_collect(watch);
 	list_for_each_entry(group, &watch->groups, link.list) {
-		st_group_for_each_thread(thread, group)
-			any |= st_thread_detach(thread);
+		st_group_for_each_thread(thread, group) {
+			if (!st_thread_detach(thread))
+				continue;
+			any = true;
+			st_stream_abandon(thread);
+		}
 		cond_resched();
 	}
 	return any;
 }
 
-static void stop(struct st_watch *watch)
+static void stop(struct work_struct *work)
 {
+	struct st_watch *watch = container_of(work, struct st_watch, teardown);
+
+	mutex_lock(&st_watches_lock);
 	WRITE_ONCE(watch->end, st_now());
 	list_del_rcu(&watch->link);
+	mutex_unlock(&st_watches_lock);
 
-	/* A fork that was under way can add a thread until the first wait is over. */
 	mutex_lock(&watch->lock);
 	detach_threads(watch);
+	st_holds_stop(watch);
+	st_watch_lose(watch, ST_LOSS_CALL_EVENTS, st_holds_drain(watch));
+	WRITE_ONCE(watch->sealed, true);
+	/* A fork that was under way can add a thread until the first grace period is over. */
 	do
-		synchronize_rcu_expedited();
+		st_reap_tasks(true);
 	while (detach_threads(watch));
 	st_notes_sweep(watch, U64_MAX);
-	if (watch->has_notes)
-		synchronize_rcu_expedited();
 	mutex_unlock(&watch->lock);
-
 	st_rings_close(watch);
-	wake_up_all(&watch->writers);
-	wake_up_all(&watch->readers);
 	st_defer_flush();
-	st_tasks_release(true);
+
+	mutex_lock(&st_watches_lock);
 	st_hooks_put(hook_groups(watch));
+	mutex_unlock(&st_watches_lock);
+	complete_all(&watch->closed);
+	wake_up_all(&watch->readers);
+	st_watch_put(watch);
 }
 
 /* After a failure the watch is of no more use than to be put. */
@@ -135,11 +158,13 @@ int st_watch_start(struct st_watch *watch, const pid_t *pids, unsigned int pid_c
 {
 	int err;
 
-	mutex_lock(&st_watches_lock);
+	if (mutex_lock_killable(&st_watches_lock))
+		return -EINTR;
 	err = st_hooks_get(hook_groups(watch));
-	if (err)
-		goto unlock;
-
+	if (err) {
+		mutex_unlock(&st_watches_lock);
+		return err;
+	}
 	watch->begin_realtime = ktime_get_real_ns();
 	watch->begin_monotonic = ktime_get_ns();
 	watch->clocks_taken = st_now();
@@ -148,22 +173,24 @@ int st_watch_start(struct st_watch *watch, const pid_t *pids, unsigned int pid_c
 	list_add_tail_rcu(&watch->link, &st_watches);
 
 	err = st_scope_fill(watch, pids, pid_count);
-	if (err)
-		stop(watch);
-	else
-		st_reap_start();
-unlock:
+	st_reap_start();
 	mutex_unlock(&st_watches_lock);
+	if (err)
+		st_watch_stop(watch);
 	return err;
 }
 
-/* For a watch that started. It can be called again. */
-void st_watch_stop(struct st_watch *watch)
+/* For a watch that started. It can be called again. If the wait is cut short, it still stops. */
+int st_watch_stop(struct st_watch *watch)
 {
-	mutex_lock(&st_watches_lock);
-	if (!st_watch_stopped(watch))
-		stop(watch);
-	mutex_unlock(&st_watches_lock);
+	/* An exiting task cannot be killed again. */
+	long most = current->flags & PF_EXITING ? 2 * HZ : MAX_SCHEDULE_TIMEOUT;
+
+	if (!xchg(&watch->stopping, true)) {
+		INIT_WORK(&watch->teardown, stop);
+		queue_work(st_workqueue, &st_watch_get(watch)->teardown);
+	}
+	return wait_for_completion_killable_timeout(&watch->closed, most) > 0 ? 0 : -EINTR;
 }
 
 static void free_groups(struct st_watch *watch)
@@ -175,19 +202,19 @@ static void free_groups(struct st_watch *watch)
 		cond_resched();
 	}
 	if (!list_empty(&watch->groups))
-		synchronize_rcu_expedited();
+		synchronize_rcu();
 	list_for_each_entry_safe(group, next, &watch->groups, link.list) {
 		st_group_free(group);
 		cond_resched();
 	}
 }
 
-/* May sleep. */
-void st_watch_put(struct st_watch *watch)
+static void free_watch(struct work_struct *work)
 {
-	if (!watch || !refcount_dec_and_test(&watch->refs))
-		return;
-	irq_work_sync(&watch->wake_readers);
+	struct st_watch *watch = container_of(work, struct st_watch, release);
+
+	st_holds_destroy(watch);
+	st_kick_flush(&watch->wake_readers);
 	free_groups(watch);
 	st_series_free(watch->series);
 	st_rings_free(watch);
@@ -200,9 +227,18 @@ void st_watch_put(struct st_watch *watch)
 		cgroup_put(watch->cgroup);
 	put_pid(watch->opener);
 	put_pid_ns(watch->ns);
-	percpu_counter_destroy(&watch->rows);
-	percpu_counter_destroy(&watch->threads);
+	st_gauge_destroy(&watch->note_bytes);
+	st_gauge_destroy(&watch->rows);
+	st_gauge_destroy(&watch->threads);
 	free_percpu(watch->cpu);
 	mutex_destroy(&watch->lock);
 	kfree(watch);
+}
+
+void st_watch_put(struct st_watch *watch)
+{
+	if (!watch || !refcount_dec_and_test(&watch->refs))
+		return;
+	INIT_WORK(&watch->release, free_watch);
+	queue_work(st_workqueue, &watch->release);
 }

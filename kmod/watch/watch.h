@@ -2,13 +2,15 @@
 #ifndef ST_WATCH_H
 #define ST_WATCH_H
 
-#include <linux/irq_work.h>
+#include <linux/completion.h>
 #include <linux/mutex.h>
-#include <linux/percpu_counter.h>
 #include <linux/refcount.h>
 #include <linux/wait.h>
 
+#include "base/gauge.h"
 #include "base/inbox.h"
+#include "base/pool.h"
+#include "base/work.h"
 #include "uapi/systrace.h"
 #include "watch/totals.h"
 
@@ -32,6 +34,21 @@ struct st_watch_cpu {
 	u32 rows;			/* for their ids */
 };
 
+/* The threads that full rings hold, and the bounds on that. */
+struct st_holds {
+	u64 max_ns;			/* these two as in struct st_config */
+	u64 until_ns;
+	bool stalled;			/* nobody is held until the reader makes progress */
+	bool over;			/* nobody is held ever again */
+	atomic_t threads;		/* held now */
+	u64 progress;			/* the reader's, as last seen */
+	u64 since;			/* when that was new */
+	struct timer_list timer;
+	atomic64_t ns;			/* these three as in struct st_rec_summary */
+	atomic64_t count;
+	atomic64_t cut;
+};
+
 /* A scope, what to collect there, and the results. */
 struct st_watch {
 	/* Probes read these. They change only at the beginning and the end. */
@@ -46,7 +63,8 @@ struct st_watch {
 	u32 ring_size;
 	bool machine;			/* it backs the debugfs tables */
 	bool has_notes;
-	bool missed;			/* a thread could not be adopted: look again */
+	bool missed;			/* a probe could not follow some thread: look again */
+	bool sealed;			/* stopped, and no record may be written any more */
 	u64 begin;
 	struct pid_namespace *ns;
 	struct pid *opener;		/* the reader's process */
@@ -55,14 +73,23 @@ struct st_watch {
 	pid_t muted[ST_MUTED_MAX];
 	struct list_head link;		/* in st_watches while it runs */
 
-	struct percpu_counter threads ____cacheline_aligned_in_smp;
-	struct percpu_counter rows;
+	struct st_gauge threads ____cacheline_aligned_in_smp;
+	struct st_gauge rows;
+	struct st_gauge note_bytes;
 	atomic_t alive;			/* threads, counted only for pids or a command */
 	refcount_t refs;
 	wait_queue_head_t readers;
 	wait_queue_head_t writers;	/* traced tasks that wait for room in a ring */
-	struct irq_work wake_readers;
+	struct st_kick wake_readers;
 	bool polled;			/* since a ring last woke the readers */
+	struct st_holds holds;
+	struct st_kick grow_rings;
+	struct mutex growth_lock;	/* over the rings' pages */
+
+	bool stopping;			/* "teardown" has been queued */
+	struct work_struct teardown;
+	struct work_struct release;
+	struct completion closed;	/* stopped, and all its results are final */
 
 	/* Guards the rest, and every collected list below. No traced task takes it. */
 	struct mutex lock;
@@ -99,11 +126,28 @@ static inline void st_watch_lose(struct st_watch *watch, enum st_loss cause, lon
 	this_cpu_add(watch->cpu->lost[cause], count);
 }
 
+/* For an allocation that failed. Only at the limit would a higher limit have helped. */
+static inline void st_watch_lose_memory(struct st_watch *watch)
+{
+	st_watch_lose(watch, st_pool_nearly_spent() ? ST_LOSS_MEMORY : ST_LOSS_NO_ROOM, 1);
+}
+
+static inline bool st_watch_closed(struct st_watch *watch)
+{
+	return completion_done(&watch->closed);
+}
+
+/* In any context. */
+static inline void st_watch_wake_readers(struct st_watch *watch)
+{
+	st_kick(&watch->wake_readers);
+}
+
 u64 st_watch_lost(const struct st_watch *watch, enum st_loss cause);
 
 struct st_watch *st_watch_create(enum st_scope scope, u32 collect, u32 flags);
 int st_watch_start(struct st_watch *watch, const pid_t *pids, unsigned int pid_count);
-void st_watch_stop(struct st_watch *watch);
+int st_watch_stop(struct st_watch *watch);
 void st_watch_collect(struct st_watch *watch);
 void st_watch_put(struct st_watch *watch);
 
