@@ -112,6 +112,7 @@ struct st_profile {
 	uint32_t scope, collect, page_size;
 	uint16_t machine;		/* ELF's number: this one's, unless a reader changes it */
 	bool stopped;
+	uint64_t held_ns, holds_cut;	/* as in struct st_rec_summary */
 	struct st_process overflow;
 	bool from_upt;			/* no threads, files or exit statuses are known */
 

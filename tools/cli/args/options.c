@@ -10,7 +10,15 @@
 #include "help.h"
 #include "systrace.h"
 
-enum { FLAG_JSON = FLAG_COMMON, FLAG_CSV, FLAG_LIMIT, FLAG_LOSSY, FLAG_RING_SIZE, FLAG_VERSION };
+enum {
+	FLAG_JSON = FLAG_COMMON,
+	FLAG_CSV,
+	FLAG_LIMIT,
+	FLAG_LOSSY,
+	FLAG_RING_SIZE,
+	FLAG_MAX_HOLD,
+	FLAG_VERSION,
+};
 
 static const struct {
 	unsigned int needs;	/* enum takes */
@@ -31,6 +39,8 @@ static const struct {
 			 "drop and count events rather than slow the program" } },
 	{ TAKES_RINGS, { FLAG_RING_SIZE, "ring-size", "SIZE",
 			 "each CPU's buffer for events: 64k to 256M" } },
+	{ TAKES_RINGS, { FLAG_MAX_HOLD, "max-hold", "TIME",
+			 "how long a full ring may hold a thread while systrace takes nothing; 0 for no limit" } },
 	{ 0, { 'h', "help", NULL, "print this help" } },
 	{ 0, { FLAG_VERSION, "version", NULL, "print the version" } },
 };
@@ -219,6 +229,10 @@ static void take_common(struct options *options, int id)
 		break;
 	case FLAG_RING_SIZE:
 		take_ring_size(options);
+		break;
+	case FLAG_MAX_HOLD:
+		options->max_hold_ns = option_time(options, NS_PER_S);
+		options->has_max_hold = true;
 		break;
 	case FLAG_VERSION:
 		help_version();

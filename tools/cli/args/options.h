@@ -35,6 +35,8 @@ struct options {
 	size_t limit;		/* --limit, or 0: see options_limit() */
 	bool lossy;
 	uint32_t ring_size;	/* or 0 */
+	bool has_max_hold;
+	uint64_t max_hold_ns;	/* 0 is no limit */
 
 	/* Of the flag that options_next() returned. */
 	const char *value;

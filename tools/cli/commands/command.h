@@ -23,7 +23,7 @@ enum takes {
 	TAKES_JSON	= 1 << 4,
 	TAKES_CSV	= 1 << 5,
 	TAKES_LIMIT	= 1 << 6,
-	TAKES_RINGS	= 1 << 7,	/* --lossy, --ring-size */
+	TAKES_RINGS	= 1 << 7,	/* --lossy, --ring-size, --max-hold */
 	TAKES_OPERANDS	= 1 << 8,	/* words that are not a CMD; options may follow them */
 	TAKES_REPORT	= TAKES_COMMAND | TAKES_SCOPE | TAKES_INPUT | TAKES_OUTPUT | TAKES_JSON,
 };

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <locale.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -60,6 +61,13 @@ bool locale_is_utf8(void)
 	return strcasestr(locale, "utf-8") || strcasestr(locale, "utf8");
 }
 
+bool is_piped(int fd)
+{
+	struct stat status;
+
+	return !fstat(fd, &status) && (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode) || isatty(fd));
+}
+
 static void learn_terminal(struct output *out)
 {
 	struct winsize size;
@@ -91,7 +99,9 @@ void output_open(struct output *out, const char *path, enum format format, unsig
 	if (!out->file)
 		fail("cannot write to %s: %m\n  name a file with -o", safe(out->name));
 	out->buffer = must(malloc(BUFFER_SIZE));
-	setvbuf(out->file, out->buffer, _IOFBF, BUFFER_SIZE);
+	out->piped = is_piped(fd);
+	/* Small writes return often, so that a slow reader is told from one that has stalled. */
+	setvbuf(out->file, out->buffer, _IOFBF, out->piped ? PIPE_BUF : BUFFER_SIZE);
 	out->json = (struct json){ .file = out->file, .open_levels = flags & OUTPUT_BARE ? 0 : 2 };
 	learn_terminal(out);
 	/* Names are shown as UTF-8 in any locale, and are measured so. */
@@ -135,6 +145,7 @@ void output_envelope(struct output *out)
 	st_array_for_each(loss, &profile->losses)
 		json_uint(json, loss->key, loss->count);
 	json_end(json);
+	json_uint(json, "held_ns", profile->held_ns);
 	out->enveloped = true;
 }
 
@@ -175,21 +186,35 @@ static char *describe_losses(const struct st_profile *profile)
 	return text;
 }
 
+/* What ends the last line: nothing, unless a full ring held a thread. */
+static char *describe_holds(const struct st_profile *profile)
+{
+	if (!profile->held_ns)
+		return must(strdup(""));
+	return format_text(" Threads were held for %s in all%s.", human_time(profile->held_ns).text,
+			   profile->holds_cut && profile->lost ?
+			   ", and let go before there was room: see --max-hold" : "");
+}
+
 static void tell_exactness(struct output *out)
 {
 	bool in_report = out->format == FORMAT_TEXT && !(out->flags & OUTPUT_BARE);
+	char *losses = describe_losses(out->profile), *holds = describe_holds(out->profile);
 	bool exact = !out->profile->lost;
-	char *losses = describe_losses(out->profile);
 
 	if (in_report)
-		fprintf(out->file, "\n%s%s%s %s.\n",
+		fprintf(out->file, "\n%s%s%s %s.%s\n",
 			output_colour(out, exact ? COLOUR_GOOD : COLOUR_WARN),
 			exact ? "Exact:" : "Not exact:", output_colour(out, COLOUR_NONE),
-			exact ? "nothing was lost" : losses);
+			exact ? "nothing was lost" : losses, holds);
 	output_flush(out);
 	/* Whoever is not reading the report as it appears is warned as well. */
 	if (!exact && !(in_report && (out->terminal || (out->flags & OUTPUT_STDERR))))
-		warning("warning: not exact: %s", losses);
+		warning("warning: not exact: %s%s%s", losses, *holds ? "." : "", holds);
+	else if (*holds && (out->flags & (OUTPUT_BARE | OUTPUT_QUIET)) == OUTPUT_BARE &&
+		 out->format != FORMAT_JSON)
+		warning("nothing was lost.%s", holds);
+	free(holds);
 	free(losses);
 }
 

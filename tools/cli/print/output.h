@@ -30,6 +30,7 @@ enum output_flags {
 	OUTPUT_PRIVATE	= 1 << 1,	/* a new file has mode 0600 */
 	/* A format of the command's own, or JSON Lines: losses are told on standard error. */
 	OUTPUT_BARE	= 1 << 2,
+	OUTPUT_QUIET	= 1 << 3,	/* with OUTPUT_BARE: only losses are told, not holds */
 };
 
 struct output {
@@ -38,6 +39,7 @@ struct output {
 	enum format format;
 	unsigned int flags;		/* enum output_flags */
 	bool terminal;
+	bool piped;			/* a pipe, a socket or a terminal: somebody reads it now */
 	bool colour;			/* a terminal, and no NO_COLOR */
 	bool unicode;			/* the locale is UTF-8 */
 	unsigned int width;		/* of the terminal; 0 if it is not one */
@@ -76,6 +78,8 @@ void output_heading(struct output *out, const char *format, ...)
 /* In text only: if fewer than @count rows were @shown, a line that says so. */
 void output_rest(struct output *out, size_t count, size_t shown);
 bool locale_is_utf8(void);
+/* As output.piped. */
+bool is_piped(int fd);
 
 #define BAR_WIDTH_MAX 60
 struct bar {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A live run. Signals arrive through a descriptor, so that whatever ends the
- * run, the watch is stopped, the report printed and the module unloaded.
+ * A live run. Whatever ends it, the watch is stopped, the report printed and the
+ * module unloaded.
  */
 #include <errno.h>
 #include <poll.h>
@@ -14,6 +14,7 @@
 #include "base/fail.h"
 #include "base/units.h"
 #include "explain.h"
+#include "signals.h"
 #include "state.h"
 
 #define PUMP_NS		(100 * NS_PER_MS)
@@ -30,7 +31,6 @@ struct loop {
 	struct pollfd polls[POLLS];
 	uint64_t next_tick;
 	bool hung_up;		/* the watch is stopped, or all of its threads have ended */
-	bool interrupted;
 };
 
 /* For exit(), from wherever it is called. */
@@ -38,6 +38,7 @@ static struct session *running;
 
 static void close_watch(struct session *session)
 {
+	signals_set_watch(NULL);
 	st_watch_abandon(&session->state->watch);
 	session->watch = NULL;
 	running = NULL;
@@ -51,56 +52,15 @@ static void undo_watch(void)
 	close_watch(running);
 }
 
-static void take_over_signals(struct session *session)
+static void read_signals(struct session *session)
 {
-	static const int taken[] = { SIGINT, SIGTERM, SIGQUIT, SIGUSR1, SIGUSR2, SIGCHLD, SIGWINCH };
-	struct sigaction hang_up;
-	sigset_t set;
-
-	sigemptyset(&set);
-	for (size_t i = 0; i < ARRAY_SIZE(taken); i++)
-		sigaddset(&set, taken[i]);
-	if (!sigaction(SIGHUP, NULL, &hang_up) && hang_up.sa_handler != SIG_IGN)
-		sigaddset(&set, SIGHUP);
-	signal(SIGPIPE, SIG_IGN);
-	signal(SIGXFSZ, SIG_IGN);
-	sigprocmask(SIG_BLOCK, &set, &session->state->mask);
-	session->state->signals = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
-	if (session->state->signals < 0)
-		fail("cannot wait for signals: %m\n  check 'ulimit -n'");
-}
-
-/* From here on Ctrl-C ends the program, as during a long report. */
-static void give_back_signals(struct session *session)
-{
-	struct signalfd_siginfo info;
-
-	while (read(session->state->signals, &info, sizeof(info)) > 0)
-		;
-	close(session->state->signals);
-	sigprocmask(SIG_SETMASK, &session->state->mask, NULL);
-}
-
-static void read_signals(struct loop *loop)
-{
-	struct session *session = loop->session;
-	struct child *child = &session->state->child;
 	struct signalfd_siginfo info;
 
 	while (read(session->state->signals, &info, sizeof(info)) == sizeof(info)) {
-		int number = (int)info.ssi_signo;
-
-		if (number == SIGCHLD) {
-			child_reap(child);
-		} else if (number == SIGWINCH) {
-			if (session->input && session->watch)
-				session->input(session);
-		} else if (!child->pid) {
-			loop->interrupted = true;
-		} else if (info.ssi_code != SI_KERNEL || (number == SIGHUP && getsid(0) == getpid())) {
-			/* It is meant for the command. A terminal's has reached that already. */
-			kill(child->pid, number);
-		}
+		if (info.ssi_signo == SIGCHLD)
+			child_reap(&session->state->child);
+		else if (session->input && session->watch)
+			session->input(session);
 	}
 }
 
@@ -127,7 +87,7 @@ static void wait_for(struct loop *loop, nfds_t count, uint64_t deadline)
 	    errno != EINTR)
 		fail("cannot wait for the watch: %m");
 	if (loop->polls[POLL_SIGNALS].revents)
-		read_signals(loop);
+		read_signals(loop->session);
 }
 
 /* Waits for something to happen, until @deadline at most, and deals with it. */
@@ -180,26 +140,35 @@ static void settle(struct loop *loop)
 		turn(loop, began + SETTLE_MAX_NS);
 }
 
+static void limit_time(struct session *session)
+{
+	struct st_sync sync;
+
+	if (!session->options->duration_ns)
+		return;
+	st_watch_sync(session->watch, 0, &sync);
+	signals_stop_in(excess(session->options->duration_ns, sync.begin ? sync.now - sync.begin : 0));
+}
+
 /* Returns whether the run was cut short on purpose. */
 static bool watch_until_done(struct loop *loop)
 {
 	struct session *session = loop->session;
 	struct session_state *state = session->state;
-	uint64_t duration = session->options->duration_ns;
-	uint64_t deadline = duration ? monotonic_ns() + duration : NEVER;
 
+	limit_time(session);
 	loop->next_tick = session->tick ? monotonic_ns() + session->tick_ns : NEVER;
-	while (!loop->hung_up && !loop->interrupted && !state->broken) {
+	while (!loop->hung_up && !signals_stop_cause() && !state->broken) {
 		if (session->child && !state->child.pid) {
 			if (session->config.scope == ST_SCOPE_COMMAND)
 				settle(loop);
-			break;
+			return false;
 		}
-		if (state->stopping || monotonic_ns() >= deadline)
+		if (state->stopping)
 			return true;
-		turn(loop, deadline);
+		turn(loop, NEVER);
 	}
-	return false;
+	return signals_stop_cause() == STOP_TIME;
 }
 
 static void wait_for_child(struct loop *loop, bool terminate)
@@ -260,12 +229,13 @@ static void start(struct session *session)
 		child_fork(&state->child, options,
 			   data_on_stdout && (options->output || !(session->output_flags & OUTPUT_STDERR)));
 	session->child = state->child.pid;
-	take_over_signals(session);
+	state->signals = signals_take_over(&state->child);
 	open_watch_or_explain(&state->watch);
 	session->watch = &state->watch;
 	running = session;
 	atexit(undo_watch);
 	scope_start(session);
+	signals_set_watch(session->watch);
 	session_make_timeline(session);
 	err = session->timeline ? systrace_timeline_add_rings(session->timeline, state->watch.fd,
 							      &session->config, SYSTRACE_PRIMARY) : 0;
@@ -299,5 +269,5 @@ void live_run(struct session *session)
 	session->profile = take_snapshot(session, true);
 	close_watch(session);
 	wait_for_child(&loop, cut_short);
-	give_back_signals(session);
+	signals_give_back();
 }

@@ -10,6 +10,8 @@
 #include "base/fail.h"
 #include "state.h"
 
+#define STOP_SLACK_NS (250 * NS_PER_MS)
+
 /* As a folder, or as /proc/PID/cgroup names it. */
 static int open_cgroup(const char *name)
 {
@@ -55,15 +57,42 @@ static uint32_t usual_ring_size(const struct session *session)
 	return session->config.stack_size ? 2 * size : size;
 }
 
+static int output_fd(const struct session *session)
+{
+	if (session->no_output)
+		return session->streams ? session->own_output : -1;
+	return fileno(session->out.file);
+}
+
+/* A command may wait for whoever pages its trace. A server must not. */
+static uint64_t usual_max_hold(const struct session *session)
+{
+	if (session->config.scope != ST_SCOPE_COMMAND)
+		return NS_PER_S;
+	return session->streams && is_piped(output_fd(session)) ? 0 : 10 * NS_PER_S;
+}
+
+static void bound_holds(const struct session *session, struct st_config *config)
+{
+	const struct options *options = session->options;
+
+	if (!(session->watch->info.features & ST_FEATURE_MAX_HOLD)) {
+		warning("warning: the loaded module is older than this program, and cannot bound a hold\n"
+			"  run 'rmmod systrace' when it is free, so that the new one is loaded");
+		return;
+	}
+	config->max_hold_ns = options->has_max_hold ? options->max_hold_ns : usual_max_hold(session);
+	/* This process stops the watch at -d if it can, which loses nothing. */
+	if (options->duration_ns)
+		config->hold_until_ns = options->duration_ns + STOP_SLACK_NS;
+}
+
 static void mute_drains(struct session *session, struct st_config *config)
 {
 	const struct options *options = session->options;
 	struct drains *drains = &session->state->drains;
-	int fd = session->no_output ? -1 : fileno(session->out.file);
 
-	if (session->no_output && options->output && !strcmp(options->output, "-"))
-		fd = STDOUT_FILENO;
-	drains_find(drains, fd);
+	drains_find(drains, output_fd(session));
 	config->muted = (uintptr_t)drains->pids;
 	config->muted_count = drains->count;
 	st_array_for_each(pid, &options->pids)
@@ -83,7 +112,7 @@ static _Noreturn void explain_start(int err, const struct session *session)
 		fail("the module has no memory for this watch\n"
 		     "  give a smaller --ring-size, or raise /sys/module/systrace/parameters/max_memory_mb");
 	if (err == -EBUSY)
-		fail("too many watches are open\n  end one of the other systrace commands");
+		fail("a process is in too many watches\n  end one of the other systrace commands");
 	fail("cannot start the watch: %s\n  'dmesg | tail' may say why, and 'systrace doctor' checks the rest",
 	     strerror(-err));
 }
@@ -113,6 +142,7 @@ void scope_start(struct session *session)
 		config->ring_size = options->ring_size ?: usual_ring_size(session);
 		while (config->ring_size < 4 * config->stack_size)
 			config->ring_size *= 2;
+		bound_holds(session, config);
 		if (config->scope != ST_SCOPE_COMMAND)
 			mute_drains(session, config);
 	}

@@ -36,7 +36,8 @@ struct session {
 	uint32_t optional_collect, optional_events;
 	unsigned int output_flags;	/* enum output_flags */
 	bool no_output;			/* -o is the command's own business; "out" is not opened */
-	bool streams;			/* it prints as the events come */
+	int own_output;			/* then, if it streams, where to */
+	bool streams;			/* it writes as the events come */
 	bool all_by_default;		/* with nothing to watch named, -a */
 	bool roomy_rings;		/* by default: for events that cannot wait for the reader */
 	struct st_programs *programs;	/* if set, it takes every event, and is then finished */

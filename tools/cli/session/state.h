@@ -17,7 +17,6 @@ struct session_state {
 	struct child child;
 	struct drains drains;
 	int signals;		/* a signalfd */
-	sigset_t mask;		/* as it was before */
 	bool broken;		/* the output cannot be written */
 
 	/* Replayed. */

@@ -7,6 +7,7 @@
  */
 #include <errno.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "calls.h"
 #include "names.h"
@@ -35,7 +36,7 @@ struct record {
 };
 
 static const size_t fixed_sizes[] = {
-	[ST_REC_SUMMARY] = sizeof(struct st_rec_summary),
+	[ST_REC_SUMMARY] = offsetof(struct st_rec_summary, held_ns),
 	[ST_REC_PROCESS] = sizeof(struct st_rec_process),
 	[ST_REC_THREAD] = sizeof(struct st_rec_thread),
 	[ST_REC_FILE] = sizeof(struct st_rec_file),
@@ -43,11 +44,17 @@ static const size_t fixed_sizes[] = {
 	[ST_REC_SERIES] = sizeof(struct st_rec_series),
 };
 
-static int take_summary(struct parser *parser, const struct st_rec_summary *summary)
+static int take_summary(struct parser *parser, const struct record *record)
 {
+	const size_t fixed = fixed_sizes[ST_REC_SUMMARY];
+	struct st_rec_summary whole = {}, *summary = &whole;
 	struct st_profile *profile = parser->profile;
 	int err = parser->summarised ? -EBADMSG : 0;
 
+	/* Fields that an older module did not write stay zero. */
+	memcpy(summary, record->rest - fixed, MIN(sizeof(*summary), fixed + record->left));
+	profile->held_ns = summary->held_ns;
+	profile->holds_cut = summary->holds_cut;
 	parser->summarised = true;
 	/* A command that never reached its exec. */
 	profile->begin = summary->begin ?: summary->end;
@@ -215,7 +222,7 @@ static int take_owners(struct parser *parser, struct record *record)
 	parser->threads += record->h.type == ST_REC_THREAD;
 	parser->ended |= record->h.type == ST_REC_END;
 	if (record->h.type == ST_REC_SUMMARY)
-		return take_summary(parser, &record->summary);
+		return take_summary(parser, record);
 	return record->h.type == ST_REC_PROCESS ? take_process(parser, &record->process) : 0;
 }
 

@@ -33,9 +33,10 @@ static int fetch(void *data, uint64_t *time)
 	}
 	live->in_round = st_stream_next(&live->stream);
 	*time = live->in_round ? live->stream.time : live->rings.until;
-	if (live->in_round)
-		return SYSTRACE_READY;
-	return live->last ? SYSTRACE_END : SYSTRACE_LATER;
+	if (!live->in_round)
+		return live->last ? SYSTRACE_END : SYSTRACE_LATER;
+	++*live->rings.progress;
+	return SYSTRACE_READY;
 }
 
 static int apply(void *data, struct systrace_timeline *timeline, const struct systrace_mark *mark)

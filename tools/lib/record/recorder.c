@@ -107,6 +107,8 @@ int st_recorder_open(struct st_recorder **opened, int watch, const struct st_con
 	info->command_size = options->command_size;
 	err = st_writer_open(&recorder->writer, options->output, info, options->compress);
 	info->command = NULL;
+	if (!err)
+		st_writer_show_progress(recorder->writer, recorder->rings.progress);
 	recorder->error = err ?: write_snapshot(recorder);
 	if (recorder->error)
 		return st_recorder_close(recorder, NULL);

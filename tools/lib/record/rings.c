@@ -39,6 +39,8 @@ static int map_rings(struct st_rings *rings)
 		ring->data = base + page;
 		ring->tail = ring->page->tail;
 	}
+	rings->progress = &rings->rings[0].page->progress;
+	rings->survey.progress = rings->progress;
 	return 0;
 }
 

@@ -22,6 +22,7 @@ struct st_rings {
 	struct st_ring *rings;
 	unsigned int count;
 	size_t mapping_size;
+	volatile __u64 *progress;	/* as in struct st_ring_page; NULL without events */
 	struct st_survey survey;
 	uint64_t pending_asked;
 	/* Of the last round. */

@@ -52,6 +52,7 @@ int st_survey_earlier(struct st_survey *survey, const void *snapshot, size_t siz
 		return err;
 	survey->records.time = time;
 	st_array_for_each(process, &profile->processes) {
+		++*survey->progress;
 		if (process->flags & ST_PROCESS_EARLIER &&
 		    add_begin(survey, process, process->pid, process->comm) && readable &&
 		    !(process->flags & (ST_PROCESS_KERNEL | ST_PROCESS_EXECED | ST_PROCESS_REPLACED)))
@@ -93,6 +94,7 @@ int st_survey_moved(struct st_survey *survey)
 	if (survey->moved.count && st_procfs_usable()) {
 		st_array_sort(&survey->moved, by_time);
 		st_array_for_each(begin, &survey->moved) {
+			++*survey->progress;
 			survey->records.time = begin->h.time + 1;
 			survey->records.tid = begin->h.tid;
 			st_procfs_describe(&survey->records, begin->process, survey->events);

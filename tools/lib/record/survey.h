@@ -11,9 +11,10 @@
 #include "containers.h"
 #include "record/records.h"
 
-/* Start from zero, and set "events". */
+/* Start from zero, and set "events" and "progress". */
 struct st_survey {
 	uint32_t events;		/* enum st_events */
+	volatile __u64 *progress;	/* raised for each process: see struct st_ring_page */
 	struct st_records records;	/* the result, in time order */
 	struct st_map born;		/* tids that have a BEGIN of their own */
 

@@ -4,8 +4,11 @@
  * which for a recorder is the mapped ring. So a killed writer loses at most one chunk.
  */
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
+#include <sys/stat.h>
 #include <sys/uio.h>
 #include <zstd.h>
 
@@ -22,6 +25,8 @@ struct st_writer {
 	const struct systrace_info *info;
 	uint32_t sequence;
 	uint64_t size;
+	volatile __u64 *progress;
+	size_t piece;		/* the most of a payload to write at once */
 	ZSTD_CCtx *zstd;
 	char packed[];
 };
@@ -32,7 +37,10 @@ static int put(struct st_writer *writer, const void *head, size_t head_size, con
 	struct iovec parts[] = { { (void *)head, head_size }, { (void *)body, body_size } };
 
 	while (!writer->error && parts[0].iov_len + parts[1].iov_len) {
-		ssize_t written = writev(writer->fd, parts, 2);
+		struct iovec piece[] = {
+			parts[0], { parts[1].iov_base, MIN(parts[1].iov_len, writer->piece) },
+		};
+		ssize_t written = writev(writer->fd, piece, 2);
 
 		if (written < 0 && errno == EINTR)
 			continue;
@@ -41,6 +49,8 @@ static int put(struct st_writer *writer, const void *head, size_t head_size, con
 			break;
 		}
 		writer->size += written;
+		if (writer->progress)
+			++*writer->progress;
 		for (struct iovec *part = parts; part < parts + 2; part++) {
 			size_t step = (size_t)written < part->iov_len ? (size_t)written : part->iov_len;
 
@@ -123,7 +133,7 @@ int st_writer_open(struct st_writer **opened, int fd, const struct systrace_info
 
 	if (!writer)
 		return -ENOMEM;
-	*writer = (struct st_writer){ .fd = fd, .info = info };
+	*writer = (struct st_writer){ .fd = fd, .info = info, .piece = SIZE_MAX };
 	if (compress) {
 		writer->zstd = ZSTD_createCCtx();
 		writer->error = writer->zstd ? 0 : -ENOMEM;
@@ -136,6 +146,15 @@ int st_writer_open(struct st_writer **opened, int fd, const struct systrace_info
 	}
 	*opened = writer;
 	return 0;
+}
+
+void st_writer_show_progress(struct st_writer *writer, volatile __u64 *progress)
+{
+	struct stat status;
+
+	writer->progress = progress;
+	if (!fstat(writer->fd, &status) && !S_ISREG(status.st_mode))
+		writer->piece = PIPE_BUF;
 }
 
 /* As many whole records as a chunk holds, and at least one; 0 if they are not records. */

@@ -19,6 +19,9 @@ struct st_writer;
 int st_writer_open(struct st_writer **opened, int fd, const struct systrace_info *info,
 		   bool compress);
 
+/* Has a counter raised at each write, and keeps the writes to anything but a file small. */
+void st_writer_show_progress(struct st_writer *writer, volatile __u64 *progress);
+
 /* Whole records of one CPU (or -1), in time order, after those given before. */
 int st_writer_events(struct st_writer *writer, int cpu, const void *records, size_t size);
 /* Every record up to that time has been given. A reader holds one round in memory. */

@@ -54,9 +54,9 @@ static struct finding check_watch(const struct machine *machine)
 	st_watch_close(&watch);
 	if (err)
 		return FINDING(FAILED, "cannot start one: %s\n  'dmesg | tail' may say why", strerror(-err));
-	if (!(watch.info.features & ST_FEATURE_TASK_WORK))
-		return FINDING(NOTE, "works, but a full ring drops events, which are counted\n"
-			       "  give a larger --ring-size, or use a kernel that exports task_work_add, such as Debian's");
+	if (!(watch.info.features & ST_FEATURE_MAX_HOLD))
+		return FINDING(NOTE, "works, but the loaded module is older than this program, and cannot bound a hold\n"
+			       "  run 'rmmod systrace', so that the new one is loaded");
 	return FINDING(OK, "works");
 }
 

@@ -87,8 +87,9 @@ static void tell(const struct record *record, struct session *session)
 			human_count(profile->processes.count).text,
 			profile->processes.count == 1 ? "" : "es", human_time(profile->wall_ns).text,
 			safe(record->target.name), human_size(record->size).text,
-			profile->lost ? "" : "; nothing was lost");
-	output_open(&errors, NULL, FORMAT_TEXT, OUTPUT_STDERR | OUTPUT_BARE);
+			profile->lost || profile->held_ns ? "" : "; nothing was lost");
+	output_open(&errors, NULL, FORMAT_TEXT,
+		    OUTPUT_STDERR | OUTPUT_BARE | (record->quiet ? OUTPUT_QUIET : 0));
 	errors.profile = profile;
 	output_close(&errors);
 }
@@ -142,6 +143,7 @@ static int run(int argc, char **argv)
 		.config.events = ST_EVENTS_PROCESS | ST_EVENTS_STATE | ST_EVENTS_CALLS |
 				 ST_EVENTS_SIGNALS | ST_EVENTS_MAPS,
 		.no_output = true,
+		.streams = true,
 		.data = &record,
 		.started = start,
 		.drain = drain,
@@ -156,6 +158,7 @@ static int run(int argc, char **argv)
 	session.config.stack_size = st_call_stack_size(record.options.max_stack);
 	if (options.operands || options.pids.count || options.cgroup || options.all)
 		target_open(&record.target, options.output ?: DEFAULT_RECORDING, record.force);
+	session.own_output = record.target.fd;
 
 	session_run(&session);
 	free(rules);
@@ -186,9 +189,9 @@ const struct command record_command = {
 		"-i, on any machine, with neither root nor the module.\n"
 		"\n"
 		"A watched command or process waits when the rings are full, so nothing is\n"
-		"lost. With --lossy, -a or -G, events are dropped and counted instead, and the\n"
-		"totals stay exact. If systrace is killed or the disk fills, the workload goes\n"
-		"on, and the recording so far can be read.\n",
+		"lost. With --lossy, -a or -G, or past --max-hold, events are dropped and\n"
+		"counted instead, and the totals stay exact. If systrace is killed or the disk\n"
+		"fills, the workload goes on, and the recording so far can be read.\n",
 	.examples =
 		"systrace record make -j8 && systrace why -i " DEFAULT_RECORDING "\n"
 		"systrace record -z --no-calls -o night.data -a -d 8h\n"

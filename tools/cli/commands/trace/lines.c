@@ -9,7 +9,6 @@
 #include "names.h"
 
 /* Less than the output's buffer, so that a command that shares it never cuts into a line. */
-#define BATCH_SIZE	(32 << 10)
 #define STACK_INDENT	37
 #define NO_DURATION	UINT64_MAX
 
@@ -209,7 +208,8 @@ bool lines_print(struct lines *lines, const struct systrace_event *event)
 		json_event(lines, event);
 	else
 		text_event(lines, event);
-	return lines->text.length + __fpending(lines->out->file) < BATCH_SIZE || lines_flush(lines);
+	return lines->text.length + __fpending(lines->out->file) < __fbufsize(lines->out->file) / 2 ||
+	       lines_flush(lines);
 }
 
 void lines_sum_up(struct lines *lines, const struct st_profile *profile)
