@@ -155,7 +155,7 @@ static void charge(struct story *story, struct thread *thread)
 {
 	uint64_t ns = story->records.time - thread->row.since;
 
-	thread->process->row.carried_ns[st_reason_bucket(thread->row.reason)] += (int64_t)ns;
+	thread->row.reason_ns[thread->row.reason] += ns;
 	thread->row.lifetime_ns += ns;
 	if (thread->file) {
 		struct st_io *io = &thread->file->row.io;
@@ -262,6 +262,13 @@ void story_exec(struct story *story, int tid, const char *words)
 		row->end = story->records.time;
 		thread->process = add_process(story, (int)pid, thread->process);
 		thread->process->threads = 1;
+		/* The thread's time so far stays with the process that it leaves. */
+		for (unsigned int reason = 0; reason < ST_REASONS; reason++) {
+			int64_t ns = (int64_t)thread->row.reason_ns[reason];
+
+			row->carried_ns[st_reason_bucket(reason)] += ns;
+			thread->process->row.carried_ns[st_reason_bucket(reason)] -= ns;
+		}
 		row = &thread->process->row;
 	}
 	if (thread->row.h.tid != pid) {

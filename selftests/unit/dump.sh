@@ -50,7 +50,7 @@ check_fails 'a folder is refused' 125 'Is a directory' systrace dump "$scratch"
 run "$SYSTRACE_BUILD/examples/opens" "$recording"
 check_match 'the example reads it through the shared library' 'dd/[0-9]+ /tmp/a b' "$out"
 
-declared=$(cat tools/lib/include/systrace/{event,image,timeline}.h | grep -v '^typedef\|^ \*' |
+declared=$(find tools/lib/include -name '*.h' ! -name ipt.h -exec cat {} + | grep -v '^typedef\|^ \*' |
 	grep -o 'systrace_[a-z_]*(' | tr -d '(' | sort -u)
 check_equal 'what the headers declare is exported, with a version, and nothing else' "$declared" \
 	"$(nm -D --defined-only "$SYSTRACE_BUILD/lib/libsystrace.so" |

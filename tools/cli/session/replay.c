@@ -97,39 +97,11 @@ void replay_open_output(struct session *session)
 		output_begin(&session->out);
 }
 
-static void take_totals(struct session *session, const struct st_recording_result *result)
-{
-	const struct systrace_info *info = st_recording_info(session->state->recording);
-	int err = st_profile_parse(result->snapshot, result->snapshot_size, &session->profile);
-	struct st_profile *profile;
-	char *text;
-
-	if (err == -EBADMSG)
-		err = st_profile_parse(NULL, 0, &session->profile);
-	if (err)
-		fail_no_memory();
-	profile = session->profile;
-	profile->machine = info->machine;
-	if (!profile->end) {
-		profile->begin = info->begin;
-		profile->end = info->begin;
-		profile->begin_realtime = info->begin_realtime;
-		profile->scope = info->scope;
-	}
-	text = format_text("damaged or missing part%s of the recording, from offset %llu (%s skipped%s)",
-			   result->losses == 1 ? "" : "s", (unsigned long long)result->first_loss_offset,
-			   human_size(result->lost_bytes).text,
-			   result->snapshot_last ? "" : "; the totals stop short of the end");
-	session_add_loss(session, "recording", result->losses, text, NULL);
-	free(text);
-}
-
 void replay_run(struct session *session)
 {
 	struct progress progress = { .next = monotonic_ns() + PROGRESS_AFTER_NS };
 	struct st_recording **recording = &session->state->recording;
 	const char *path = session->options->input;
-	struct st_recording_result result;
 	int err = st_recording_open(recording, path);
 
 	if (err == -EMEDIUMTYPE && upt_run(session))
@@ -150,12 +122,9 @@ void replay_run(struct session *session)
 		session->started(session);
 	if (session->timeline)
 		session_run_timeline(session);
-	err = st_recording_finish(*recording, &result);
+	err = st_recording_totals(*recording, &session->profile);
 	if (progress.shown)
 		fputs("\r\033[K", stderr);
 	if (err)
 		replay_fail(path, err);
-	if (session->stopped)
-		session->stopped(session, result.snapshot, result.snapshot_size);
-	take_totals(session, &result);
 }

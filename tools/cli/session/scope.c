@@ -49,7 +49,8 @@ static uint32_t usual_ring_size(const struct session *session)
 	static const struct budget {
 		uint32_t all, least, most;
 	} usual = { 64 << 20, 512 << 10, 4 << 20 }, roomy = { 256 << 20, 1 << 20, 16 << 20 };
-	const struct budget *budget = session->roomy_rings ? &roomy : &usual;
+	/* The scheduler cannot wait for a reader, so a state that finds its ring full is dropped. */
+	const struct budget *budget = session->finds_path ? &roomy : &usual;
 	uint32_t size = budget->most;
 
 	while (size > budget->least && (uint64_t)size * session->watch->info.rings > budget->all)

@@ -2,6 +2,7 @@
 /* What live and recorded runs have in common. */
 #include <errno.h>
 #include <string.h>
+#include <systrace/path.h>
 
 #include "args/help.h"
 #include "base/fail.h"
@@ -51,6 +52,8 @@ void session_make_timeline(struct session *session)
 	if (!session_takes_events(session))
 		return;
 	session->timeline = must(systrace_timeline_new());
+	if (session->finds_path)
+		session->path = must(systrace_path_new(session->timeline));
 	if (systrace_timeline_visit(session->timeline, UINT64_MAX, show_event, session) ||
 	    systrace_timeline_on_error(session->timeline, note_error, session))
 		fail_no_memory();
@@ -73,12 +76,33 @@ void session_add_loss(struct session *session, const char *key, uint64_t count, 
 		fail_no_memory();
 }
 
+static void find_path(struct session *session)
+{
+	const struct systrace_path_options options = { sizeof(options), session->path_from };
+	struct systrace_path_summary summary = { .size = sizeof(summary) };
+	int err = systrace_path_find(session->path, session->profile, &options) ?:
+		  systrace_path_summary(session->path, &summary);
+
+	if (err == -ESRCH)
+		fail("--from %u: no such thread was watched\n"
+		     "  'systrace time' with the same target lists the threads", session->path_from);
+	if (err == -ENOMEM)
+		fail_no_memory();
+	if (err)
+		fail("cannot find the critical path: %s", strerror(-err));
+	/* In a recording that was cut, it goes on past the last totals. */
+	session->profile->wall_ns = summary.wall_ns;
+	session->profile->end = session->profile->begin + summary.wall_ns;
+}
+
 void session_run(struct session *session)
 {
 	const struct options *options = session->options;
 	struct session_state *state = must(calloc(1, sizeof(*state)));
 
 	session->state = state;
+	if (session->finds_path)
+		session->config.events |= ST_EVENTS_PROCESS | ST_EVENTS_STATE;
 	if (options->input)
 		replay_run(session);
 	else if (options->operands || options->pids.count || options->cgroup || options->all ||
@@ -94,6 +118,8 @@ void session_run(struct session *session)
 			 strerror(-state->source_error));
 	if (session->programs && st_programs_finish(session->programs, session->profile))
 		fail_no_memory();
+	if (session->path)
+		find_path(session);
 	session->out.profile = session->profile;
 }
 
@@ -104,6 +130,7 @@ void session_stop(struct session *session)
 
 int session_finish(struct session *session)
 {
+	systrace_path_free(session->path);
 	systrace_timeline_free(session->timeline);
 	if (session->state->recording)
 		st_recording_close(session->state->recording);

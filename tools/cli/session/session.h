@@ -14,6 +14,7 @@
 #define CLI_SESSION_H
 
 #include "print/output.h"
+#include "profile.h"
 #include "watch.h"
 
 /* What "record" writes and "dump" reads, unless told otherwise. */
@@ -21,6 +22,7 @@
 
 struct st_programs;
 struct systrace_event;
+struct systrace_path;
 struct systrace_timeline;
 struct session_state;
 
@@ -39,7 +41,8 @@ struct session {
 	int own_output;			/* then, if it streams, where to */
 	bool streams;			/* it writes as the events come */
 	bool all_by_default;		/* with nothing to watch named, -a */
-	bool roomy_rings;		/* by default: for events that cannot wait for the reader */
+	bool finds_path;		/* the critical path, with the events that it needs */
+	uint32_t path_from;		/* as systrace_path_options.from_tid */
 	struct st_programs *programs;	/* if set, it takes every event, and is then finished */
 
 	/* The hooks are optional, and may fail(). */
@@ -58,15 +61,16 @@ struct session {
 	uint64_t tick_ns;
 	/* Live only: when standard input can be read, or the terminal was resized. */
 	void (*input)(struct session *session);
-	/* With the last snapshot's records, before they are parsed and the watch is closed. */
+	/* Live only: with the last snapshot's records, before the watch is closed. */
 	void (*stopped)(struct session *session, const void *snapshot, size_t size);
 	bool sync_pending;		/* ask for the calls that are still blocked */
 
 	/* Filled in. */
 	struct output out;		/* open from "started" on */
 	struct st_watch *watch;		/* NULL for a recording, and after the run */
-	struct systrace_timeline *timeline;	/* with "event" or "programs", to the finish */
+	struct systrace_timeline *timeline;	/* if events are taken, to the finish */
 	struct st_profile *profile;	/* after the run */
+	struct systrace_path *path;	/* it sees each event before "event" does */
 	pid_t child;			/* CMD's, or 0 */
 	int exit_status;		/* CMD's, or 0; a report may change it */
 

@@ -42,8 +42,6 @@ static void take_totals(struct session *session, const struct st_upt_run *run)
 
 	if (st_upt_run_snapshot(run, &records))
 		fail_no_memory();
-	if (session->stopped)
-		session->stopped(session, records.bytes, records.size);
 	if (st_profile_parse(records.bytes, records.size, &session->profile))
 		fail_no_memory();
 	st_records_free(&records);

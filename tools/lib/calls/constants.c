@@ -2,10 +2,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "calls.h"
+#include "calls/calls.h"
 #include "calls/constants.h"
 #include "constant_values.h"
-#include "containers.h"
+#include "util/containers.h"
 
 #define SET_ROW(id, bits) \
 	[ST_SET_##id] = { constants_##id, ARRAY_SIZE(constants_##id), bits },

@@ -9,7 +9,7 @@
 #include <linux/prctl.h>
 
 #include "calls/table.h"
-#include "containers.h"
+#include "util/containers.h"
 
 enum recipe_flags {
 	ONLY_IN		= 1 << 0,

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "calls/table.h"
-#include "containers.h"
+#include "util/containers.h"
 
 #define NUMBER_PREFIX "syscall_"
 

@@ -5,7 +5,7 @@
 
 #include "calls/table.h"
 #include "call_rows.h"
-#include "names.h"
+#include "util/names.h"
 
 const struct st_call_type *st_call_type(enum st_call_abi abi, uint32_t nr)
 {

@@ -4,7 +4,7 @@
 #define ST_CALLS_TABLE_H
 
 #include "call_kinds.h"
-#include "calls.h"
+#include "calls/calls.h"
 #include "calls/constants.h"
 
 #define ST_KIND_ENUM(id, name) ST_KIND_##id,

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <systrace/ipt.h>
 
-#include "containers.h"
+#include "util/containers.h"
 
 /* A mapping's section in the cache, so that each is added, or reported, only once. */
 struct section_key {

@@ -74,7 +74,7 @@ int systrace_image_map(struct systrace_image *image, const struct systrace_map *
 	st_copy_sized(&section.map, sizeof(section.map), map, size);
 	if (section.map.start >= section.map.end)
 		return -EINVAL;
-	section.object = st_object_find(image, &section.map);
+	section.object = st_object_find(&image->timeline->objects, &section.map, image->pid);
 	if (!section.object)
 		return -ENOMEM;
 	section.map.name = st_object_name(section.object);
@@ -139,7 +139,11 @@ int systrace_image_resolve(struct systrace_image *image, uint64_t address,
 	if (!object)
 		return -ENXIO;
 	whole.file = st_object_name(object);
-	st_object_locate(object, &whole);
+	if (st_object_locate(object, &whole))
+		systrace_timeline_report(image->timeline, &(struct systrace_error){
+			.size = sizeof(struct systrace_error), .kind = SYSTRACE_ERROR_SECTION_LOST,
+			.error = whole.file_error, .file = whole.file, .offset = whole.offset,
+		});
 	st_copy_sized(location, whole.size, &whole, sizeof(whole));
 	return 0;
 }

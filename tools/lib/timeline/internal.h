@@ -7,9 +7,10 @@
 #include <string.h>
 #include <systrace/timeline.h>
 
+#include "symbols/object.h"
 #include "systrace.h"
-#include "timeline/heap.h"
-#include "timeline/object.h"
+#include "util/heap.h"
+#include "util/sized.h"
 
 /* Records can trail a thread's end, so this many ended threads are remembered. */
 #define ST_ENDED_THREADS 4096
@@ -89,18 +90,11 @@ struct systrace_timeline {
 	int followed_cpu;
 	struct systrace_image kernel;
 	uint64_t image_versions;
-	struct st_dict objects;
+	struct st_objects objects;
 
 	struct st_map files;		/* by id; the values are in the strings' arena */
 	struct st_dict strings;
 };
-
-/* Copies a caller's struct, which begins with its size, and zeroes what it lacks. */
-static inline void st_copy_sized(void *to, size_t to_size, const void *from, size_t from_size)
-{
-	memset(to, 0, to_size);
-	memcpy(to, from, from_size < to_size ? from_size : to_size);
-}
 
 static inline void st_timeline_heed(struct systrace_timeline *timeline, int result)
 {
@@ -141,16 +135,7 @@ void st_threads_free(struct systrace_timeline *timeline);
 void st_sequence_follow(struct systrace_timeline *timeline, struct st_tracked *thread,
 			struct systrace_state *state);
 
-struct st_object *st_object_find(struct systrace_image *image, const struct systrace_map *map);
-const char *st_object_name(const struct st_object *object);
-int st_object_check(const struct st_object *object);
-/* Fills in file_error and the symbol for location->offset. */
-void st_object_locate(struct st_object *object, struct systrace_location *location);
-void st_objects_free(struct systrace_timeline *timeline);
-
-/* If "object" is given, the file has to be the one that it describes, or this gives -ESTALE. */
-int st_elf_open(const char *path, const struct st_object *object, Elf **elf);
-/* The debug file of "elf", whose path is "name", for the caller to end; or NULL. */
-Elf *st_debug_file_open(Elf *elf, const char *name);
+/* The object at an address, and the address's offset in it. NULL if nothing is mapped. */
+struct st_object *st_image_object(struct systrace_image *image, uint64_t address, uint64_t *offset);
 
 #endif /* ST_TIMELINE_INTERNAL_H */

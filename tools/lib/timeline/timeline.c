@@ -34,7 +34,7 @@ void systrace_timeline_free(struct systrace_timeline *timeline)
 	st_array_free(&timeline->error_notifiers);
 	st_threads_free(timeline);
 	st_contexts_free(timeline);
-	st_objects_free(timeline);
+	st_objects_free(&timeline->objects);
 	st_map_free(&timeline->files);
 	st_dict_free(&timeline->strings);
 	free(timeline);
@@ -73,8 +73,8 @@ static int enlist(struct systrace_timeline *timeline, const struct systrace_sour
 	source->ops = *ops;
 	source->state = SYSTRACE_LATER;
 	*slot = source;
-	if (!timeline->info)
-		timeline->info = ops->info;
+	timeline->info = timeline->info ?: ops->info;
+	timeline->objects.info = timeline->info;
 	return 0;
 }
 

@@ -11,7 +11,7 @@
 
 #include "base/fail.h"
 #include "calls.h"
-#include "commands/why/path.h"
+#include "analysis/path.h"
 #include "decode/decode.h"
 #include "export.h"
 #include "session/session.h"
@@ -23,7 +23,7 @@
 struct call {
 	uint64_t begin, end;
 	int64_t ret;
-	uint32_t on;
+	const char *file;	/* the timeline's, or NULL */
 	uint32_t nr : 30;
 	uint32_t compat : 1;
 	uint32_t returned : 1;
@@ -34,12 +34,12 @@ struct calls {
 };
 
 struct chrome {
-	struct history history;
+	const struct st_history *history;
 
 	ST_ARRAY(struct calls) calls;	/* by track */
 	const struct st_profile *profile;
 	struct json *json;
-	uint64_t *pids;			/* by job */
+	uint64_t *pids;			/* by process */
 	uint64_t arrows;
 };
 
@@ -47,12 +47,11 @@ static void on_event(struct session *session, const struct systrace_event *event
 {
 	const struct systrace_call *call = &event->call;
 	struct chrome *chrome = session->data;
-	const struct track *track;
+	const struct st_track *track;
 
-	history_visit(&chrome->history, event);
 	if (event->type != SYSTRACE_EVENT_CALL || call->pending)
 		return;
-	track = history_track(&chrome->history, event->tid);
+	track = st_history_track(&session->path->history, event->tid);
 	if (!track)
 		return;
 	if (track->index >= chrome->calls.count)
@@ -60,7 +59,7 @@ static void on_event(struct session *session, const struct systrace_event *event
 	*must(st_array_push(&chrome->calls.items[track->index].list)) = (struct call){
 		.begin = call->begin, .end = call->end, .ret = call->ret, .nr = call->nr,
 		.compat = call->compat, .returned = !call->no_return,
-		.on = history_intern(&chrome->history, call->files[0].name ?: call->returned.name),
+		.file = call->files[0].name ?: call->returned.name,
 	};
 }
 
@@ -72,9 +71,9 @@ static void put_time(struct json *json, const char *key, uint64_t ns)
 
 /* Leaves the event open. Without a track it is on the critical path's row. */
 static void begin_event(const struct chrome *chrome, const char *phase, const char *name,
-			const struct track *track)
+			const struct st_track *track)
 {
-	uint64_t pid = track ? chrome->pids[track->job->origin->index] : PATH_PID;
+	uint64_t pid = track ? chrome->pids[track->process->origin->index] : PATH_PID;
 
 	json_begin_object(chrome->json, NULL);
 	json_text(chrome->json, "ph", phase);
@@ -84,7 +83,7 @@ static void begin_event(const struct chrome *chrome, const char *phase, const ch
 }
 
 static void begin_slice(const struct chrome *chrome, const char *category, const char *name,
-			const struct track *track, uint64_t from, uint64_t to)
+			const struct st_track *track, uint64_t from, uint64_t to)
 {
 	begin_event(chrome, "X", name, track);
 	json_text(chrome->json, "cat", category);
@@ -92,7 +91,7 @@ static void begin_slice(const struct chrome *chrome, const char *category, const
 	put_time(chrome->json, "dur", to - from);
 }
 
-static void put_name(const struct chrome *chrome, const char *what, const struct track *track,
+static void put_name(const struct chrome *chrome, const char *what, const struct st_track *track,
 		     const char *name)
 {
 	begin_event(chrome, "M", what, track);
@@ -103,29 +102,29 @@ static void put_name(const struct chrome *chrome, const char *what, const struct
 }
 
 /* The states from @from to @to. Returns the span that holds @to. */
-static const struct span *put_states(const struct chrome *chrome, const struct track *track,
-				     const struct span *span, uint64_t from, uint64_t to)
+static const struct st_span *put_states(const struct chrome *chrome, const struct st_track *track,
+				     const struct st_span *span, uint64_t from, uint64_t to)
 {
 	for (;; span++) {
-		uint64_t end = span_end(track, span);
+		uint64_t end = st_span_end(track, span);
 
 		from = MAX(from, span->start);
 		if (from < MIN(end, to)) {
-			begin_slice(chrome, "state", reason_key(span->reason), track, from, MIN(end, to));
-			if (span->on || span->ender) {
+			begin_slice(chrome, "state", st_path_reason_key(span->reason), track, from, MIN(end, to));
+			if (span->on || span->ended_by) {
 				json_begin_object(chrome->json, "args");
-				json_text(chrome->json, "on", history_name(&chrome->history, span->on));
-				json_text(chrome->json, "ended_by", ender_name(span->ender));
+				json_text(chrome->json, "on", st_history_name(chrome->history, span->on));
+				json_text(chrome->json, "ended_by", st_ended_by_name(span->ended_by));
 				json_end(chrome->json);
 			}
 			json_end(chrome->json);
 		}
-		if (end > to || span == track_last(track))
+		if (end > to || span == st_track_last(track))
 			return span;
 	}
 }
 
-static void put_call(const struct chrome *chrome, const struct track *track, const struct call *call)
+static void put_call(const struct chrome *chrome, const struct st_track *track, const struct call *call)
 {
 	enum st_call_abi abi = st_call_abi(chrome->profile->machine, call->compat);
 	char name[ST_CALL_NAME_MAX], error[ST_ERRNO_NAME_MAX];
@@ -137,8 +136,8 @@ static void put_call(const struct chrome *chrome, const struct track *track, con
 		json_int(chrome->json, "ret", call->ret);
 	if (call->returned && decode_is_error(call->ret))
 		json_text(chrome->json, "error", st_errno_name(-call->ret, error));
-	if (call->on)
-		json_text(chrome->json, "file", history_name(&chrome->history, call->on));
+	if (call->file)
+		json_text(chrome->json, "file", call->file);
 	json_end(chrome->json);
 	json_end(chrome->json);
 }
@@ -148,12 +147,12 @@ static uint64_t clamp(const struct chrome *chrome, uint64_t time, uint64_t low, 
 	return MIN(MAX(st_profile_offset(chrome->profile, time), low), high);
 }
 
-static void put_track(const struct chrome *chrome, const struct track *track)
+static void put_track(const struct chrome *chrome, const struct st_track *track)
 {
 	struct calls none = {};
 	struct calls *calls = track->index < chrome->calls.count ? &chrome->calls.items[track->index] : &none;
-	const struct span *span = track->spans.items, *at_call = span;
-	uint64_t done = track_begin(track), free_from = done;
+	const struct st_span *span = track->spans.items, *at_call = span;
+	uint64_t done = st_track_begin(track), free_from = done;
 	const struct call *next = calls->list.items;
 
 	st_array_for_each(call, &calls->list) {
@@ -161,9 +160,9 @@ static void put_track(const struct chrome *chrome, const struct track *track)
 		call->begin = clamp(chrome, call->begin, free_from, track->end);
 		call->end = clamp(chrome, call->end, call->begin, track->end);
 		free_from = call->end;
-		while (at_call != track_last(track) && at_call[1].start <= call->begin)
+		while (at_call != st_track_last(track) && at_call[1].start <= call->begin)
 			at_call++;
-		if (call->end <= span_end(track, at_call))
+		if (call->end <= st_span_end(track, at_call))
 			continue;
 		span = put_states(chrome, track, span, done, call->begin);
 		while (next <= call)
@@ -177,10 +176,10 @@ static void put_track(const struct chrome *chrome, const struct track *track)
 }
 
 /* An arrow binds to the slices around its ends, so it starts just inside the waker's. */
-static void put_arrow(struct chrome *chrome, const char *name, const struct track *from,
-		      const struct track *to, uint64_t time)
+static void put_arrow(struct chrome *chrome, const char *name, const struct st_track *from,
+		      const struct st_track *to, uint64_t time)
 {
-	uint64_t sent = from ? track_last_active(from, time) : 0;
+	uint64_t sent = from ? st_track_last_active(from, time) : 0;
 
 	if (!sent || time >= to->end)
 		return;
@@ -196,31 +195,28 @@ static void put_arrow(struct chrome *chrome, const char *name, const struct trac
 	}
 }
 
-static void put_arrows(struct chrome *chrome, const struct track *track)
+static void put_arrows(struct chrome *chrome, const struct st_track *track)
 {
-	const struct track *creator = track_at(&chrome->history, track->creator);
+	const struct st_track *creator = st_track_at(chrome->history, track->creator);
 
 	if (creator && !track->continues)
-		put_arrow(chrome, "fork", creator, track, track_begin(track));
+		put_arrow(chrome, "fork", creator, track, st_track_begin(track));
 	st_array_for_each(span, &track->spans)
-		put_arrow(chrome, "wakeup", track_at(&chrome->history, span->waker), track,
-			  span_end(track, span));
+		put_arrow(chrome, "wakeup", st_track_at(chrome->history, span->waker), track,
+			  st_span_end(track, span));
 }
 
 /* A slice for each stay in a thread. */
-static void put_path(const struct chrome *chrome)
+static void put_path(const struct chrome *chrome, const struct systrace_path *path)
 {
-	struct path path;
-
-	path_walk(&path, &chrome->history, path_last_track(&chrome->history));
 	put_name(chrome, "process_name", NULL, "Critical path");
-	for (size_t i = 0, end; i < path.segments.count; i = end) {
-		const struct segment *first = &path.segments.items[i];
-		const struct track *track = track_at(&chrome->history, first->track);
+	for (size_t i = 0, end; i < path->segments.count; i = end) {
+		const struct st_segment *first = &path->segments.items[i];
+		const struct st_track *track = st_track_at(chrome->history, first->track);
 		uint64_t to = first->start;
 
-		for (end = i; end < path.segments.count && path.segments.items[end].track == first->track; end++)
-			to += segment_ns(&path, &path.segments.items[end]);
+		for (end = i; end < path->segments.count && path->segments.items[end].track == first->track; end++)
+			to += st_segment_ns(path, &path->segments.items[end]);
 		if (!track)
 			continue;
 		begin_slice(chrome, "path", track->comm, NULL, first->start, to);
@@ -229,7 +225,6 @@ static void put_path(const struct chrome *chrome)
 		json_end(chrome->json);
 		json_end(chrome->json);
 	}
-	path_free(&path);
 }
 
 /* The execs under one pid are one process here, named after the last. */
@@ -237,15 +232,15 @@ static void number_processes(struct chrome *chrome)
 {
 	struct st_map holders = {};
 
-	chrome->pids = must(calloc(chrome->history.jobs.count + 1, sizeof(*chrome->pids)));
-	st_array_for_each(item, &chrome->history.jobs) {
-		const struct job *job = *item;
-		const uint64_t *earlier = st_map_get(&holders, job->pid);
+	chrome->pids = must(calloc(chrome->history->processes.count + 1, sizeof(*chrome->pids)));
+	st_array_for_each(item, &chrome->history->processes) {
+		const struct st_history_process *process = *item;
+		const uint64_t *earlier = st_map_get(&holders, process->pid);
 
-		if (job->origin != job)
+		if (process->origin != process)
 			continue;
-		chrome->pids[job->index] = earlier ? *earlier + PID_LIMIT : job->pid ?: PID_LIMIT;
-		*must(st_map_slot(&holders, job->pid)) = &chrome->pids[job->index];
+		chrome->pids[process->index] = earlier ? *earlier + PID_LIMIT : process->pid ?: PID_LIMIT;
+		*must(st_map_slot(&holders, process->pid)) = &chrome->pids[process->index];
 	}
 	st_map_free(&holders);
 }
@@ -254,13 +249,15 @@ int export_chrome(struct export *export)
 {
 	struct chrome chrome = {};
 	struct session session = {
+		.options = &export->options, .finds_path = true,
 		.config.collect = ST_COLLECT_CALLS, .optional_collect = ST_COLLECT_CALLS,
 		.config.events = ST_EVENTS_CALLS, .optional_events = ST_EVENTS_CALLS,
 		.output_flags = OUTPUT_BARE, .event = on_event, .data = &chrome,
 	};
 	struct json json = { .open_levels = 2 };
 
-	history_collect(&chrome.history, &session, &export->options);
+	session_run(&session);
+	chrome.history = &session.path->history;
 	json.file = session.out.file;
 	chrome.json = &json;
 	chrome.profile = session.profile;
@@ -269,17 +266,17 @@ int export_chrome(struct export *export)
 	json_begin_object(&json, NULL);
 	json_text(&json, "displayTimeUnit", "ns");
 	json_begin_array(&json, "traceEvents");
-	put_path(&chrome);
-	st_array_for_each(item, &chrome.history.tracks) {
-		const struct track *track = *item;
+	put_path(&chrome, session.path);
+	st_array_for_each(item, &chrome.history->tracks) {
+		const struct st_track *track = *item;
 
-		if (!track->execed && track->tid == track->job->pid)
-			put_name(&chrome, "process_name", track, track->job->command);
+		if (!track->execed && track->tid == track->process->pid)
+			put_name(&chrome, "process_name", track, track->process->command);
 		if (!track->execed)
 			put_name(&chrome, "thread_name", track, track->comm);
 		put_track(&chrome, track);
 	}
-	st_array_for_each(track, &chrome.history.tracks)
+	st_array_for_each(track, &chrome.history->tracks)
 		put_arrows(&chrome, *track);
 	json_end(&json);
 	json_begin_object(&json, "otherData");
@@ -293,6 +290,5 @@ int export_chrome(struct export *export)
 		st_array_free(&calls->list);
 	st_array_free(&chrome.calls);
 	free(chrome.pids);
-	history_free(&chrome.history);
 	return session_finish(&session);
 }

@@ -8,7 +8,7 @@
 #include <string.h>
 
 #include "base/fail.h"
-#include "commands/why/history.h"
+#include "analysis/path.h"
 #include "escape.h"
 #include "export.h"
 #include "session/session.h"
@@ -29,7 +29,7 @@ struct node {
 };
 
 struct folded {
-	struct history history;
+	const struct st_history *history;
 	struct stacks stacks;
 	struct st_dict nodes;		/* by struct frame */
 	bool off_cpu;
@@ -39,15 +39,14 @@ static void on_event(struct session *session, const struct systrace_event *event
 {
 	struct folded *folded = session->data;
 
-	history_visit(&folded->history, event);
-	stacks_visit(&folded->stacks, &folded->history, session->timeline, event);
+	stacks_visit(&folded->stacks, &session->path->history, session->timeline, event);
 }
 
 static struct node *child(struct folded *folded, const struct node *parent, const char *name)
 {
 	const struct frame frame = {
 		.parent = parent ? &parent->frame : NULL,
-		.name = history_name(&folded->history, history_intern(&folded->history, name)),
+		.name = stacks_intern(&folded->stacks, name),
 	};
 	struct node *node = must(st_dict_value(&folded->nodes, &frame, sizeof(frame), sizeof(*node)));
 
@@ -56,32 +55,32 @@ static struct node *child(struct folded *folded, const struct node *parent, cons
 	return node;
 }
 
-static void add_span(struct folded *folded, struct node *node, const struct span *span,
+static void add_span(struct folded *folded, struct node *node, const struct st_span *span,
 		     const struct stack *stack, uint64_t ns)
 {
 	for (size_t i = 0; stack && span->reason != ST_REASON_ONCPU && i < stack->count; i++)
-		node = child(folded, node, history_name(&folded->history, stack->names[i]));
-	node = child(folded, node, bucket_name(reason_bucket(span->reason)));
+		node = child(folded, node, stack->names[i]);
+	node = child(folded, node, st_path_bucket_name(st_path_reason_bucket(span->reason)));
 	if (span->reason != ST_REASON_ONCPU)
-		node = child(folded, node, reason_name(span->reason));
+		node = child(folded, node, st_path_reason_name(span->reason));
 	if (span->on)
-		node = child(folded, node, history_name(&folded->history, span->on));
+		node = child(folded, node, st_history_name(folded->history, span->on));
 	node->ns += ns;
 }
 
-static void add_track(struct folded *folded, struct node *process, const struct track *track)
+static void add_track(struct folded *folded, struct node *process, const struct st_track *track)
 {
-	struct span running = { .reason = ST_REASON_ONCPU };
+	struct st_span running = { .reason = ST_REASON_ONCPU };
 	uint64_t running_ns = 0;
 
 	st_array_for_each(span, &track->spans) {
-		uint64_t ns = span_end(track, span) - span->start;
+		uint64_t ns = st_span_end(track, span) - span->start;
 
 		if (span->reason == ST_REASON_ONCPU)
 			running_ns += ns;
 		else
 			add_span(folded, process, span,
-				 stacks_find(&folded->stacks, track, folded->history.begin + span->start + ns / 2), ns);
+				 stacks_find(&folded->stacks, track, folded->history->begin + span->start + ns / 2), ns);
 	}
 	if (!folded->off_cpu)
 		add_span(folded, process, &running, NULL, running_ns);
@@ -89,20 +88,20 @@ static void add_track(struct folded *folded, struct node *process, const struct 
 
 static void add_processes(struct folded *folded)
 {
-	struct node **nodes = must(calloc(folded->history.jobs.count + 1, sizeof(struct node *)));
+	struct node **nodes = must(calloc(folded->history->processes.count + 1, sizeof(struct node *)));
 
-	st_array_for_each(item, &folded->history.jobs) {
-		const struct job *job = *item;
-		struct node *parent = job->parent ? nodes[job->parent->index] : NULL;
+	st_array_for_each(item, &folded->history->processes) {
+		const struct st_history_process *process = *item;
+		struct node *parent = process->parent ? nodes[process->parent->index] : NULL;
 
 		if (parent && parent->depth > ANCESTRY_MAX)
 			parent = (struct node *)parent->frame.parent;
 		else if (parent && parent->depth == ANCESTRY_MAX)
 			parent = child(folded, parent, "[...]");
-		nodes[job->index] = child(folded, parent, job->comm);
+		nodes[process->index] = child(folded, parent, process->comm);
 	}
-	st_array_for_each(track, &folded->history.tracks)
-		add_track(folded, nodes[(*track)->job->index], *track);
+	st_array_for_each(track, &folded->history->tracks)
+		add_track(folded, nodes[(*track)->process->index], *track);
 	free(nodes);
 }
 
@@ -142,9 +141,13 @@ static void put_node(FILE *file, const struct node *node)
 int export_folded(struct export *export)
 {
 	struct folded folded = { .off_cpu = export->off_cpu };
-	struct session session = { .output_flags = OUTPUT_BARE, .event = on_event, .data = &folded };
+	struct session session = {
+		.options = &export->options, .finds_path = true,
+		.output_flags = OUTPUT_BARE, .event = on_event, .data = &folded,
+	};
 
-	history_collect(&folded.history, &session, &export->options);
+	session_run(&session);
+	folded.history = &session.path->history;
 	add_processes(&folded);
 	st_dict_for_each(entry, &folded.nodes) {
 		const struct node *node = entry->value;
@@ -154,6 +157,5 @@ int export_folded(struct export *export)
 	}
 	st_dict_free(&folded.nodes);
 	stacks_free(&folded.stacks);
-	history_free(&folded.history);
 	return session_finish(&session);
 }

@@ -7,29 +7,34 @@
 #include "stacks.h"
 #include "unwind.h"
 
+const char *stacks_intern(struct stacks *stacks, const char *name)
+{
+	return must(st_dict_add(&stacks->names, name, strlen(name)))->key;
+}
+
 /* Without a symbol a frame goes by its file, so that the graph does not split by address. */
-static uint32_t frame_name(struct history *history, struct systrace_image *image, uint64_t address)
+static const char *frame_name(struct stacks *stacks, struct systrace_image *image, uint64_t address)
 {
 	struct systrace_location location = { .size = sizeof(location) };
-	uint32_t number;
+	const char *kept;
 	char *name;
 
 	if (systrace_image_resolve(image, address, &location) || !location.file || !*location.file)
-		return history_intern(history, "[unknown]");
+		return stacks_intern(stacks, "[unknown]");
 	if (location.symbol)
-		return history_intern(history, location.symbol);
+		return stacks_intern(stacks, location.symbol);
 	name = format_text("[%s]", basename(location.file));
-	number = history_intern(history, location.file[0] == '[' ? location.file : name);
+	kept = stacks_intern(stacks, location.file[0] == '[' ? location.file : name);
 	free(name);
-	return number;
+	return kept;
 }
 
-static const struct stack *unwind(struct stacks *stacks, struct history *history,
-				  const struct systrace_info *info, const struct systrace_event *event)
+static const struct stack *unwind(struct stacks *stacks, const struct systrace_info *info,
+				  const struct systrace_event *event)
 {
 	struct systrace_image *image = systrace_context_image(event->context);
 	enum st_call_abi abi = st_call_abi(info->machine, event->call.compat);
-	uint32_t names[ST_CHAIN_MAX + 2];
+	const char *names[ST_CHAIN_MAX + 2];
 	char buffer[ST_CALL_NAME_MAX], *call;
 	struct st_dict_entry *entry;
 	struct st_chain chain;
@@ -38,11 +43,11 @@ static const struct stack *unwind(struct stacks *stacks, struct history *history
 	st_unwind(&chain, MIN(info->max_stack ?: ST_CHAIN_MAX, ST_CHAIN_MAX), event->call.stack, image,
 		  info->machine);
 	if (chain.cut)
-		names[count++] = history_intern(history, "[...]");
+		names[count++] = stacks_intern(stacks, "[...]");
 	while (chain.count)
-		names[count++] = frame_name(history, image, chain.addresses[--chain.count]);
+		names[count++] = frame_name(stacks, image, chain.addresses[--chain.count]);
 	call = format_text("%s()", st_call_name(abi, event->call.nr, 0, buffer));
-	names[count++] = history_intern(history, call);
+	names[count++] = stacks_intern(stacks, call);
 	free(call);
 
 	entry = must(st_dict_add(&stacks->distinct, names, count * sizeof(*names)));
@@ -56,25 +61,25 @@ static const struct stack *unwind(struct stacks *stacks, struct history *history
 	return entry->value;
 }
 
-void stacks_visit(struct stacks *stacks, struct history *history,
+void stacks_visit(struct stacks *stacks, const struct st_history *history,
 		  const struct systrace_timeline *timeline, const struct systrace_event *event)
 {
 	const struct systrace_call *call = &event->call;
-	const struct track *track;
+	const struct st_track *track;
 	struct stacked_calls *calls;
 	void **slot;
 
 	if (event->type != SYSTRACE_EVENT_CALL || call->pending || !call->stack || !call->off_cpu_ns ||
 	    !event->context)
 		return;
-	track = history_track(history, event->tid);
+	track = st_history_track(history, event->tid);
 	if (!track)
 		return;
 	slot = must(st_map_slot(&stacks->by_track, track->index));
 	calls = *slot ?: must(st_arena_alloc(&stacks->distinct.arena, sizeof(*calls)));
 	*slot = calls;
 	*must(st_array_push(&calls->list)) = (struct stacked_call){
-		call->begin, call->end, unwind(stacks, history, systrace_timeline_info(timeline), event),
+		call->begin, call->end, unwind(stacks, systrace_timeline_info(timeline), event),
 	};
 }
 
@@ -86,7 +91,7 @@ static int compare_time(const void *key, const void *item)
 	return time < call->begin ? -1 : time >= call->end;
 }
 
-const struct stack *stacks_find(const struct stacks *stacks, const struct track *track, uint64_t time)
+const struct stack *stacks_find(const struct stacks *stacks, const struct st_track *track, uint64_t time)
 {
 	const struct stacked_calls *calls = st_map_get(&stacks->by_track, track->index);
 	const struct stacked_call *call =
@@ -104,4 +109,5 @@ void stacks_free(struct stacks *stacks)
 	}
 	st_map_free(&stacks->by_track);
 	st_dict_free(&stacks->distinct);
+	st_dict_free(&stacks->names);
 }

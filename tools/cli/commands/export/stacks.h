@@ -5,12 +5,12 @@
 
 #include <systrace/timeline.h>
 
-#include "commands/why/history.h"
+#include "analysis/history.h"
 
-/* Outermost first, and the syscall last. Each is for history_name(). */
+/* Outermost first, and the syscall last. Each is from stacks_intern(). */
 struct stack {
 	size_t count;
-	const uint32_t *names;
+	const char *const *names;
 };
 
 struct stacked_call {
@@ -25,14 +25,16 @@ struct stacked_calls {
 /* Zeroed, it is empty. */
 struct stacks {
 	struct st_map by_track;
-	struct st_dict distinct;
+	struct st_dict distinct, names;
 };
 
-/* After history_visit() has seen the event. */
-void stacks_visit(struct stacks *stacks, struct history *history,
+/* The one copy of a name. */
+const char *stacks_intern(struct stacks *stacks, const char *name);
+/* After the history has seen the event. */
+void stacks_visit(struct stacks *stacks, const struct st_history *history,
 		  const struct systrace_timeline *timeline, const struct systrace_event *event);
 /* That of the call in progress at @time, on the events' clock; or NULL. */
-const struct stack *stacks_find(const struct stacks *stacks, const struct track *track, uint64_t time);
+const struct stack *stacks_find(const struct stacks *stacks, const struct st_track *track, uint64_t time);
 void stacks_free(struct stacks *stacks);
 
 #endif /* CLI_EXPORT_STACKS_H */

@@ -62,7 +62,7 @@ struct measured tree_measure(const struct st_profile *profile, const struct st_p
 	} };
 
 	st_usage_split(usage, &measured.value[MEASURE_USER], &measured.value[MEASURE_SYS]);
-	memcpy(&measured.value[MEASURE_BUCKET], process->bucket_ns, sizeof(process->bucket_ns));
+	memcpy(&measured.value[MEASURE_BUCKET], process->bucket_ns, ST_BUCKETS * sizeof(uint64_t));
 	for (int id = 0; id < MEASURES; id++)
 		measured.known[id] = is_known(profile, process, id);
 	return measured;

@@ -2,6 +2,8 @@
 /* Parallelism over time, as a chart or as rows. */
 #include <math.h>
 
+#include "analysis/path.h"
+#include "base/fail.h"
 #include "base/units.h"
 #include "report.h"
 
@@ -17,7 +19,7 @@ static const char *block(const struct output *out, double fill)
 	return (out->unicode ? blocks : plain)[lround(fmin(fmax(fill, 0), 1) * 8)];
 }
 
-static void print_chart(struct output *out, const struct load *slots, size_t count, uint64_t wall_ns)
+static void print_chart(struct output *out, const struct st_load *slots, size_t count, uint64_t wall_ns)
 {
 	uint64_t running_ns = 0, runnable_ns = 0;
 	struct words end = human_time(wall_ns);
@@ -26,10 +28,10 @@ static void print_chart(struct output *out, const struct load *slots, size_t cou
 	for (size_t i = 0; i < count; i++) {
 		running_ns += slots[i].running_ns;
 		runnable_ns += slots[i].runnable_ns;
-		top = fmax(top, ceil(load_threads(slots[i].running_ns, slots[i].ns) - 0.05));
+		top = fmax(top, ceil(st_load_threads(slots[i].running_ns, slots[i].ns) - 0.05));
 	}
 	output_heading(out, "Parallelism: on average %.2f threads ran, and %.2f waited for a CPU",
-		       load_threads(running_ns, wall_ns), load_threads(runnable_ns, wall_ns));
+		       st_load_threads(running_ns, wall_ns), st_load_threads(runnable_ns, wall_ns));
 	for (int line = LINES - 1; line >= 0; line--) {
 		if (line == LINES - 1 || !line)
 			fprintf(out->file, "%4.0f ", line ? top : 0);
@@ -38,37 +40,37 @@ static void print_chart(struct output *out, const struct load *slots, size_t cou
 		fprintf(out->file, "%s%s", out->unicode ? "│" : "|",
 			output_colour(out, COLOUR_BUCKET + ST_BUCKET_ONCPU));
 		for (size_t i = 0; i < count; i++)
-			fputs(block(out, load_threads(slots[i].running_ns, slots[i].ns) / top * LINES - line),
+			fputs(block(out, st_load_threads(slots[i].running_ns, slots[i].ns) / top * LINES - line),
 			      out->file);
 		fprintf(out->file, "%s%s\n", output_colour(out, COLOUR_NONE), out->unicode ? "│" : "|");
 	}
 	fprintf(out->file, "      0%*s\n", (int)count - 1, end.text);
 }
 
-static void print_rows(struct output *out, const struct load *slots, size_t count)
+static void print_rows(struct output *out, const struct st_load *slots, size_t count)
 {
 	struct json *json = output_json(out);
 
 	json_begin_array(json, "parallelism");
-	for (const struct load *slot = slots; slot < slots + count; slot++) {
+	for (const struct st_load *slot = slots; slot < slots + count; slot++) {
 		json_begin_object(json, NULL);
 		json_uint(json, "start_ns", slot->start);
 		json_uint(json, "ns", slot->ns);
-		json_real(json, "running", load_threads(slot->running_ns, slot->ns));
-		json_real(json, "runnable", load_threads(slot->runnable_ns, slot->ns));
+		json_real(json, "running", st_load_threads(slot->running_ns, slot->ns));
+		json_real(json, "runnable", st_load_threads(slot->runnable_ns, slot->ns));
 		json_end(json);
 	}
 	json_end(json);
 }
 
-void report_parallelism(struct output *out, const struct history *history)
+void report_parallelism(struct output *out, const struct systrace_path *path)
 {
 	size_t count = SLOTS;
-	struct load *slots = history_load(history, &count);
+	struct st_load *slots = must(st_history_load(&path->history, &count));
 
 	if (out->format == FORMAT_JSON)
 		print_rows(out, slots, count);
 	else
-		print_chart(out, slots, count, history->wall_ns);
+		print_chart(out, slots, count, path->history.wall_ns);
 	free(slots);
 }

@@ -27,9 +27,17 @@ static void shorten(char *text, size_t width)
 	memmove(text + head + 3, text + tail, length - tail + 1);
 }
 
-static enum colour bucket_colour(unsigned int bucket)
+static enum colour bucket_colour(int32_t bucket)
 {
-	return bucket < ST_BUCKETS ? COLOUR_BUCKET + bucket : COLOUR_DIM;
+	return bucket == SYSTRACE_BUCKET_UNKNOWN ? COLOUR_DIM : COLOUR_BUCKET + bucket;
+}
+
+static struct systrace_path_summary summary_of(const struct systrace_path *path)
+{
+	struct systrace_path_summary summary = { .size = sizeof(summary) };
+
+	systrace_path_summary(path, &summary);
+	return summary;
 }
 
 static void cell_id(struct table *table, uint32_t id)
@@ -52,64 +60,64 @@ static const struct column cause_columns[] = {
 	{ .key = "files", .kind = COLUMN_COUNT },
 };
 
-static void cause_row(struct output *out, struct table *table, const struct path *path,
-		      const struct cause *cause)
+static void cause_row(struct output *out, struct table *table, const struct systrace_cause *cause,
+		      uint64_t wall_ns)
 {
-	const struct job *job = cause->job;
 	bool text = out->format == FORMAT_TEXT;
-	char *what = cause_describe(path, cause), *command = NULL;
+	char *what = must(strdup(cause->what)), *command = NULL;
 
-	if (job)
-		command = format_text("%s%s", text && cause->processes > 1 ? "under " : "", job->command);
+	if (cause->command)
+		command = format_text("%s%s", text && cause->processes > 1 ? "under " : "", cause->command);
 	if (text)
 		shorten(what, WHAT_WIDTH);
 	if (text && command)
 		shorten(command, COMMAND_WIDTH);
 	cell_uint(table, cause->ns);
-	cell_share(table, cause->ns, path->history->wall_ns);
-	cell_colour(table, bucket_colour(reason_bucket(cause->reason)));
+	cell_share(table, cause->ns, wall_ns);
+	cell_colour(table, bucket_colour(cause->bucket));
 	cell_text(table, what);
-	cell_id(table, job ? job->index + 1 : 0);
-	cell_id(table, job ? job->pid : 0);
-	cell_text(table, job ? job->comm : NULL);
+	cell_id(table, cause->process);
+	cell_id(table, cause->pid);
+	cell_text(table, cause->comm);
 	cell_text(table, command);
-	cell_uint(table, job ? cause->processes : 0);
-	cell_text(table, bucket_name(reason_bucket(cause->reason)));
-	cell_text(table, reason_name(cause->reason));
-	cell_text(table, history_name(path->history, cause->on));
+	cell_uint(table, cause->processes);
+	cell_text(table, cause->bucket_name);
+	cell_text(table, cause->reason_name);
+	cell_text(table, cause->on);
 	cell_uint(table, cause->files);
 	free(what);
 	free(command);
 }
 
-void report_causes(struct output *out, const struct path *path, size_t limit, bool brief)
+void report_causes(struct output *out, const struct systrace_path *path, size_t limit, bool brief)
 {
-	uint64_t wall_ns = path->history->wall_ns, rest_ns = wall_ns;
-	size_t shown = MIN(limit, path->causes.count);
+	const struct systrace_path_summary summary = summary_of(path);
+	uint64_t wall_ns = summary.wall_ns, rest_ns = wall_ns;
+	struct systrace_cause cause = { .size = sizeof(cause) };
 	struct table *table;
+	size_t shown;
 
-	while (out->format == FORMAT_TEXT && brief && shown > 1 &&
-	       path->causes.items[shown - 1].ns < wall_ns / TOO_SMALL)
-		shown--;
 	output_heading(out, "Why it took %s", human_time(wall_ns).text);
 	table = table_begin(out, "causes", cause_columns, ARRAY_SIZE(cause_columns));
-	for (size_t i = 0; i < shown; i++) {
-		cause_row(out, table, path, &path->causes.items[i]);
-		rest_ns -= path->causes.items[i].ns;
+	for (shown = 0; shown < limit && !systrace_path_cause(path, shown, &cause); shown++) {
+		if (out->format == FORMAT_TEXT && brief && shown && cause.ns < wall_ns / TOO_SMALL)
+			break;
+		cause_row(out, table, &cause, wall_ns);
+		rest_ns -= cause.ns;
 	}
-	if (out->format == FORMAT_TEXT && shown < path->causes.count) {
+	if (out->format == FORMAT_TEXT && shown < summary.causes) {
 		cell_uint(table, rest_ns);
 		cell_share(table, rest_ns, wall_ns);
 		cell_colour(table, COLOUR_DIM);
-		cell_format(table, "in %s smaller cause%s", human_count(path->causes.count - shown).text,
-			    shown + 1 < path->causes.count ? "s" : "");
+		cell_format(table, "in %s smaller cause%s", human_count(summary.causes - shown).text,
+			    shown + 1 < summary.causes ? "s" : "");
 		for (size_t i = 3; i < ARRAY_SIZE(cause_columns); i++)
 			cell_null(table);
 	}
 	table_end(table);
 }
 
-void report_buckets(struct output *out, const struct path *path)
+void report_buckets(struct output *out, const struct systrace_path *path)
 {
 	static const struct column columns[] = {
 		{ .key = "bucket", .heading = "" },
@@ -117,26 +125,27 @@ void report_buckets(struct output *out, const struct path *path)
 		{ .key = "share", .heading = "", .kind = COLUMN_SHARE },
 		{ .heading = "", .kind = COLUMN_BAR, .width = 40 },
 	};
-	uint64_t wall_ns = path->history->wall_ns;
+	const struct systrace_path_summary summary = summary_of(path);
 	struct table *table;
 
 	output_heading(out, "The critical path by bucket");
 	table = table_begin(out, "buckets", columns, ARRAY_SIZE(columns));
-	for (unsigned int bucket = 0; bucket < BUCKETS; bucket++) {
-		uint64_t ns = path->bucket_ns[bucket];
+	for (int32_t i = 0; i <= ST_BUCKETS; i++) {
+		bool known = i != ST_BUCKETS;
+		uint64_t ns = known ? summary.bucket_ns[i] : summary.unknown_ns;
 
 		if (!ns && out->format == FORMAT_TEXT)
 			continue;
-		cell_text(table, bucket_name(bucket));
+		cell_text(table, known ? systrace_totals_bucket_name(i) : "unknown");
 		cell_uint(table, ns);
-		cell_share(table, ns, wall_ns);
-		cell_colour(table, bucket_colour(bucket));
-		cell_share(table, ns, wall_ns);
+		cell_share(table, ns, summary.wall_ns);
+		cell_colour(table, bucket_colour(known ? i : SYSTRACE_BUCKET_UNKNOWN));
+		cell_share(table, ns, summary.wall_ns);
 	}
 	table_end(table);
 }
 
-void report_gaps(struct output *out, const struct path *path)
+void report_gaps(struct output *out, const struct systrace_path *path)
 {
 	static const struct column columns[] = {
 		{ .key = "start_ns", .heading = "AT", .kind = COLUMN_INSTANT },
@@ -146,7 +155,8 @@ void report_gaps(struct output *out, const struct path *path)
 		{ .key = "missing", .heading = "MISSING" },
 	};
 	bool text = out->format == FORMAT_TEXT;
-	size_t count = path->gaps.count, shown = text ? MIN(count, GAPS_SHOWN) : count;
+	size_t count = summary_of(path).gaps, shown = text ? MIN(count, GAPS_SHOWN) : count;
+	struct systrace_gap gap = { .size = sizeof(gap) };
 	struct table *table;
 
 	if (count)
@@ -154,22 +164,19 @@ void report_gaps(struct output *out, const struct path *path)
 			       human_count(count).text, count == 1 ? "" : "s",
 			       count == 1 ? "it" : "the last");
 	table = table_begin(out, "gaps", columns, ARRAY_SIZE(columns));
-	for (size_t i = count - shown; i < count; i++) {
-		const struct gap *gap = &path->gaps.items[i];
-		const struct track *track = track_at(path->history, gap->track);
-
-		cell_uint(table, gap->start);
-		cell_uint(table, gap->ns);
-		cell_uint(table, track->tid);
-		cell_text(table, track->comm);
-		cell_text(table, gap->ns ? "states" : "creator");
+	for (size_t i = count - shown; !systrace_path_gap(path, i, &gap); i++) {
+		cell_uint(table, gap.start_ns);
+		cell_uint(table, gap.ns);
+		cell_uint(table, gap.tid);
+		cell_text(table, gap.comm);
+		cell_text(table, gap.ns ? "states" : "creator");
 	}
 	table_end(table);
 	if (shown < count)
 		fprintf(out->file, "These are the last %d; --json has them all.\n", GAPS_SHOWN);
 }
 
-void report_path(struct output *out, const struct path *path)
+void report_path(struct output *out, const struct systrace_path *path)
 {
 	static const struct column columns[] = {
 		{ .key = "start_ns", .heading = "AT", .kind = COLUMN_INSTANT },
@@ -183,24 +190,23 @@ void report_path(struct output *out, const struct path *path)
 		{ .key = "ended_by", .heading = "ENDED BY" },
 		{ .key = "on", .heading = "ON", .flags = COLUMN_CUT },
 	};
+	struct systrace_segment segment = { .size = sizeof(segment) };
 	struct table *table;
 
 	output_heading(out, "The critical path");
 	table = table_begin(out, "path", columns, ARRAY_SIZE(columns));
-	st_array_for_each(segment, &path->segments) {
-		const struct track *track = track_at(path->history, segment->track);
-
-		cell_uint(table, segment->start);
-		cell_uint(table, segment_ns(path, segment));
-		cell_id(table, track ? track->job->index + 1 : 0);
-		cell_id(table, track ? track->tid : 0);
-		cell_id(table, track ? track->job->pid : 0);
-		cell_text(table, track ? track->comm : NULL);
-		cell_colour(table, bucket_colour(reason_bucket(segment->reason)));
-		cell_text(table, bucket_name(reason_bucket(segment->reason)));
-		cell_text(table, reason_name(segment->reason));
-		cell_text(table, ender_name(segment->ender));
-		cell_text(table, history_name(path->history, segment->on));
+	for (size_t i = 0; !systrace_path_segment(path, i, &segment); i++) {
+		cell_uint(table, segment.start_ns);
+		cell_uint(table, segment.ns);
+		cell_id(table, segment.process);
+		cell_id(table, segment.tid);
+		cell_id(table, segment.pid);
+		cell_text(table, segment.comm);
+		cell_colour(table, bucket_colour(segment.bucket));
+		cell_text(table, segment.bucket_name);
+		cell_text(table, segment.reason_name);
+		cell_text(table, segment.ended_by);
+		cell_text(table, segment.on);
 	}
 	table_end(table);
 }

@@ -3,15 +3,16 @@
 #ifndef CLI_WHY_REPORT_H
 #define CLI_WHY_REPORT_H
 
-#include "path.h"
+#include <systrace/path.h>
+
 #include "print/output.h"
 
 /* With @brief, text leaves out the tiny ones even below @limit. */
-void report_causes(struct output *out, const struct path *path, size_t limit, bool brief);
-void report_buckets(struct output *out, const struct path *path);
-void report_gaps(struct output *out, const struct path *path);
-void report_path(struct output *out, const struct path *path);
+void report_causes(struct output *out, const struct systrace_path *path, size_t limit, bool brief);
+void report_buckets(struct output *out, const struct systrace_path *path);
+void report_gaps(struct output *out, const struct systrace_path *path);
+void report_path(struct output *out, const struct systrace_path *path);
 /* chart.c */
-void report_parallelism(struct output *out, const struct history *history);
+void report_parallelism(struct output *out, const struct systrace_path *path);
 
 #endif /* CLI_WHY_REPORT_H */

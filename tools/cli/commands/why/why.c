@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* systrace why: the chain of work and waits that made up the wall time. */
-#include "base/fail.h"
 #include "report.h"
 #include "session/session.h"
 
@@ -14,25 +13,12 @@ static const struct flag flags[] = {
 	{}
 };
 
-static const struct track *last_track(const struct history *history, uint32_t tid)
-{
-	const struct track *track = tid ? history_track(history, tid) : path_last_track(history);
-
-	if (tid && !track)
-		fail("--from %u: no such thread was watched\n"
-		     "  'systrace time' with the same target lists the threads", tid);
-	return track;
-}
-
 static int run(int argc, char **argv)
 {
-	struct history history = {};
-	struct session session = {};
-	struct output *out = &session.out;
 	struct options options;
+	struct session session = { .options = &options, .finds_path = true };
+	struct output *out = &session.out;
 	bool whole_path = false;
-	struct path path;
-	uint32_t from = 0;
 	int id;
 
 	options_begin(&options, &why_command, argc, argv);
@@ -40,21 +26,16 @@ static int run(int argc, char **argv)
 		if (id == FLAG_PATH)
 			whole_path = true;
 		else
-			from = option_count(&options, 1, INT32_MAX);
+			session.path_from = option_count(&options, 1, INT32_MAX);
 	}
-	history_collect(&history, &session, &options);
-	path_walk(&path, &history, last_track(&history, from));
-	path_rank(&path);
+	session_run(&session);
 
 	if (whole_path || out->format == FORMAT_JSON)
-		report_path(out, &path);
-	report_causes(out, &path, options_limit(&options, USUAL_CAUSES), !options.limit);
-	report_buckets(out, &path);
-	report_parallelism(out, &history);
-	report_gaps(out, &path);
-
-	path_free(&path);
-	history_free(&history);
+		report_path(out, session.path);
+	report_causes(out, session.path, options_limit(&options, USUAL_CAUSES), !options.limit);
+	report_buckets(out, session.path);
+	report_parallelism(out, session.path);
+	report_gaps(out, session.path);
 	return session_finish(&session);
 }
 

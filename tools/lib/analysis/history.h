@@ -1,0 +1,149 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What every thread was doing at every instant, and who woke it.
+ *
+ * Give st_history_visit() the events, and then st_history_settle() the totals. From
+ * then on times count from the beginning of the watch, and a track's spans cover
+ * it without holes or overlaps. A span takes 24 bytes, and nothing else grows
+ * with the number of events. The only failure is -ENOMEM, or NULL for a pointer.
+ */
+#ifndef ST_ANALYSIS_HISTORY_H
+#define ST_ANALYSIS_HISTORY_H
+
+#include <systrace/event.h>
+
+#include "analysis/reasons.h"
+#include "totals/programs.h"
+
+#define ST_NO_TRACK UINT32_MAX
+
+/* One state. It lasts until the next span's start, or the track's end. */
+struct st_span {
+	uint64_t start;
+	uint32_t on;		/* for st_history_name(); before settling, a file's id */
+	uint32_t waker;		/* a track, with ST_ENDED_BY_TASK */
+	uint8_t reason;
+	uint8_t ended_by;	/* enum st_ended_by */
+};
+
+/* A process, as the events show it. It may be missing from the totals. */
+struct st_history_process {
+	uint32_t index;			/* in history.processes; its id in reports is one more */
+	uint32_t pid;
+	uint64_t key, parent_key;	/* the module's ids */
+	struct st_history_process *parent;	/* NULL if not watched; always has a lower index */
+	struct st_history_process *origin;	/* the first of the execs under this pid */
+	const struct systrace_process *totals;	/* or NULL */
+	uint64_t begin, end;
+	bool replaces;			/* it began with an exec that ended its parent */
+	bool listed;			/* it is in history.processes */
+	char *command;			/* a shell line, cut if long; or else its comm */
+	const char *exe, *cwd;		/* or NULL */
+	char comm[ST_COMM_LEN + 1];
+};
+
+/* The states of a thread, for as long as it has one tid in one process. */
+struct st_track {
+	ST_ARRAY(struct st_span) spans;	/* never empty */
+	uint64_t end;
+	struct st_history_process *process;
+	uint32_t index, tid;
+	/* Other tracks, or ST_NO_TRACK. */
+	uint32_t creator;	/* who made it, or what it was before an exec */
+	uint32_t neighbour;	/* the last to run before it began */
+	uint32_t displaced;	/* the last to have its tid, if that had not ended */
+	uint32_t sequence;	/* of its last STATE */
+	bool announced;		/* its BEGIN or EXEC was seen */
+	bool earlier;		/* the thread is older than the track */
+	bool ended;
+	bool continues;		/* it is its creator, after an exec */
+	bool execed;		/* it goes on as another track */
+	char comm[ST_COMM_LEN + 1];
+};
+
+/* Zeroed memory is an empty history. */
+struct st_history {
+	ST_ARRAY(struct st_track *) tracks;
+	/* The rest of these come with settling. */
+	ST_ARRAY(struct st_history_process *) processes;	/* first those of the totals */
+	ST_ARRAY(const char *) names;
+	struct st_history_process *root;	/* the watched command, or NULL */
+	uint64_t begin;				/* on the events' clock */
+	uint64_t wall_ns;
+
+	/* Private. */
+	struct st_programs programs;
+	struct st_map tids, process_keys, file_names;
+
+	ST_ARRAY(struct st_history_process *) found;
+	struct st_dict name_numbers;
+	struct st_arena arena;
+	struct st_track *last_run;
+	uint64_t last_time;
+};
+
+/* history.c */
+
+int st_history_visit(struct st_history *history, const struct systrace_event *event);
+void st_history_free(struct st_history *history);
+/* The latest thread to have @tid, or NULL. */
+struct st_track *st_history_track(const struct st_history *history, uint32_t tid);
+/* For settle.c. The process with the module's id @key, which is made if it is new. */
+struct st_history_process *st_history_process(struct st_history *history, uint64_t key);
+struct st_track *st_history_add_track(struct st_history *history, uint32_t tid, uint64_t start,
+				      unsigned int reason);
+
+/* track.c */
+
+int st_track_add_span(struct st_track *track, uint64_t start, unsigned int reason, uint32_t file);
+/* The span that holds the instant just before @time, or else the first. */
+const struct st_span *st_track_span_before(const struct st_track *track, uint64_t time);
+/* The last instant, up to @time, at which it may have been running; 0 if there is none. */
+uint64_t st_track_last_active(const struct st_track *track, uint64_t time);
+
+/* settle.c. The events' timeline must still exist, and @totals must outlast the history. */
+
+int st_history_settle(struct st_history *history, const struct systrace_totals *totals);
+
+/* load.c */
+
+/* The time that threads ran or could have run, during one of some equal parts of the run. */
+struct st_load {
+	uint64_t start, ns;
+	uint64_t running_ns, runnable_ns;
+};
+
+/* An array of *@count parts, which is lowered for a very short run. The caller frees it. */
+struct st_load *st_history_load(const struct st_history *history, size_t *count);
+
+static inline double st_load_threads(uint64_t thread_ns, uint64_t during_ns)
+{
+	return during_ns ? (double)thread_ns / (double)during_ns : 0;
+}
+
+static inline const char *st_history_name(const struct st_history *history, uint32_t number)
+{
+	return number ? history->names.items[number - 1] : NULL;
+}
+
+static inline struct st_track *st_track_at(const struct st_history *history, uint32_t index)
+{
+	return index == ST_NO_TRACK ? NULL : history->tracks.items[index];
+}
+
+static inline uint64_t st_track_begin(const struct st_track *track)
+{
+	return track->spans.items[0].start;
+}
+
+static inline struct st_span *st_track_last(const struct st_track *track)
+{
+	return &track->spans.items[track->spans.count - 1];
+}
+
+static inline uint64_t st_span_end(const struct st_track *track, const struct st_span *span)
+{
+	return span == st_track_last(track) ? track->end : span[1].start;
+}
+
+#endif /* ST_ANALYSIS_HISTORY_H */

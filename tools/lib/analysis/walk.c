@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The walk goes back in time from the end, in one thread at a time. Where another
+ * thread ended this one's wait, or made it, the walk goes on in that other thread.
+ *
+ * Each step covers the time from some earlier instant up to "now", or moves to
+ * another thread. Moves at one instant are bounded, so the walk ends, whatever the
+ * records say, and its segments sum to the wall time.
+ */
+#include "analysis/path.h"
+
+#define HOPS_MAX 64
+
+struct walk {
+	struct systrace_path *path;
+	const struct st_track *track;
+	uint64_t now;
+	unsigned int hops;	/* to a waker, since "now" last moved */
+	int error;
+};
+
+static void cover(struct walk *walk, struct st_segment segment)
+{
+	typeof(walk->path->segments) *segments = &walk->path->segments;
+	struct st_segment *later = segments->count ? &segments->items[segments->count - 1] : NULL;
+
+	if (segment.start >= walk->now)
+		return;
+	walk->now = segment.start;
+	walk->hops = 0;
+	if (later && later->track == segment.track && later->reason == segment.reason &&
+	    later->on == segment.on && later->ended_by == segment.ended_by)
+		later->start = segment.start;
+	else
+		walk->error = walk->error ?: st_array_append(segments, segment);
+}
+
+static void cover_unwatched(struct walk *walk, uint64_t start)
+{
+	cover(walk, (struct st_segment){
+		.start = start, .track = ST_NO_TRACK, .reason = ST_PATH_UNWATCHED,
+	});
+}
+
+static void add_gap(struct walk *walk, uint64_t start)
+{
+	walk->error = walk->error ?: st_array_append(&walk->path->gaps, {
+		.tid = walk->track->tid, .comm = walk->track->comm,
+		.start_ns = start, .ns = walk->now - start,
+	});
+}
+
+static void leave_at_birth(struct walk *walk)
+{
+	const struct st_history *history = &walk->path->history;
+	const struct st_track *track = walk->track;
+	const struct st_track *next = st_track_at(history, track->creator);
+
+	if (!next && !track->earlier && track->index)
+		add_gap(walk, walk->now);
+	/* A creator has a lower index, unless its BEGIN came late. This rules out a loop. */
+	if (!next || (next->index > track->index && st_track_begin(next) >= walk->now))
+		next = st_track_at(history, track->neighbour);
+	walk->track = next;
+}
+
+/*
+ * A wake-up's time is when it arrives, and by then the waker may have blocked or
+ * ended. The time from then on counts as part of the wait.
+ */
+static bool follow_waker(struct walk *walk, const struct st_span *wait, struct st_segment segment)
+{
+	const struct st_track *waker = st_track_at(&walk->path->history, wait->waker);
+
+	if (wait->ended_by != ST_ENDED_BY_TASK || !st_reason_leads_to_waker(wait->reason) ||
+	    st_span_end(walk->track, wait) != walk->now || walk->hops++ == HOPS_MAX)
+		return false;
+	segment.start = st_track_last_active(waker, walk->now);
+	if (segment.start <= wait->start)
+		return false;
+	cover(walk, segment);
+	walk->track = waker;
+	return true;
+}
+
+static void step(struct walk *walk)
+{
+	const struct st_track *track = walk->track;
+	const struct st_span *span;
+	struct st_segment segment;
+
+	if (!track) {
+		cover_unwatched(walk, 0);
+		return;
+	}
+	if (walk->now <= st_track_begin(track)) {
+		leave_at_birth(walk);
+		return;
+	}
+	if (walk->now > track->end) {
+		cover_unwatched(walk, track->end);
+		return;
+	}
+	span = st_track_span_before(track, walk->now);
+	segment = (struct st_segment){
+		.start = span->start, .track = track->index, .on = span->on,
+		.reason = span->reason, .ended_by = span->ended_by,
+	};
+	if (follow_waker(walk, span, segment))
+		return;
+	if (span->reason == ST_PATH_LOST)
+		add_gap(walk, span->start);
+	cover(walk, segment);
+}
+
+/* The last thread of the watched command if that has ended, or else the last to run. */
+static const struct st_track *last_track(const struct st_history *history)
+{
+	const struct st_track *busiest = NULL, *of_root = NULL;
+	bool root_lives = false;
+	uint64_t latest = 0;
+
+	st_array_for_each(item, &history->tracks) {
+		const struct st_track *track = *item;
+		const struct systrace_process *totals = track->process->totals;
+		bool kernel = totals && totals->flags & ST_PROCESS_KERNEL;
+		uint64_t active = kernel ? 0 : st_track_last_active(track, history->wall_ns);
+
+		if (!busiest || active > latest) {
+			busiest = track;
+			latest = active;
+		}
+		if (track->process->origin != history->root)
+			continue;
+		root_lives |= !track->ended;
+		if (!of_root || track->end >= of_root->end)
+			of_root = track;
+	}
+	return of_root && !root_lives ? of_root : busiest;
+}
+
+#define reverse(array)								\
+	for (size_t i = 0, j = (array)->count; i + 1 < j--; i++) {		\
+		typeof(*(array)->items) swapped = (array)->items[i];		\
+										\
+		(array)->items[i] = (array)->items[j];				\
+		(array)->items[j] = swapped;					\
+	}
+
+int st_path_walk(struct systrace_path *path, const struct st_track *last)
+{
+	const struct st_track *usual = last_track(&path->history);
+	struct walk walk = { .path = path, .track = last ?: usual, .now = path->history.wall_ns };
+
+	/* From a command's end to the watch's, systrace is waking up to stop it. */
+	if (usual && walk.track == usual && usual->process->origin == path->history.root)
+		cover(&walk, (struct st_segment){
+			.start = usual->end, .track = usual->index, .reason = ST_REASON_TRACER,
+		});
+	while (walk.now && !walk.error)
+		step(&walk);
+	reverse(&path->segments);
+	reverse(&path->gaps);
+	return walk.error;
+}

@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "device/device.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* More than any record: each read has room for one. */
+#define READ_SIZE (128U << 10)
+
+static int control(const struct st_device *device, unsigned long request, unsigned long argument)
+{
+	while (ioctl(device->fd, request, argument) < 0)
+		if (errno != EINTR)
+			return -errno;
+	return 0;
+}
+
+int st_device_open(struct st_device *device, struct st_module *module)
+{
+	struct st_module unwanted;
+	int fd, err;
+
+	module = module ?: &unwanted;
+	*device = (struct st_device){ .fd = -1 };
+	fd = st_module_open(module);
+	if (fd < 0)
+		return fd;
+	device->fd = fd;
+	module->step = ST_MODULE_ABI;
+	err = control(device, ST_IOC_INFO, (unsigned long)&device->info);
+	device->info.version[sizeof(device->info.version) - 1] = '\0';
+	snprintf(module->version, sizeof(module->version), "%s", device->info.version);
+	module->abi = device->info.abi;
+	if (err || device->info.abi != ST_ABI_VERSION) {
+		st_device_close(device);
+		return -EPROTO;
+	}
+	return 0;
+}
+
+int st_device_start(struct st_device *device, const struct st_config *config)
+{
+	device->config = *config;
+	device->config.size = sizeof(*config);
+	return control(device, ST_IOC_START, (unsigned long)&device->config);
+}
+
+int st_device_stop(struct st_device *device)
+{
+	return control(device, ST_IOC_STOP, 0);
+}
+
+int st_device_sync(struct st_device *device, unsigned int flags, struct st_sync *sync)
+{
+	*sync = (struct st_sync){ .flags = flags };
+	return control(device, ST_IOC_SYNC, (unsigned long)sync);
+}
+
+int st_device_snapshot(struct st_device *device, enum st_snapshot_kind kind, void **bytes,
+		      size_t *size)
+{
+	int err = control(device, ST_IOC_SNAPSHOT, kind);
+	size_t used = 0, room = 0;
+	char *buffer = NULL;
+
+	while (!err) {
+		ssize_t got;
+
+		if (room - used < READ_SIZE) {
+			char *larger = realloc(buffer, 2 * (room ?: READ_SIZE));
+
+			if (!larger) {
+				err = -ENOMEM;
+				break;
+			}
+			buffer = larger;
+			room = 2 * (room ?: READ_SIZE);
+		}
+		got = read(device->fd, buffer + used, room - used);
+		if (!got) {
+			*bytes = buffer;
+			*size = used;
+			return 0;
+		}
+		if (got > 0)
+			used += got;
+		else if (errno != EINTR)
+			err = -errno;
+	}
+	free(buffer);
+	return err;
+}
+
+/* A mapped ring keeps the device open. Zeros take its place, for its owner to unmap later. */
+static void release_rings(void)
+{
+	FILE *maps = fopen("/proc/self/maps", "re");
+	char line[PATH_MAX + 128], *rest;
+
+	while (maps && fgets(line, sizeof(line), maps)) {
+		unsigned long start = strtoul(line, &rest, 16), end = strtoul(rest + 1, NULL, 16);
+
+		if (strstr(line, " " ST_DEVICE_PATH "\n") &&
+		    mmap((void *)start, end - start, PROT_READ | PROT_WRITE,
+			 MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0) == MAP_FAILED)
+			break;
+	}
+	if (maps)
+		fclose(maps);
+}
+
+void st_device_abandon(struct st_device *device)
+{
+	if (device->fd >= 0 && device->config.events)
+		release_rings();
+	st_device_close(device);
+}
+
+void st_device_close(struct st_device *device)
+{
+	if (device->fd >= 0)
+		st_module_close(device->fd);
+	device->fd = -1;
+}

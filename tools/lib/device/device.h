@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One watch on /dev/systrace. Failures are negative errnos. */
+#ifndef ST_DEVICE_H
+#define ST_DEVICE_H
+
+#include <stddef.h>
+
+#include "device/module.h"
+#include "systrace.h"
+
+struct st_device {
+	int fd;				/* to poll and to map */
+	struct st_info info;
+	struct st_config config;	/* as started; what it points to may be gone */
+};
+
+/* Loads the module if it is absent. @module, which may be NULL, explains a failure. */
+int st_device_open(struct st_device *device, struct st_module *module);
+/* @config->size is filled in. */
+int st_device_start(struct st_device *device, const struct st_config *config);
+int st_device_stop(struct st_device *device);
+/* @flags are enum st_sync_flags. */
+int st_device_sync(struct st_device *device, unsigned int flags, struct st_sync *sync);
+/* All the records of one snapshot, which the caller frees. */
+int st_device_snapshot(struct st_device *device, enum st_snapshot_kind kind, void **bytes,
+		      size_t *size);
+/* Unmap the rings first, or the module stays loaded. Closing twice is harmless. */
+void st_device_close(struct st_device *device);
+/* For a process with only this watch: closes it even if its rings are still mapped. */
+void st_device_abandon(struct st_device *device);
+
+#endif /* ST_DEVICE_H */

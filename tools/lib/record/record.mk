@@ -1,2 +1,0 @@
-# SPDX-License-Identifier: GPL-2.0
-$(O)/obj/tools/lib/record/checksum.o: EXTRA_CFLAGS += -O3

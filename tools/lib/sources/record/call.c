@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Unpacks a call, and joins it with the DATA, STACK and PAGES that came before it. */
+#include <errno.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "sources/record/decode.h"
+
+enum { SLOT_STACK = ST_CAPTURES, SLOT_PAGES, SLOTS };
+
+/* Copies of the records, as a round may end between them and their call. */
+struct st_attached {
+	struct st_attached *next_spare;
+	unsigned int filled;		/* a bit for each slot */
+	struct st_record *records[SLOTS];
+	size_t room[SLOTS];
+};
+
+/* Codes 1, 2 and 3 stand for 2, 4 and 8 bytes. */
+size_t st_call_fields_size(uint32_t widths)
+{
+	size_t size = 0;
+
+	for (; widths; widths >>= 2)
+		size += (1U << (widths & 3)) & ~1U;
+	return size;
+}
+
+/* "widths" has room for one field more than is known: a newer writer may use it. */
+static void unpack(const struct st_rec_call *record, uint64_t fields[ST_FIELDS + 1])
+{
+	const uint8_t *at = record->fields;
+	uint32_t widths = record->widths;
+
+	while (widths) {
+		unsigned int shift = __builtin_ctz(widths) & ~1U, code = widths >> shift & 3;
+		uint64_t *field = &fields[shift / 2];
+
+		if (code == 1)
+			memcpy(field, at, 2);
+		else if (code == 2)
+			memcpy(field, at, 4);
+		else
+			memcpy(field, at, 8);
+		at += 1U << code;
+		widths &= ~(3U << shift);
+	}
+}
+
+static struct st_attached *attached_to(struct st_decoder *decoder, uint32_t tid)
+{
+	void **slot = st_map_slot(&decoder->attached, tid);
+
+	if (!slot)
+		return NULL;
+	if (!*slot && decoder->spare) {
+		*slot = decoder->spare;
+		decoder->spare = decoder->spare->next_spare;
+	}
+	if (!*slot)
+		*slot = calloc(1, sizeof(struct st_attached));
+	return *slot;
+}
+
+int st_decode_attachment(struct st_decoder *decoder, const struct st_record *record)
+{
+	const struct st_rec_data *data = (const void *)record;
+	unsigned int slot = record->type == ST_REC_STACK ? SLOT_STACK : SLOT_PAGES;
+	struct st_attached *attached;
+
+	if (record->type == ST_REC_DATA) {
+		if (data->capture >= ST_CAPTURES || data->kind >= ST_CAPTURE_KINDS ||
+		    data->arg > ST_ARG_RET)
+			return 0;
+		slot = data->capture;
+	}
+	attached = attached_to(decoder, record->tid);
+	if (!attached)
+		return -ENOMEM;
+	if (attached->room[slot] <= record->size) {
+		void *larger = realloc(attached->records[slot], record->size + 1UL);
+
+		if (!larger)
+			return -ENOMEM;
+		attached->records[slot] = larger;
+		attached->room[slot] = record->size + 1UL;
+	}
+	memcpy(attached->records[slot], record, record->size);
+	if (record->type == ST_REC_DATA)
+		((struct st_rec_data *)attached->records[slot])->data[data->length] = 0;
+	attached->filled |= 1U << slot;
+	return 0;
+}
+
+static void attach(const struct st_attached *attached, struct systrace_call *call,
+		   struct systrace_data data[ST_CAPTURES])
+{
+	for (unsigned int left = attached->filled; left; left &= left - 1) {
+		unsigned int slot = __builtin_ctz(left);
+		const struct st_rec_data *record = (const void *)attached->records[slot];
+
+		/* It belongs to an earlier call, whose own record was dropped. */
+		if (attached->records[slot]->time < call->begin)
+			continue;
+		if (slot == SLOT_STACK)
+			call->stack = (const struct st_rec_stack *)attached->records[slot];
+		else if (slot == SLOT_PAGES)
+			call->pages = &((const struct st_rec_pages *)attached->records[slot])->pages;
+		else
+			data[call->data_count++] = (struct systrace_data){
+				.bytes = record->data,
+				.length = record->length,
+				.capture = record->capture,
+				.kind = record->kind,
+				.arg = record->arg,
+				.flags = record->capture_flags,
+				.cut = record->h.flags & ST_DATA_CUT,
+			};
+	}
+}
+
+static void fill_call(struct systrace_call *call, const struct st_rec_call *record)
+{
+	unsigned int flags = record->h.flags, op = flags & ST_CALL_OP;
+	uint64_t fields[ST_FIELDS + 1] = {}, time = record->h.time;
+
+	unpack(record, fields);
+	call->nr = fields[ST_FIELD_NR];
+	call->op = op <= ST_OP_COPY ? op : ST_OP_NONE;
+	call->compat = flags & ST_CALL_COMPAT;
+	call->pending = flags & ST_CALL_PENDING;
+	call->continued = false;
+	call->no_return = flags & ST_CALL_NO_RETURN;
+	call->reversed = flags & ST_CALL_REVERSED;
+	call->end = time - MIN(fields[ST_FIELD_DELAY], time);
+	call->begin = call->end - MIN(fields[ST_FIELD_DURATION], call->end);
+	call->off_cpu_ns = MIN(fields[ST_FIELD_OFF_CPU], call->end - call->begin);
+	call->ret = (int64_t)(fields[ST_FIELD_RET] >> 1 ^ -(fields[ST_FIELD_RET] & 1));
+	if (flags & ST_CALL_BYTES)
+		call->bytes = fields[ST_FIELD_BYTES];
+	else if (call->ret > 0 && (op == ST_OP_READ || op == ST_OP_WRITE || op == ST_OP_COPY))
+		call->bytes = call->ret;
+	else
+		call->bytes = 0;
+	memcpy(call->args, &fields[ST_FIELD_ARG0], sizeof(call->args));
+	call->files[0].id = fields[ST_FIELD_FILE0];
+	call->files[1].id = fields[ST_FIELD_FILE1];
+	call->returned.id = fields[ST_FIELD_FILE_RET];
+	call->data_count = 0;
+	call->stack = NULL;
+	call->pages = NULL;
+}
+
+int st_decode_call(struct st_decoder *decoder, struct systrace_timeline *timeline,
+		   const struct st_rec_call *record, struct systrace_event *event)
+{
+	struct systrace_data data[ST_CAPTURES];
+	struct st_attached *attached = NULL;
+	int err;
+
+	event->type = record->h.type == ST_REC_CALL ? SYSTRACE_EVENT_CALL : SYSTRACE_EVENT_ASYNC;
+	fill_call(&event->call, record);
+	event->at = event->call.end;
+	event->call.data = data;
+	if (decoder->attached.count && event->type == SYSTRACE_EVENT_CALL)
+		attached = st_map_get(&decoder->attached, event->tid);
+	if (attached)
+		attach(attached, &event->call, data);
+
+	err = systrace_timeline_emit(timeline, event);
+	event->call.data = NULL;
+
+	if (attached && !event->call.pending) {
+		st_map_remove(&decoder->attached, event->tid);
+		attached->filled = 0;
+		attached->next_spare = decoder->spare;
+		decoder->spare = attached;
+	}
+	return err;
+}
+
+static void free_attached(struct st_attached *attached)
+{
+	for (unsigned int slot = 0; attached && slot < SLOTS; slot++)
+		free(attached->records[slot]);
+	free(attached);
+}
+
+void st_attachments_free(struct st_decoder *decoder)
+{
+	st_map_for_each(entry, &decoder->attached)
+		free_attached(entry->value);
+	st_map_free(&decoder->attached);
+	while (decoder->spare) {
+		struct st_attached *next = decoder->spare->next_spare;
+
+		free_attached(decoder->spare);
+		decoder->spare = next;
+	}
+}

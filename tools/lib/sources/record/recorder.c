@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The totals are written again and again, so that a file that is cut short still has
+ * recent ones. The gaps grow with the run, which keeps that a small share of time and size.
+ */
+#include <errno.h>
+
+#include "sources/record/recorder.h"
+#include "sources/record/rings.h"
+#include "sources/record/writer.h"
+#include "util/units.h"
+
+#define SNAPSHOT_AFTER_BYTES (256U << 10)
+#define SNAPSHOT_BYTES_PER_SECOND (16U << 10)
+
+struct st_recorder {
+	struct st_rings rings;
+	struct st_writer *writer;
+	int error;
+	bool unsettled;		/* the last round may have held records past its end */
+	struct {
+		uint64_t time, cost_ns;
+		uint64_t size, end;	/* in the file */
+	} snapshot;
+};
+
+static int write_snapshot(struct st_recorder *recorder)
+{
+	uint64_t before = st_writer_size(recorder->writer);
+	struct st_device *watch = &recorder->rings.device;
+	struct st_sync began, ended;
+	void *bytes;
+	size_t size;
+	int err = st_device_sync(watch, 0, &began) ?:
+		  st_device_snapshot(watch, ST_SNAPSHOT_WATCH, &bytes, &size);
+
+	if (err)
+		return err;
+	err = st_writer_snapshot(recorder->writer, bytes, size, recorder->rings.stopped) ?:
+	      st_device_sync(watch, 0, &ended);
+	free(bytes);
+	if (err)
+		return err;
+	recorder->snapshot.time = began.begin ? ended.now : 0;
+	recorder->snapshot.cost_ns = ended.now - began.now;
+	recorder->snapshot.end = st_writer_size(recorder->writer);
+	recorder->snapshot.size = recorder->snapshot.end - before;
+	return 0;
+}
+
+/*
+ * One is due as soon as the run has begun. After that they take at most a fiftieth of
+ * the time, and come when the file has grown by half, or after between a sixteenth and a
+ * half of the time so far: the sooner, the less they add to the file.
+ */
+static bool snapshot_due(const struct st_recorder *recorder)
+{
+	const typeof(recorder->snapshot) *last = &recorder->snapshot;
+	uint64_t now = recorder->rings.until, begin = recorder->rings.info.begin;
+	uint64_t grown = st_writer_size(recorder->writer) - last->end;
+	uint64_t waited = now - last->time, elapsed = now - begin;
+
+	if (!last->time)
+		return begin;
+	if (waited < 50 * last->cost_ns)
+		return false;
+	if (grown >= SNAPSHOT_AFTER_BYTES && grown >= last->end / 2 && grown >= 16 * last->size)
+		return true;
+	if (waited < NS_PER_S || waited < elapsed / 16)
+		return false;
+	return waited >= elapsed / 2 ||
+	       grown / 16 + waited / NS_PER_S * SNAPSHOT_BYTES_PER_SECOND >= last->size;
+}
+
+static int write_slice(void *data, int cpu, const void *records, size_t size)
+{
+	return st_writer_events(data, cpu, records, size);
+}
+
+static int write_round(struct st_recorder *recorder)
+{
+	uint64_t before = st_writer_size(recorder->writer);
+	int err = st_rings_take(&recorder->rings, write_slice, recorder->writer);
+	bool wrote = st_writer_size(recorder->writer) != before;
+
+	if (!err && (wrote || recorder->unsettled || recorder->rings.stopped))
+		err = st_writer_round(recorder->writer, recorder->rings.until);
+	recorder->unsettled = wrote;
+	return err;
+}
+
+int st_recorder_open(struct st_recorder **opened, int watch, const struct st_config *config,
+		     const struct st_recorder_options *options)
+{
+	struct st_recorder *recorder = calloc(1, sizeof(*recorder));
+	int err = recorder ? st_rings_open(&recorder->rings, watch, config) : -ENOMEM;
+	struct systrace_info *info;
+
+	if (err) {
+		free(recorder);
+		return err;
+	}
+	info = &recorder->rings.info;
+	info->max_stack = options->max_stack;
+	info->strings = options->strings;
+	info->command = options->command;
+	info->command_size = options->command_size;
+	err = st_writer_open(&recorder->writer, options->output, info, options->compress);
+	info->command = NULL;
+	if (!err)
+		st_writer_show_progress(recorder->writer, recorder->rings.progress);
+	recorder->error = err ?: write_snapshot(recorder);
+	if (recorder->error)
+		return st_recorder_close(recorder, NULL);
+	*opened = recorder;
+	return 0;
+}
+
+int st_recorder_pump(struct st_recorder *recorder)
+{
+	if (recorder->error || recorder->rings.stopped)
+		return recorder->error;
+	recorder->error = write_round(recorder);
+	if (!recorder->error && (recorder->rings.stopped || snapshot_due(recorder)))
+		recorder->error = write_snapshot(recorder);
+	if (recorder->error)
+		st_device_stop(&recorder->rings.device);
+	return recorder->error;
+}
+
+int st_recorder_close(struct st_recorder *recorder, uint64_t *bytes)
+{
+	int err = st_recorder_pump(recorder);
+
+	if (bytes)
+		*bytes = recorder->writer ? st_writer_size(recorder->writer) : 0;
+	if (recorder->writer && (err || !recorder->rings.stopped))
+		st_writer_abandon(recorder->writer);
+	else if (recorder->writer)
+		err = st_writer_close(recorder->writer);
+	st_rings_close(&recorder->rings);
+	free(recorder);
+	return err;
+}

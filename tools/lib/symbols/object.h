@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A file that holds mapped code. There is one object for each name and identity,
+ * shared by all images and kept as long as the timeline. It is read on first use.
+ */
+#ifndef ST_SYMBOLS_OBJECT_H
+#define ST_SYMBOLS_OBJECT_H
+
+#include <libelf.h>
+#include <systrace/timeline.h>
+
+#include "util/containers.h"
+
+struct st_object;
+
+/* Start from zero. */
+struct st_objects {
+	const struct systrace_info *info;	/* where the run took place, or NULL */
+	struct st_dict by_identity, names;
+};
+
+/* The object that @pid has mapped, made if it is new. NULL for lack of memory. */
+struct st_object *st_object_find(struct st_objects *objects, const struct systrace_map *map,
+				 uint32_t pid);
+void st_objects_free(struct st_objects *objects);
+
+const char *st_object_name(const struct st_object *object);
+/* Whether the file can still be read by its name: as systrace_image_check(). */
+int st_object_check(const struct st_object *object);
+/*
+ * Fills in file_error and the symbol for location->offset. Returns true the first
+ * time that the file turns out to be gone or changed.
+ */
+bool st_object_locate(struct st_object *object, struct systrace_location *location);
+
+/* NULL if the file is gone, has changed or is not ELF. The vDSO is the running kernel's. */
+Elf *st_object_elf(struct st_object *object);
+/* The separate debug file, or NULL. */
+Elf *st_object_debug_elf(struct st_object *object);
+/* Turns a file offset into the ELF file's own address. False if no segment holds it. */
+bool st_object_address(struct st_object *object, uint64_t offset, uint64_t *address);
+
+/* A slot for one user, such as an unwinder's tables. "release" runs before the Elf is closed. */
+void *st_object_data(const struct st_object *object);
+void st_object_set_data(struct st_object *object, void *data, void (*release)(void *data));
+
+/* If @object is given, the file has to be the one that it describes, or this gives -ESTALE. */
+int st_elf_open(const char *path, const struct st_object *object, Elf **elf);
+/* debug_file.c: the debug file of @elf, whose path is @name, for the caller to end; or NULL. */
+Elf *st_debug_file_open(Elf *elf, const char *name);
+
+#endif /* ST_SYMBOLS_OBJECT_H */

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The second half of parsing the totals: from rows that name each other to pointers. */
+#ifndef ST_TOTALS_JOIN_H
+#define ST_TOTALS_JOIN_H
+
+#include "totals/totals.h"
+
+/* A FILE record, before it has its file. */
+struct st_loose_use {
+	struct st_file_use use;
+	struct systrace_process *process;
+	const char *name;
+	uint8_t type, family;
+	size_t index;			/* of its file */
+};
+
+struct st_loose_rows {
+	struct st_map parents;		/* a process's key to its parent's */
+	struct st_map waits;		/* a thread's index to the id of what it waits on */
+
+	ST_ARRAY(struct st_loose_use) uses;
+};
+
+/* Sorts and numbers totals->processes, and links them into trees. */
+int st_totals_join_processes(struct systrace_totals *totals, const struct st_loose_rows *loose);
+/* Makes totals->files and ->uses, which takes over the uses' errno tables. */
+int st_totals_join_files(struct systrace_totals *totals, struct st_loose_rows *loose);
+/* Sorts the threads, adds them to their processes, and links them to files and calls. */
+int st_totals_join_threads(struct systrace_totals *totals, const struct st_loose_rows *loose);
+
+#endif /* ST_TOTALS_JOIN_H */

@@ -1,0 +1,309 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Turns a snapshot's records into rows.
+ *
+ * A snapshot may come from a damaged or forged file: each length is checked
+ * against its record, and records are copied out, never read in place.
+ */
+#include <errno.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "calls/calls.h"
+#include "util/names.h"
+#include "totals/join.h"
+
+struct parser {
+	struct systrace_totals *totals;
+	struct st_loose_rows loose;
+	size_t threads;		/* how many the snapshot has */
+	bool summarised, ended;
+};
+
+/* A record's fixed part, and what follows it. */
+struct record {
+	union {
+		struct st_record h;
+		struct st_rec_summary summary;
+		struct st_rec_process process;
+		struct st_rec_thread thread;
+		struct st_rec_file file;
+		struct st_rec_call_total call;
+		struct st_rec_series series;
+	};
+	const char *rest;
+	size_t left;
+};
+
+static const size_t fixed_sizes[] = {
+	[ST_REC_SUMMARY] = offsetof(struct st_rec_summary, held_ns),
+	[ST_REC_PROCESS] = sizeof(struct st_rec_process),
+	[ST_REC_THREAD] = sizeof(struct st_rec_thread),
+	[ST_REC_FILE] = sizeof(struct st_rec_file),
+	[ST_REC_CALL_TOTAL] = sizeof(struct st_rec_call_total),
+	[ST_REC_SERIES] = sizeof(struct st_rec_series),
+};
+
+static int take_summary(struct parser *parser, const struct record *record)
+{
+	const size_t fixed = fixed_sizes[ST_REC_SUMMARY];
+	struct st_rec_summary whole = {}, *summary = &whole;
+	struct systrace_totals *totals = parser->totals;
+	int err = parser->summarised ? -EBADMSG : 0;
+
+	/* Fields that an older module did not write stay zero. */
+	memcpy(summary, record->rest - fixed, MIN(sizeof(*summary), fixed + record->left));
+	totals->held_ns = summary->held_ns;
+	totals->holds_cut = summary->holds_cut;
+	parser->summarised = true;
+	/* A command that never reached its exec. */
+	totals->begin = summary->begin ?: summary->end;
+	totals->end = summary->end;
+	totals->wall_ns = st_totals_offset(totals, summary->end);
+	totals->begin_realtime = summary->begin_realtime;
+	totals->scope = summary->scope;
+	totals->collect = summary->collect;
+	totals->page_size = summary->page_size;
+	totals->stopped = summary->h.flags & ST_SUMMARY_STOPPED;
+	for (unsigned int loss = 0; !err && loss < ST_LOSS_SLOTS; loss++)
+		err = st_totals_add_loss(totals, st_loss_key(loss), summary->lost[loss],
+					  st_loss_text(loss), st_loss_cure(loss));
+	return err;
+}
+
+static int remember(struct st_map *map, uint64_t key, uint64_t number)
+{
+	return st_map_put(map, key, (void *)(uintptr_t)number);
+}
+
+static int take_process(struct parser *parser, const struct st_rec_process *from)
+{
+	struct systrace_process *process = st_array_push(&parser->totals->processes);
+
+	if (!process)
+		return -ENOMEM;
+	*process = (struct systrace_process){
+		.size = sizeof(*process), .key = from->id, .flags = from->h.flags, .pid = from->h.tid,
+		.ppid = from->ppid, .status = from->status, .begin = from->begin, .end = from->end,
+		.max_rss_kb = from->max_rss_kb, .usage = from->carried,
+	};
+	memcpy(process->bucket_ns, from->carried_ns, sizeof(from->carried_ns));
+	memcpy(process->comm, from->comm, strnlen(from->comm, ST_COMM_LEN));
+	return from->id ? remember(&parser->loose.parents, from->id, from->parent) : -EBADMSG;
+}
+
+static struct systrace_process *owner(struct parser *parser, uint64_t key)
+{
+	return st_totals_find_process(parser->totals, key) ?: &parser->totals->overflow;
+}
+
+static int take_thread(struct parser *parser, const struct st_rec_thread *from)
+{
+	struct systrace_totals *totals = parser->totals;
+	struct systrace_thread *thread = &totals->threads.items[totals->threads.count++];
+
+	*thread = (struct systrace_thread){
+		.process = owner(parser, from->process), .tid = from->h.tid, .pid = from->pid,
+		.ppid = from->ppid, .reason = from->reason, .state = from->state,
+		.begin = from->begin, .lifetime_ns = from->lifetime_ns, .since = from->since,
+		.usage = from->usage, .size = sizeof(*thread),
+	};
+	if (from->h.tid || from->process)
+		memcpy(thread->comm, from->comm, strnlen(from->comm, ST_COMM_LEN));
+	else
+		memcpy(thread->comm, ST_OVERFLOW_NAME, sizeof(ST_OVERFLOW_NAME));
+	if (thread->reason != ST_REASON_ENDED)
+		thread->reason = st_reason_known(thread->reason);
+	for (unsigned int reason = 0; reason < ST_REASON_SLOTS; reason++) {
+		thread->reason_ns[st_reason_known(reason)] += from->reason_ns[reason];
+		thread->bucket_ns[st_reason_bucket(reason)] += from->reason_ns[reason];
+	}
+	return from->file ? remember(&parser->loose.waits, totals->threads.count - 1, from->file) : 0;
+}
+
+static int by_key(const void *left, const void *right)
+{
+	return ST_COMPARE(((const struct st_count *)left)->key,
+			  ((const struct st_count *)right)->key);
+}
+
+static int take_counts(struct record *record, size_t count, struct systrace_counts *counts)
+{
+	size_t size = count * sizeof(struct st_count);
+
+	if (size > record->left)
+		return -EBADMSG;
+	if (!count)
+		return 0;
+	if (!st_array_extend(counts, count))
+		return -ENOMEM;
+	memcpy(counts->items, record->rest, size);
+	st_array_sort(counts, by_key);
+	record->rest += size;
+	record->left -= size;
+	/* No bin begins past 2^63 ns. */
+	return counts->items[count - 1].key < ST_COUNT_BIN + 8 * 62 ? 0 : -EBADMSG;
+}
+
+static int take_name(struct parser *parser, const struct record *record, size_t length,
+		     const char **name)
+{
+	if (length > record->left)
+		return -EBADMSG;
+	*name = st_totals_intern(parser->totals, record->rest, length);
+	return *name ? 0 : -ENOMEM;
+}
+
+static int take_file(struct parser *parser, struct record *record)
+{
+	struct st_loose_use *row = st_array_push(&parser->loose.uses);
+	const struct st_rec_file *from = &record->file;
+	int err;
+
+	if (!row)
+		return -ENOMEM;
+	*row = (struct st_loose_use){
+		.use = { .id = from->id, .tid = from->h.tid, .fd = from->fd, .flags = from->h.flags,
+			 .reason = st_reason_known(from->reason),
+			 .inode = from->inode, .first = from->first, .last = from->last,
+			 .io = from->io, .pages = from->pages },
+		.process = owner(parser, from->process),
+		.type = from->type < ST_TYPES ? from->type : ST_TYPE_NONE, .family = from->family,
+	};
+	err = take_counts(record, from->count_count, &row->use.errnos);
+	if (err)
+		return err;
+	if (!from->process && !from->name_length) {
+		record->rest = ST_OVERFLOW_NAME;
+		record->left = strlen(ST_OVERFLOW_NAME);
+		return take_name(parser, record, record->left, &row->name);
+	}
+	return take_name(parser, record, from->name_length, &row->name);
+}
+
+static int take_call(struct parser *parser, struct record *record)
+{
+	struct systrace_totals *totals = parser->totals;
+	struct systrace_call_total *call = st_array_push(&totals->calls);
+	const struct st_rec_call_total *from = &record->call;
+	size_t threads = totals->threads.count;
+
+	if (!call)
+		return -ENOMEM;
+	*call = (struct systrace_call_total){
+		.process = owner(parser, from->process), .tid = from->h.tid, .nr = from->nr,
+		.op = from->op, .compat = from->h.flags & ST_CALL_COMPAT, .calls = from->calls,
+		.errors = from->errors, .total_ns = from->total_ns, .min_ns = from->min_ns,
+		.max_ns = from->max_ns, .off_cpu_ns = from->off_cpu_ns,
+		.squares = (__uint128_t)from->squares_high << 64 | from->squares_low,
+		.size = sizeof(*call),
+	};
+	if (threads && totals->threads.items[threads - 1].tid == call->tid)
+		call->thread = &totals->threads.items[threads - 1];
+	return take_counts(record, from->count_count, &call->counts);
+}
+
+static int take_series(struct parser *parser, const struct record *record)
+{
+	struct st_metrics_row *series = st_array_push(&parser->totals->series);
+	const struct st_rec_series *from = &record->series;
+
+	if (!series)
+		return -ENOMEM;
+	memcpy(series->comm, from->comm, strnlen(from->comm, ST_COMM_LEN));
+	memcpy(series->bucket_ns, from->bucket_ns, sizeof(series->bucket_ns));
+	series->read_bytes = from->read_bytes;
+	series->write_bytes = from->write_bytes;
+	return take_name(parser, record, from->length, &series->cgroup);
+}
+
+/* The first pass: what the other rows refer to. */
+static int take_owners(struct parser *parser, struct record *record)
+{
+	parser->threads += record->h.type == ST_REC_THREAD;
+	parser->ended |= record->h.type == ST_REC_END;
+	if (record->h.type == ST_REC_SUMMARY)
+		return take_summary(parser, record);
+	return record->h.type == ST_REC_PROCESS ? take_process(parser, &record->process) : 0;
+}
+
+static int take_rows(struct parser *parser, struct record *record)
+{
+	switch (record->h.type) {
+	case ST_REC_THREAD:
+		return take_thread(parser, &record->thread);
+	case ST_REC_FILE:
+		return take_file(parser, record);
+	case ST_REC_CALL_TOTAL:
+		return take_call(parser, record);
+	case ST_REC_SERIES:
+		return take_series(parser, record);
+	default:
+		return 0;
+	}
+}
+
+static int walk(struct parser *parser, const char *bytes, size_t size,
+		int (*take)(struct parser *, struct record *))
+{
+	struct record record;
+	int err = 0;
+
+	for (; size && !err; bytes += record.h.size, size -= record.h.size) {
+		size_t fixed;
+
+		if (size < sizeof(record.h))
+			return -EBADMSG;
+		memcpy(&record.h, bytes, sizeof(record.h));
+		fixed = record.h.type < ARRAY_SIZE(fixed_sizes) ? fixed_sizes[record.h.type] : 0;
+		fixed = fixed ?: sizeof(record.h);
+		if (record.h.size < fixed || record.h.size > size || record.h.size % 8)
+			return -EBADMSG;
+		memcpy(&record, bytes, fixed);
+		record.rest = bytes + fixed;
+		record.left = record.h.size - fixed;
+		err = take(parser, &record);
+	}
+	return err;
+}
+
+static int parse(struct parser *parser, const void *bytes, size_t size)
+{
+	struct systrace_totals *totals = parser->totals;
+	int err = walk(parser, bytes, size, take_owners);
+
+	/* Calls point at threads, which must therefore never move. */
+	if (!err && !st_array_extend(&totals->threads, parser->threads))
+		err = -ENOMEM;
+	totals->threads.count = 0;
+	err = err ?: st_totals_join_processes(totals, &parser->loose);
+	err = err ?: walk(parser, bytes, size, take_rows);
+	err = err ?: st_totals_join_files(totals, &parser->loose);
+	err = err ?: st_totals_join_threads(totals, &parser->loose);
+	return err ?: st_totals_add_loss(totals, "totals", !parser->summarised || !parser->ended,
+					  "set of totals that is missing or cut short", NULL);
+}
+
+int st_totals_parse(const void *bytes, size_t size, struct systrace_totals **totals)
+{
+	struct parser parser = { .totals = calloc(1, sizeof(*parser.totals)) };
+	int err;
+
+	*totals = NULL;
+	if (!parser.totals)
+		return -ENOMEM;
+	parser.totals->overflow.size = sizeof(parser.totals->overflow);
+	parser.totals->machine = ST_MACHINE_NATIVE;
+	memcpy(parser.totals->overflow.comm, ST_OVERFLOW_NAME, sizeof(ST_OVERFLOW_NAME));
+	err = parse(&parser, bytes, size);
+	st_array_for_each(row, &parser.loose.uses)
+		st_array_free(&row->use.errnos);
+	st_array_free(&parser.loose.uses);
+	st_map_free(&parser.loose.parents);
+	st_map_free(&parser.loose.waits);
+	if (err)
+		systrace_totals_free(parser.totals);
+	else
+		*totals = parser.totals;
+	return err;
+}

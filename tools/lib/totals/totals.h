@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The totals of <systrace/totals.h> from inside: a snapshot's records, checked and joined. */
+#ifndef ST_TOTALS_H
+#define ST_TOTALS_H
+
+#include <systrace/totals.h>
+
+#include "systrace.h"
+#include "util/containers.h"
+#include "util/names.h"
+
+/* One FILE record: a thread's use of a file under one descriptor number. */
+struct st_file_use {
+	struct systrace_file_total *file;	/* has the process, and the best name */
+	uint32_t id;			/* as in events */
+	uint32_t tid;
+	int32_t fd;
+	uint8_t flags;			/* enum st_file_flags */
+	uint8_t reason;
+	uint64_t inode, first, last;
+	struct st_io io;
+	struct st_file_pages pages;
+	struct systrace_counts errnos;
+};
+
+/* One SERIES record: the machine-wide counters of one command in one cgroup. */
+struct st_metrics_row {
+	const char *cgroup;
+	char comm[ST_COMM_LEN + 1];
+	uint64_t bucket_ns[ST_BUCKETS];
+	uint64_t read_bytes, write_bytes;
+};
+
+struct systrace_totals {
+	uint64_t begin, end, wall_ns;
+	uint64_t begin_realtime;
+	uint32_t scope, collect, page_size;
+	uint16_t machine;		/* as in ELF */
+	bool stopped;
+	uint64_t held_ns, holds_cut;	/* as in struct st_rec_summary */
+	struct systrace_process overflow;	/* owns the rows whose process is not known */
+	bool from_upt;			/* no threads, files or exit statuses are known */
+
+	ST_ARRAY(struct systrace_process) processes;	/* by id, without "overflow" */
+	ST_ARRAY(struct systrace_thread) threads;	/* by beginning, the overflow row last */
+	ST_ARRAY(struct systrace_file_total) files;
+	ST_ARRAY(struct st_file_use) uses;		/* by first use */
+	ST_ARRAY(struct systrace_call_total) calls;
+	ST_ARRAY(struct st_metrics_row) series;
+
+	ST_ARRAY(struct systrace_loss) losses;
+	uint64_t lost;			/* their sum: 0 if the totals are exact */
+
+	/* Private. */
+	struct st_map process_keys, use_ids;
+	struct st_dict names;
+};
+
+/*
+ * @bytes need no alignment and are not kept. Returns -EBADMSG if a record is
+ * malformed, or -ENOMEM. A snapshot without its SUMMARY or END, even an empty
+ * one, gives what it has, and a loss.
+ */
+int st_totals_parse(const void *bytes, size_t size, struct systrace_totals **totals);
+
+/* By the ids that events use; NULL if there is none. */
+struct systrace_process *st_totals_find_process(const struct systrace_totals *totals, uint64_t key);
+struct st_file_use *st_totals_find_use(const struct systrace_totals *totals, uint32_t id);
+
+/* The one copy of a text of at most @length bytes. NULL for lack of memory. */
+const char *st_totals_intern(struct systrace_totals *totals, const char *text, size_t length);
+
+/* Adds @count to a cause of loss, which may be one of userspace's own. The strings are copied. */
+int st_totals_add_loss(struct systrace_totals *totals, const char *key, uint64_t count,
+		       const char *text, const char *cure);
+
+/* Nanoseconds from the beginning of the watch to @time, or 0 if it was earlier. */
+static inline uint64_t st_totals_offset(const struct systrace_totals *totals, uint64_t time)
+{
+	return time > totals->begin ? time - totals->begin : 0;
+}
+
+/* Sums, for reports that merge rows further. */
+void st_io_add(struct st_io *sum, const struct st_io *io);
+void st_file_pages_add(struct st_file_pages *sum, const struct st_file_pages *pages);
+void st_usage_add(struct st_usage *sum, const struct st_usage *usage);
+/* @sum begins zeroed, and is freed with st_array_free(). Returns 0 or -ENOMEM. */
+int st_counts_add(struct systrace_counts *sum, const struct systrace_counts *counts);
+/* Splits the CPU time as getrusage does. */
+void st_usage_split(const struct st_usage *usage, uint64_t *user_ns, uint64_t *sys_ns);
+
+#endif /* ST_TOTALS_H */
