@@ -6,5 +6,6 @@ lint:
 	+@$(MAKE) lint-files
 
 lint-files: export LINT_CFLAGS = $(subst ',,$(ST_CPPFLAGS)) $(TEST_CPPFLAGS) -std=gnu11
-lint-files: $(GENERATED) | build/linux
+lint-files: export LINT_OBJECTS = $(O)/obj
+lint-files: $(GENERATED) $(call objects,$(TOOL_SOURCES)) | build/linux
 	@scripts/lint $(strip $(FILES))
