@@ -1,13 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Unwinds copies of this program's own stack, and compares with the C library's unwinder. */
+/*
+ * Unwinds copies of this program's own stack, and compares with the C library's unwinder.
+ * The stacks of other architectures are made up.
+ */
+#include <elf.h>
 #include <execinfo.h>
 #include <pthread.h>
 #include <systrace/timeline.h>
 #include <ucontext.h>
 
-#include "calls.h"
+#include "calls/calls.h"
 #include "kselftest_harness.h"
-#include "unwind.h"
+#include "testlib.h"
+#include "timeline/unwind.h"
 
 #define COPY_MAX (1 << 17)
 
@@ -129,6 +134,108 @@ TEST_F(own, a_trampled_stack_ends)
 		st_unwind(&chain, ST_CHAIN_MAX, stack, self->image, ST_MACHINE_NATIVE);
 		ASSERT_EQ(stack->ip - 1, chain.addresses[0]);
 	}
+}
+
+#define CODE	0x400000	/* where arm64.so has its functions */
+#define SP	0x7000
+
+FIXTURE(made_up) {
+	struct systrace_timeline *timeline;
+	struct systrace_image *image;
+	struct st_chain chain;
+};
+
+FIXTURE_SETUP(made_up)
+{
+	struct systrace_map map = { .start = CODE, .end = CODE + 48, .offset = 0x1000 };
+	const char *folder = t_scratch();
+	FILE *file;
+
+	map.name = t_format("%s/arm64.so", folder);
+	ASSERT_EQ(0, system(t_format("cp $SYSTRACE_BUILD/selftests/chains/arm64.so* %s", folder)));
+	file = fopen(map.name, "r+");
+
+	fseek(file, offsetof(Elf64_Ehdr, e_machine), SEEK_SET);
+	fputc(EM_AARCH64, file);
+	fclose(file);
+	self->timeline = systrace_timeline_new();
+	self->image = systrace_context_image(systrace_context_create(self->timeline, 1));
+	ASSERT_EQ(0, systrace_image_map(self->image, &map, sizeof(map)));
+	stack = calloc(1, sizeof(*stack) + COPY_MAX);
+	stack->sp = SP;
+}
+
+FIXTURE_TEARDOWN(made_up)
+{
+	systrace_timeline_free(self->timeline);
+	free(stack);
+}
+
+static const char *chain_text(const struct st_chain *chain)
+{
+	const char *text = "";
+
+	for (size_t i = 0; i < chain->count; i++)
+		text = t_format("%s%d ", text, (int)(chain->addresses[i] + 1 - CODE));
+	return t_format("%s%s", text, chain->cut ? "cut" : "end");
+}
+
+/* By the link register, twice by the debug file's table, and then twice by frame pointer. */
+TEST_F(made_up, arm64_with_signed_return_addresses)
+{
+	const uint64_t signature = 0x5aULL << 48;
+	const uint64_t words[] = {
+		SP + 32, signature | (CODE + 24), 0, 0,
+		SP + 64, signature | (CODE + 36), 0, 0,
+		SP + 80, signature | (CODE + 40),
+		SP + 96, signature | (CODE + 44),
+		0, 0,
+	};
+
+	stack->length = sizeof(words);
+	memcpy(stack->data, words, sizeof(words));
+	stack->ip = CODE + 4;
+	stack->regs[29] = SP;
+	stack->regs[30] = signature | (CODE + 20);
+	stack->regs[31] = SP;
+	st_unwind(&self->chain, ST_CHAIN_MAX, stack, self->image, EM_AARCH64);
+	EXPECT_STREQ("4 20 24 36 40 44 end", chain_text(&self->chain));
+	stack->length = 32;
+	st_unwind(&self->chain, ST_CHAIN_MAX, stack, self->image, EM_AARCH64);
+	EXPECT_STREQ("4 20 24 cut", chain_text(&self->chain));
+}
+
+TEST_F(made_up, a_frame_that_returns_to_itself_ends)
+{
+	stack->ip = CODE + 4;
+	stack->regs[30] = CODE + 8;
+	stack->regs[31] = SP;
+	st_unwind(&self->chain, ST_CHAIN_MAX, stack, self->image, EM_AARCH64);
+	EXPECT_STREQ("4 8 end", chain_text(&self->chain));
+}
+
+/* The last frame pointer leads out of the copy, which says nothing of the copy. */
+TEST_F(made_up, i386_through_the_vdso_and_by_frame_pointer)
+{
+	const struct systrace_map maps[] = {
+		{ .start = CODE, .end = CODE + 48, .name = "/gone" },
+		{ .start = CODE + 96, .end = CODE + 128, .name = "[vdso]" },
+	};
+	const uint32_t words[] = {
+		SP + 16, 0, 0, CODE + 8,
+		SP + 28, CODE + 12, 0,
+		SP + 999, CODE + 16,
+	};
+
+	ASSERT_EQ(0, systrace_image_map(self->image, &maps[0], sizeof(maps[0])));
+	ASSERT_EQ(0, systrace_image_map(self->image, &maps[1], sizeof(maps[1])));
+	stack->h.flags = ST_STACK_COMPAT;
+	stack->length = sizeof(words);
+	memcpy(stack->data, words, sizeof(words));
+	stack->ip = CODE + 100;
+	stack->regs[4] = SP;
+	st_unwind(&self->chain, ST_CHAIN_MAX, stack, self->image, EM_X86_64);
+	EXPECT_STREQ("100 8 12 16 end", chain_text(&self->chain));
 }
 
 TEST_HARNESS_MAIN

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finds a program's separate debug file, where gdb would look: by build id, then by debug link. */
 #include <elfutils/libdwelf.h>
-#include <limits.h>
 #include <string.h>
 #include <zlib.h>
 
@@ -35,9 +34,9 @@ static Elf *try_path(Elf *elf, const char *path, GElf_Word crc)
 	return NULL;
 }
 
-static Elf *by_build_id(Elf *elf)
+static Elf *by_build_id(Elf *elf, char path[PATH_MAX])
 {
-	char path[PATH_MAX], hex[2 * BUILD_ID_MAX + 1];
+	char hex[2 * BUILD_ID_MAX + 1];
 	const void *id;
 	ssize_t length = dwelf_elf_gnu_build_id(elf, &id);
 
@@ -45,29 +44,28 @@ static Elf *by_build_id(Elf *elf)
 		return NULL;
 	for (ssize_t i = 0; i < length; i++)
 		snprintf(hex + 2 * i, 3, "%02x", ((const uint8_t *)id)[i]);
-	snprintf(path, sizeof(path), DEBUG_ROOT "/.build-id/%.2s/%s.debug", hex, hex + 2);
+	snprintf(path, PATH_MAX, DEBUG_ROOT "/.build-id/%.2s/%s.debug", hex, hex + 2);
 	return try_path(elf, path, 0);
 }
 
-static Elf *by_link(Elf *elf, const char *name)
+static Elf *by_link(Elf *elf, const char *name, char path[PATH_MAX])
 {
 	/* What goes before the program's folder, and after it. */
 	static const char *const places[][2] = { { "", "" }, { "", ".debug/" }, { DEBUG_ROOT, "" } };
 	GElf_Word crc = 0;
 	const char *link = dwelf_elf_gnu_debuglink(elf, &crc), *slash = strrchr(name, '/');
 	int folder = slash ? (int)(slash + 1 - name) : 0;
-	char path[PATH_MAX];
 	Elf *debug = NULL;
 
 	for (size_t i = 0; link && !debug && i < ARRAY_SIZE(places); i++) {
-		if (snprintf(path, sizeof(path), "%s%.*s%s%s", places[i][0], folder, name,
-			     places[i][1], link) < (int)sizeof(path) && strcmp(path, name) != 0)
+		if (snprintf(path, PATH_MAX, "%s%.*s%s%s", places[i][0], folder, name,
+			     places[i][1], link) < PATH_MAX && strcmp(path, name) != 0)
 			debug = try_path(elf, path, crc);
 	}
 	return debug;
 }
 
-Elf *st_debug_file_open(Elf *elf, const char *name)
+Elf *st_debug_file_open(Elf *elf, const char *name, char path[PATH_MAX])
 {
-	return by_build_id(elf) ?: by_link(elf, name);
+	return by_build_id(elf, path) ?: by_link(elf, name, path);
 }

@@ -7,7 +7,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <gelf.h>
-#include <limits.h>
 #include <linux/magic.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -35,10 +34,9 @@ struct st_object {
 	int error;
 	bool opened, debug_opened, symbols_loaded, reported;
 	Elf *elf, *debug;
+	char *debug_path;
 	void *vdso;
 	struct st_symbols symbols;
-	void *data;
-	void (*release)(void *data);
 };
 
 struct st_object *st_object_find(struct st_objects *objects, const struct systrace_map *map,
@@ -73,11 +71,10 @@ void st_objects_free(struct st_objects *objects)
 
 		if (!object)
 			continue;
-		if (object->release)
-			object->release(object->data);
 		st_symbols_free(&object->symbols);
 		elf_end(object->debug);
 		elf_end(object->elf);
+		free(object->debug_path);
 		free(object->vdso);
 	}
 	st_dict_free(&objects->by_identity);
@@ -87,17 +84,6 @@ void st_objects_free(struct st_objects *objects)
 const char *st_object_name(const struct st_object *object)
 {
 	return object->id.name;
-}
-
-void *st_object_data(const struct st_object *object)
-{
-	return object->data;
-}
-
-void st_object_set_data(struct st_object *object, void *data, void (*release)(void *data))
-{
-	object->data = data;
-	object->release = release;
 }
 
 static bool same_kernel(const struct systrace_info *info)
@@ -222,15 +208,38 @@ Elf *st_object_elf(struct st_object *object)
 	return object->elf;
 }
 
-Elf *st_object_debug_elf(struct st_object *object)
+static Elf *debug_elf(struct st_object *object)
 {
-	if (!object->debug_opened && st_object_elf(object))
-		object->debug = st_debug_file_open(object->elf, object->id.name);
+	char path[PATH_MAX];
+
+	if (!object->debug_opened && st_object_elf(object)) {
+		object->debug = st_debug_file_open(object->elf, object->id.name, path);
+		object->debug_path = object->debug ? strdup(path) : NULL;
+	}
 	object->debug_opened = true;
 	return object->debug;
 }
 
-bool st_object_address(struct st_object *object, uint64_t offset, uint64_t *address)
+/* libdw unpacks all the DWARF of a file that it is given, so first see that it would help. */
+int st_object_open_debug_frame(struct st_object *object)
+{
+	Elf *debug = debug_elf(object);
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+	size_t names;
+
+	if (!object->debug_path || elf_getshdrstrndx(debug, &names))
+		return -1;
+	while ((section = elf_nextscn(debug, section)) && gelf_getshdr(section, &header)) {
+		const char *name = elf_strptr(debug, names, header.sh_name);
+
+		if (name && (!strcmp(name, ".debug_frame") || !strcmp(name, ".zdebug_frame")))
+			return open_file(object->debug_path, NULL, &(struct stat){});
+	}
+	return -1;
+}
+
+static bool address_of(struct st_object *object, uint64_t offset, uint64_t *address)
 {
 	Elf *elf = st_object_elf(object);
 	GElf_Phdr segment;
@@ -244,17 +253,29 @@ bool st_object_address(struct st_object *object, uint64_t offset, uint64_t *addr
 	return false;
 }
 
+bool st_object_base(struct st_object *object, uint64_t offset, uint64_t address, uint64_t *base)
+{
+	uint64_t own;
+	GElf_Phdr first;
+
+	if (!address_of(object, offset, &own))
+		return false;
+	for (int i = 0; gelf_getphdr(object->elf, i, &first) && first.p_type != PT_LOAD; i++)
+		;
+	*base = address - own + (first.p_vaddr & -first.p_align);
+	return true;
+}
+
 bool st_object_locate(struct st_object *object, struct systrace_location *location)
 {
 	uint64_t address;
 
 	if (st_object_elf(object) && !object->symbols_loaded) {
 		object->symbols_loaded = true;
-		object->error = st_symbols_load(&object->symbols, object->elf,
-						st_object_debug_elf(object));
+		object->error = st_symbols_load(&object->symbols, object->elf, debug_elf(object));
 	}
 	location->file_error = object->error;
-	if (st_object_address(object, location->offset, &address))
+	if (address_of(object, location->offset, &address))
 		location->symbol = st_symbols_find(&object->symbols, address,
 						   &location->symbol_offset);
 

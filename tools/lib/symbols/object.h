@@ -7,6 +7,7 @@
 #define ST_SYMBOLS_OBJECT_H
 
 #include <libelf.h>
+#include <limits.h>
 #include <systrace/timeline.h>
 
 #include "util/containers.h"
@@ -35,18 +36,14 @@ bool st_object_locate(struct st_object *object, struct systrace_location *locati
 
 /* NULL if the file is gone, has changed or is not ELF. The vDSO is the running kernel's. */
 Elf *st_object_elf(struct st_object *object);
-/* The separate debug file, or NULL. */
-Elf *st_object_debug_elf(struct st_object *object);
-/* Turns a file offset into the ELF file's own address. False if no segment holds it. */
-bool st_object_address(struct st_object *object, uint64_t offset, uint64_t *address);
-
-/* A slot for one user, such as an unwinder's tables. "release" runs before the Elf is closed. */
-void *st_object_data(const struct st_object *object);
-void st_object_set_data(struct st_object *object, void *data, void (*release)(void *data));
+/* A new descriptor of the separate debug file, if that has a .debug_frame; or else negative. */
+int st_object_open_debug_frame(struct st_object *object);
+/* Where the file's first segment is loaded, if its @offset is mapped at @address. */
+bool st_object_base(struct st_object *object, uint64_t offset, uint64_t address, uint64_t *base);
 
 /* If @object is given, the file has to be the one that it describes, or this gives -ESTALE. */
 int st_elf_open(const char *path, const struct st_object *object, Elf **elf);
-/* debug_file.c: the debug file of @elf, whose path is @name, for the caller to end; or NULL. */
-Elf *st_debug_file_open(Elf *elf, const char *name);
+/* debug_file.c: the debug file of @elf, which is at @name, or NULL. The caller ends it. */
+Elf *st_debug_file_open(Elf *elf, const char *name, char path[PATH_MAX]);
 
 #endif /* ST_SYMBOLS_OBJECT_H */

@@ -13,7 +13,7 @@ void systrace_context_put(struct systrace_context *context)
 {
 	if (!context || --context->references)
 		return;
-	st_array_free(&context->image.sections);
+	st_image_free(&context->image);
 	free(context);
 }
 
@@ -68,7 +68,7 @@ void st_contexts_free(struct systrace_timeline *timeline)
 		systrace_context_put(entry->value);
 	st_map_free(&timeline->contexts);
 	st_map_free(&timeline->processes);
-	st_array_free(&timeline->kernel.sections);
+	st_image_free(&timeline->kernel);
 }
 
 uint32_t systrace_context_pid(const struct systrace_context *context)

@@ -109,37 +109,37 @@ static const struct st_section *section_at(const struct systrace_image *image, u
 	return &image->sections.items[index];
 }
 
-struct st_object *st_image_object(struct systrace_image *image, uint64_t address, uint64_t *offset)
+const struct st_section *st_image_section(const struct systrace_image *image, uint64_t address)
 {
-	const struct st_section *section = section_at(image, address) ?:
-					   section_at(&image->timeline->kernel, address);
+	return section_at(image, address) ?: section_at(&image->timeline->kernel, address);
+}
 
-	if (!section)
-		return NULL;
-	*offset = address - section->map.start + section->map.offset;
-	return section->object;
+void st_image_free(struct systrace_image *image)
+{
+	st_unwinder_free(image->unwinder);
+	st_array_free(&image->sections);
 }
 
 int systrace_image_check(struct systrace_image *image, uint64_t address)
 {
-	uint64_t offset;
-	const struct st_object *object = st_image_object(image, address, &offset);
+	const struct st_section *section = st_image_section(image, address);
 
-	return object ? st_object_check(object) : -ENXIO;
+	return section ? st_object_check(section->object) : -ENXIO;
 }
 
 int systrace_image_resolve(struct systrace_image *image, uint64_t address,
 			   struct systrace_location *location)
 {
 	struct systrace_location whole = { .size = location->size };
-	struct st_object *object = st_image_object(image, address, &whole.offset);
+	const struct st_section *section = st_image_section(image, address);
 
 	if (location->size < offsetof(struct systrace_location, symbol))
 		return -EINVAL;
-	if (!object)
+	if (!section)
 		return -ENXIO;
-	whole.file = st_object_name(object);
-	if (st_object_locate(object, &whole))
+	whole.file = section->map.name;
+	whole.offset = st_section_offset(section, address);
+	if (st_object_locate(section->object, &whole))
 		systrace_timeline_report(image->timeline, &(struct systrace_error){
 			.size = sizeof(struct systrace_error), .kind = SYSTRACE_ERROR_SECTION_LOST,
 			.error = whole.file_error, .file = whole.file, .offset = whole.offset,

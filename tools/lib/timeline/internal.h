@@ -38,6 +38,7 @@ struct systrace_image {
 	ST_ARRAY(struct st_section) sections;	/* by address, and disjoint */
 	uint64_t version;
 	uint32_t pid;
+	struct st_unwinder *unwinder;		/* or NULL */
 };
 
 struct systrace_context {
@@ -135,7 +136,15 @@ void st_threads_free(struct systrace_timeline *timeline);
 void st_sequence_follow(struct systrace_timeline *timeline, struct st_tracked *thread,
 			struct systrace_state *state);
 
-/* The object at an address, and the address's offset in it. NULL if nothing is mapped. */
-struct st_object *st_image_object(struct systrace_image *image, uint64_t address, uint64_t *offset);
+/* The image's section at an address, or else the kernel's. NULL if nothing is mapped. */
+const struct st_section *st_image_section(const struct systrace_image *image, uint64_t address);
+void st_image_free(struct systrace_image *image);
+void st_unwinder_free(struct st_unwinder *unwinder);
+
+/* Where in the section's file the address lies. */
+static inline uint64_t st_section_offset(const struct st_section *section, uint64_t address)
+{
+	return address - section->map.start + section->map.offset;
+}
 
 #endif /* ST_TIMELINE_INTERNAL_H */
