@@ -43,7 +43,7 @@ objects = $(patsubst %.c,$(O)/$(or $(2),obj)/%.o,$(1))
 IS_X86 := $(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null))
 HAVE_LIBIPT := $(if $(IS_X86),$(shell $(CC) -E -include intel-pt.h -xc /dev/null >/dev/null 2>&1 && echo 1))
 
-PACKAGES := libkmod smartcols json-c libxxhash libzstd zlib libdw libelf libprotobuf-c ncursesw
+PACKAGES := libkmod smartcols yajl json-c libxxhash libzstd zlib libdw libelf libprotobuf-c ncursesw
 PACKAGE_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags-only-I $(PACKAGES) 2>/dev/null))
 PACKAGE_LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null)
 

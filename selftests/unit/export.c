@@ -133,17 +133,20 @@ TEST_F(run, folded_bounds_a_deep_ancestry)
 
 TEST(thinning_keeps_totals_and_long_stretches)
 {
-	struct coarse coarse = { .resolution_ns = 100 };
+	struct json json = {};
+	struct coarse coarse = { .resolution_ns = 100, .json = &json };
 	char *text;
 	size_t size;
 
-	coarse.file = open_memstream(&text, &size);
+	json.file = open_memstream(&text, &size);
+	json_begin_array(&json, NULL);
 	for (int i = 0; i < 30; i++)
 		coarse_add(&coarse, (struct stretch){ .ns = 4 + i % 2 * 2, .reason = i % 2 });
 	coarse_add(&coarse, (struct stretch){ .ns = 500, .reason = 7, .of = 3 });
 	coarse_end(&coarse);
-	fclose(coarse.file);
-	EXPECT_STREQ("40,0,0,60,1,0,20,0,0,30,1,0,500,7,3", text);
+	json_end(&json);
+	fclose(json.file);
+	EXPECT_STREQ("[40,0,0,60,1,0,20,0,0,30,1,0,500,7,3]\n", text);
 	EXPECT_EQ(5, coarse.count);
 }
 

@@ -51,6 +51,9 @@ for command in "${commands[@]}"; do
 	covers "zsh completes the flags of $command" "$(zsh_offers "$command" -)" "${flags[@]}"
 done
 check_equal 'bash completes a choice' 'klock kwait' "$(bash_offers time -v --sort k)"
+check_equal 'bash completes a column of the chosen view' 'fd,cloexec' "$(bash_offers io --fds --columns fd,cloe)"
+check_match 'zsh too' ' cloexec ' "$(zsh -fc '_arguments() { _systrace_columns }; compset() { }; compadd() { print -r -- $@ }
+	words=(systrace io --fds --columns "") CURRENT=5; . tools/completion/_systrace')"
 check_equal 'bash completes a file' VERSION "$(bash_offers why -i VERSIO)"
 check_equal "bash leaves a command's options alone" '' "$(bash_offers time -o x make --js)"
 

@@ -2,6 +2,8 @@
 /* Escapes, units and the table printer. */
 #include "kselftest_harness.h"
 
+#include <math.h>
+
 #include "base/units.h"
 #include "escape.h"
 #include "print/table.h"
@@ -85,33 +87,37 @@ TEST(quantities_round_into_the_next_unit)
 	EXPECT_WORDS("2001-09-09T01:46:40.000000005Z", rfc3339(1000000000000000005));
 }
 
+struct row {
+	int64_t size;
+	uint64_t none;
+	const char *name;
+	uint32_t n;
+};
+
 /* Prints @count rows, which cycle through three, and returns the output. */
 static char *print(enum format format, unsigned int width, int count)
 {
 	static const struct column columns[] = {
-		{ "size", "SIZE", COLUMN_SIZE },
-		{ "none", "NONE", COLUMN_COUNT, COLUMN_OPTIONAL },
-		{ "name", "NAME", COLUMN_TEXT, COLUMN_CUT },
-		{ NULL, "N", COLUMN_ID },
+		{ "size", "SIZE", COLUMN_SIZE, .get = FIELD(struct row, size) },
+		{ "none", "NONE", COLUMN_COUNT | COLUMN_OPTIONAL, .get = FIELD(struct row, none) },
+		{ "name", "NAME", COLUMN_TEXT | COLUMN_CUT, .get = FIELD(struct row, name) },
+		{ NULL, "N", COLUMN_ID, .get = FIELD(struct row, n) },
 	};
+	static const struct layout layout = { "rows", COLUMNS(columns) };
 	static const char *const names[] = {
 		"=1+\"2\",\n\xff", "日本\177", "/a/long/path/that/goes/on/and/on/to/the/file",
 	};
 	char *path = t_format("%s/out", t_scratch());
 	struct output out;
-	struct table *table;
+	struct table table = { &layout, &out };
 
 	output_open(&out, path, format, 0);
 	out.width = width;
 	out.unicode = false;
-	table = table_begin(&out, "rows", columns, ARRAY_SIZE(columns));
-	for (int i = 0; i < count; i++) {
-		cell_int(table, i ? 1536 : -5);
-		cell_uint(table, 0);
-		cell_text(table, names[i < 3 ? i : 1]);
-		cell_uint(table, i % 3);
-	}
-	table_end(table);
+	table_begin(&table);
+	for (int i = 0; i < count; i++)
+		table_add(&table, &(struct row){ i ? 1536 : -5, 0, names[i < 3 ? i : 1], i % 3 });
+	table_end(&table);
 	output_close(&out);
 	return t_read_file(path, NULL);
 }
@@ -150,6 +156,37 @@ TEST(json_gives_the_bytes_back)
 	EXPECT_STREQ("=1+\"2\",\n\\xff", t_json_string(t_json_find(rows, "size", "-5"), "name"));
 	EXPECT_STREQ("日本\177", t_json_string(t_json_find(rows, "size", "1536"), "name"));
 	EXPECT_EQ(NULL, strchr(text, '\177'));
+}
+
+TEST(json_has_whole_numbers_and_a_line_for_each_row)
+{
+	struct json json = { .open_levels = 2 };
+	char *text;
+	size_t size;
+
+	json.file = open_memstream(&text, &size);
+	json_begin_object(&json, NULL);
+	json_begin_array(&json, "rows");
+	json_begin_object(&json, NULL);
+	json_uint(&json, "most", UINT64_MAX);
+	json_int(&json, "least", INT64_MIN);
+	json_end(&json);
+	json_text(&json, NULL, ",");
+	json_bytes(&json, NULL, "\0\xc2\x9b\xc2\xa0\xc2<", 7);
+	json_real(&json, NULL, NAN);
+	json_end(&json);
+	json_begin_array(&json, "none");
+	json_end(&json);
+	json_end(&json);
+	json = (struct json){ .file = json.file, .in_html = true };
+	json_begin_array(&json, NULL);
+	json_text(&json, NULL, "</script>\n");
+	json_end(&json);
+	fclose(json.file);
+	EXPECT_STREQ("{\n  \"rows\": [\n    {\"most\":18446744073709551615,\"least\":-9223372036854775808},\n"
+		     "    \",\",\n    \"\\u0000\\u009b\xc2\xa0\\\\xc2<\",\n    null\n  ],\n  \"none\": []\n}\n"
+		     "[\"\\u003c/script>\\\\x0a\"]\n", text);
+	free(text);
 }
 
 TEST_HARNESS_MAIN

@@ -7,6 +7,7 @@
 
 #include "args/help.h"
 #include "base/fail.h"
+#include "commands/command.h"
 
 #define ROW(name) &name##_command,
 static const struct command *const commands[] = { COMMANDS(ROW) NULL };

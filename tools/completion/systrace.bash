@@ -27,7 +27,7 @@ _systrace_files() {
 
 # _systrace_value OPTION PLACEHOLDER
 _systrace_value() {
-	local words refusal
+	local words refusal before=${cur%"${cur##*,}"}
 
 	case $2 in
 	FILE | PATH | GLOB) _systrace_files ;;
@@ -39,6 +39,13 @@ _systrace_value() {
 	CGROUP)
 		compopt -o nospace 2>/dev/null
 		mapfile -t COMPREPLY < <(cd /sys/fs/cgroup 2>/dev/null && compgen -d -S / -- "$cur")
+		;;
+	KEYS)
+		# The options so far decide which table it is. "help" keeps anything from running.
+		compopt -o nospace 2>/dev/null
+		mapfile -t words < <("$program" "${COMP_WORDS[@]:1:option_at-1}" --columns help 2>/dev/null |
+			sed -n 's/^  \([^ ]*\) .*/\1/p')
+		_systrace_offer "${words[@]/#/$before}"
 		;;
 	*)
 		# A wrong choice is answered with the right ones. --help keeps anything from running.
@@ -52,7 +59,7 @@ _systrace_value() {
 
 _systrace() {
 	local program=$1 cur=${COMP_WORDS[COMP_CWORD]} command=${COMP_WORDS[1]}
-	local line name i runs='' option='' ended=''
+	local line name i runs='' option='' option_at ended=''
 	local flag='^  (-[[:alnum:]]|  )[, ]? ?(--[a-z-]+)?( ([A-Z][^ ]*))?'
 	local -A values=()
 
@@ -80,7 +87,7 @@ _systrace() {
 		elif [[ $name == -* && ! $ended ]]; then
 			((i < COMP_CWORD)) || break
 			[[ $name != -- ]] || ended=1
-			[[ ! ${values[$name]-} ]] || option=$name
+			[[ ! ${values[$name]-} ]] || option=$name option_at=$i
 		elif [[ $runs ]]; then
 			if declare -F _command_offset >/dev/null; then
 				_command_offset $i

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "commands/command.h"
+#include "command.h"
 
 /* "systrace time", or "schedtime". */
 const char *command_title(const struct command *command);

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "base/fail.h"
-#include "base/units.h"
+#include "base/text.h"
 #include "help.h"
 #include "systrace.h"
 
@@ -14,6 +14,7 @@ enum {
 	FLAG_JSON = FLAG_COMMON,
 	FLAG_CSV,
 	FLAG_LIMIT,
+	FLAG_COLUMNS,
 	FLAG_LOSSY,
 	FLAG_RING_SIZE,
 	FLAG_MAX_HOLD,
@@ -35,6 +36,8 @@ static const struct {
 	{ TAKES_JSON, { FLAG_JSON, "json", NULL, "print JSON" } },
 	{ TAKES_CSV, { FLAG_CSV, "csv", NULL, "print comma-separated values" } },
 	{ TAKES_LIMIT, { FLAG_LIMIT, "limit", "N", "show at most N rows of each table; 0 for all" } },
+	{ TAKES_COLUMNS, { FLAG_COLUMNS, "columns", "KEYS",
+			   "show only these columns, in this order; 'help' lists them" } },
 	{ TAKES_RINGS, { FLAG_LOSSY, "lossy", NULL,
 			 "drop and count events rather than slow the program" } },
 	{ TAKES_RINGS, { FLAG_RING_SIZE, "ring-size", "SIZE",
@@ -135,18 +138,26 @@ uint64_t option_count(const struct options *options, uint64_t min, uint64_t max)
 	return count;
 }
 
-unsigned int option_choice(const struct options *options, const char *const *names, size_t count)
+char **option_list(const struct options *options, const char *separators)
+{
+	char **words = split_list(options->value, separators);
+
+	if (!*words)
+		usage_error(options, "%s has an empty name or list", options->flag);
+	return words;
+}
+
+size_t option_index(const struct options *options, const void *array, size_t count, size_t size)
 {
 	char list[512] = "";
 
 	for (size_t i = 0; i < count; i++) {
+		const char *name = *(const char *const *)((const char *)array + i * size);
 		size_t used = strlen(list);
 
-		if (!names[i])
-			continue;
-		if (!strcmp(names[i], options->value))
+		if (!strcasecmp(name, options->value))
 			return i;
-		snprintf(list + used, sizeof(list) - used, "%s%s", used ? ", " : "", names[i]);
+		snprintf(list + used, sizeof(list) - used, "%s%s", used ? ", " : "", name);
 	}
 	fail("%s: unknown value '%s'\n  give one of: %s", options->flag, safe(options->value), list);
 }
@@ -158,16 +169,16 @@ size_t options_limit(const struct options *options, size_t usual)
 
 static void take_pids(struct options *options)
 {
-	char *list = must(strdup(options->value)), *rest = list, *word;
+	char **words = split_list(options->value, "\n, ");
 	uint64_t pid;
 
-	while ((word = strsep(&rest, "\n, "))) {
-		if (!parse_count(word, &pid) || !pid || pid > INT32_MAX)
+	for (char **word = words; word == words || *word; word++) {
+		if (!*word || !parse_count(*word, &pid) || !pid || pid > INT32_MAX)
 			fail("%s: '%s' is not a pid\n  give numbers, as in -p 812,815 or -p \"$(pidof NAME)\"",
-			     options->flag, safe(word));
+			     options->flag, safe(*word ?: ""));
 		*must(st_array_push(&options->pids)) = (int32_t)pid;
 	}
-	free(list);
+	free(words);
 	if (options->pids.count > ST_PIDS_MAX)
 		fail("%s: more than %d pids\n  name their parent, or use -G or -a", options->flag,
 		     ST_PIDS_MAX);
@@ -223,6 +234,9 @@ static void take_common(struct options *options, int id)
 		break;
 	case FLAG_LIMIT:
 		options->limit = option_count(options, 0, UINT32_MAX) ?: SIZE_MAX;
+		break;
+	case FLAG_COLUMNS:
+		options->columns = options->value;
 		break;
 	case FLAG_LOSSY:
 		options->lossy = true;

@@ -13,12 +13,13 @@
 #include <getopt.h>
 
 #include "base/units.h"
-#include "commands/command.h"
+#include "command.h"
 #include "containers.h"
 
 enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_CSV };
 
 #define FLAGS_MAX 64
+#define COLUMNS_MAX 64
 
 struct options {
 	char **operands;	/* CMD and its arguments, NULL-ended; NULL if there are none */
@@ -33,10 +34,16 @@ struct options {
 	const char *output;	/* -o */
 	enum format format;
 	size_t limit;		/* --limit, or 0: see options_limit() */
+	const char *columns;	/* --columns, as it was typed */
 	bool lossy;
 	uint32_t ring_size;	/* or 0 */
 	bool has_max_hold;
 	uint64_t max_hold_ns;	/* 0 is no limit */
+
+	/* From columns_choose(). */
+	const struct layout *chosen_from;
+	const struct column *chosen[COLUMNS_MAX];
+	size_t chosen_count;
 
 	/* Of the flag that options_next() returned. */
 	const char *value;
@@ -63,7 +70,11 @@ size_t options_limit(const struct options *options, size_t usual);
 uint64_t option_time(const struct options *options, uint64_t unit_ns);	/* of a bare number */
 uint64_t option_size(const struct options *options);
 uint64_t option_count(const struct options *options, uint64_t min, uint64_t max);
-/* The index of the value among @count names. */
-unsigned int option_choice(const struct options *options, const char *const *names, size_t count);
+/* The words of a list that is not empty, as split_list() gives them. */
+char **option_list(const struct options *options, const char *separators);
+/* The element of @array that the value names, in any case. Each element is, or begins with, its name. */
+#define option_row(options, array) (&(array)[option_choice(options, array)])
+#define option_choice(options, array) option_index(options, array, ARRAY_SIZE(array), sizeof((array)[0]))
+size_t option_index(const struct options *options, const void *array, size_t count, size_t size);
 
 #endif /* CLI_OPTIONS_H */

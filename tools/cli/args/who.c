@@ -9,31 +9,27 @@
 
 void who_add_names(struct who *who, const struct options *options)
 {
-	char *list = must(strdup(options->value)), *rest = list, *word;
+	char **names = option_list(options, ",");
 
-	while ((word = strsep(&rest, ","))) {
-		if (!*word)
-			fail("%s has an empty name in '%s'\n  give names such as: %s cc1,ld",
-			     options->flag, safe(options->value), options->flag);
-		/* The kernel cuts a name short, so a longer one would never match. */
+	/* The kernel cuts a name short, so a longer one would never match. */
+	for (char **name = names; *name; name++)
 		*must(st_array_push(&who->names)) =
-			must(strndup(word, strpbrk(word, "*?[\\") ? strlen(word) : ST_COMM_LEN - 1));
-	}
-	free(list);
+			must(strndup(*name, strpbrk(*name, "*?[\\") ? strlen(*name) : ST_COMM_LEN - 1));
+	free(names);
 }
 
 void who_add_tids(struct who *who, const struct options *options)
 {
-	char *list = must(strdup(options->value)), *rest = list, *word;
+	char **words = option_list(options, ", \n");
 	uint64_t tid;
 
-	while ((word = strsep(&rest, ","))) {
-		if (!parse_count(word, &tid) || !tid || tid > INT32_MAX)
+	for (char **word = words; *word; word++) {
+		if (!parse_count(*word, &tid) || !tid || tid > INT32_MAX)
 			fail("%s: '%s' is not a thread id\n  give numbers such as: %s 812,813",
-			     options->flag, safe(word), options->flag);
+			     options->flag, safe(*word), options->flag);
 		*must(st_array_push(&who->tids)) = tid;
 	}
-	free(list);
+	free(words);
 }
 
 void who_free(struct who *who)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdarg.h>
 #include <stddef.h>
 #include <stdlib.h>
 
@@ -68,6 +69,20 @@ void text_octal(struct text *text, uint64_t value)
 	number(text, value, 8, 0, 0);
 }
 
+void text_printf(struct text *text, const char *format, ...)
+{
+	va_list arguments;
+	char *part;
+
+	va_start(arguments, format);
+	if (vasprintf(&part, format, arguments) < 0)
+		fail_no_memory();
+	va_end(arguments);
+	text_add(text, part);
+	text->bytes[text->length] = '\0';
+	free(part);
+}
+
 static void escaped(struct text *text, const char *bytes, size_t length)
 {
 	size_t plain = 0;
@@ -104,4 +119,20 @@ void text_quoted(struct text *text, const void *bytes, size_t length)
 	}
 	escaped(text, from, end - from);
 	text_char(text, '"');
+}
+
+char **split_list(const char *list, const char *separators)
+{
+	size_t size = strlen(list) + 1, slots = size / 2 + 1, count = 0;
+	char **words = must(calloc(1, slots * sizeof(*words) + size));
+	char *rest = memcpy(words + slots, list, size), *word;
+
+	while ((word = strsep(&rest, separators))) {
+		word += strspn(word, " ");
+		for (char *end = strchr(word, '\0'); end > word && end[-1] == ' ';)
+			*--end = '\0';
+		if (*word)
+			words[count++] = word;
+	}
+	return words;
 }

@@ -7,6 +7,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "units.h"
+
 /* Zeroed memory is an empty one. No NUL follows the bytes. */
 struct text {
 	char *bytes;
@@ -54,9 +56,23 @@ void text_int(struct text *text, int64_t value);
 void text_hex(struct text *text, uint64_t value);	/* 0, or 0x1f */
 void text_octal(struct text *text, uint64_t value);	/* 0, or 0644 */
 
+/* Slower than those. A NUL follows, so that "bytes" is then a string. */
+void text_printf(struct text *text, const char *format, ...) __attribute__((__format__(__printf__, 2, 3)));
+
 /* For what a traced program chose: these two are safe for a terminal. */
 void text_name(struct text *text, const char *name);
 /* In double quotes, with \n, \t, \r and \" besides the escapes of escape.h. */
 void text_quoted(struct text *text, const void *bytes, size_t length);
+
+static inline struct words plain_number(uint64_t value)
+{
+	struct words words;
+
+	write_digits(words.text, value, 1);
+	return words;
+}
+
+/* The words of a list, without spaces around them or empty ones, and NULL-ended. One free() frees all. */
+char **split_list(const char *list, const char *separators);
 
 #endif /* CLI_TEXT_H */

@@ -92,7 +92,7 @@ void decode_ioctl_cmd(const struct arg *arg)
 	uint32_t command = arg->value;
 	const char *name = st_constant_name(ST_SET_IOCTL, command);
 
-	/* The names are of 64-bit numbers, which hold the size of a long. */
+	/* Request numbers encode the size of a long, and the table has those of 64-bit tasks. */
 	if (!name && arg->word == 4 && _IOC_SIZE(command) == 4)
 		name = st_constant_name(ST_SET_IOCTL, command + (4U << _IOC_SIZESHIFT));
 	if (name)

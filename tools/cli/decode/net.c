@@ -111,7 +111,7 @@ void decode_msghdr(const struct arg *arg)
 	text_char(out, '}');
 }
 
-/* Only the first is copied. */
+/* The module copies only the first message. */
 void decode_mmsghdrs(const struct arg *arg)
 {
 	uint32_t count = arg_sibling(arg);

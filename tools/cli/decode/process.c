@@ -186,7 +186,7 @@ void decode_prctl_arg(const struct arg *arg)
 		decode_hex(arg);
 }
 
-/* The same, but nothing is copied for it. */
+/* The same, for an argument whose memory the module does not copy. */
 void decode_prctl_rest(const struct arg *arg)
 {
 	decode_prctl_arg(arg);

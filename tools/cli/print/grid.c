@@ -1,10 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * libsmartcols pads and colours the cells. This file does what it cannot. The library holds a
+ * whole table in memory, at 1 KiB for a row of "io --log", so rows go to it in batches. It would
+ * cut the end off a path, which is the part that says most, and it shows empty columns.
+ */
 #include "grid.h"
 
 #include <libsmartcols.h>
 #include <string.h>
+#include <sys/param.h>
 
-#include "base/fail.h"
 #include "width.h"
 
 /* Rows that are aligned with each other, and so held in memory. */
@@ -15,12 +20,11 @@
 struct lane {
 	struct libscols_column *column;
 	size_t width;
-	bool hidden, filled;
+	bool wanted, cut;
 };
 
 struct grid {
 	struct output *out;
-	const struct column *columns;
 	size_t count, rows;
 	unsigned int indent;
 	bool headed, begun;
@@ -35,59 +39,46 @@ static void check(int err)
 		fail_no_memory();
 }
 
-struct grid *grid_new(struct output *out, const struct column *columns, size_t count)
+struct grid *grid_new(struct output *out, const struct column *const *columns, size_t count,
+		      unsigned int indent, bool keep_empty)
 {
 	struct grid *grid = must(calloc(1, sizeof(*grid) + count * sizeof(struct lane)));
 
-	*grid = (struct grid){ .out = out, .columns = columns, .count = count,
-			       .table = must(scols_new_table()) };
+	*grid = (struct grid){ .out = out, .count = count, .indent = indent, .table = must(scols_new_table()) };
 	scols_table_set_termforce(grid->table, SCOLS_TERMFORCE_NEVER);
 	scols_table_enable_noencoding(grid->table, true);
 	scols_table_enable_colors(grid->table, out->colour);
 	check(scols_table_set_column_separator(grid->table, GAP));
 	for (size_t i = 0; i < count; i++) {
-		const struct column *column = &columns[i];
-		const char *heading = column->heading ?: "";
-		bool left = column->kind == COLUMN_BAR ||
-			    (column->kind == COLUMN_TEXT && !(column->flags & COLUMN_RIGHT));
+		unsigned int style = columns[i]->style, unit = style & COLUMN_UNIT;
+		int least = unit == COLUMN_BAR ? 0 : (int)columns[i]->width;
+		bool left = unit == COLUMN_TEXT || unit == COLUMN_BAR;
+		char *heading = format_text("%*s", left ? -least : least, column_heading(columns[i]).text);
 
 		grid->lanes[i] = (struct lane){
-			.column = must(scols_table_new_column(grid->table, heading, 0,
-							      left ? 0 : SCOLS_FL_RIGHT)),
-			.width = text_width(heading), .hidden = !column->heading,
+			.column = must(scols_table_new_column(grid->table, heading, 0, left ? 0 : SCOLS_FL_RIGHT)),
+			.width = strlen(heading), .cut = style & COLUMN_CUT,
+			.wanted = keep_empty || !(style & COLUMN_OPTIONAL),
 		};
 		grid->headed |= *heading;
+		free(heading);
 	}
 	return grid;
 }
 
-void grid_hide(struct grid *grid, size_t column)
-{
-	grid->lanes[column].hidden = true;
-}
-
-void grid_indent(struct grid *grid, unsigned int spaces)
-{
-	grid->indent = spaces;
-}
-
-void grid_set(struct grid *grid, size_t column, const char *text, enum colour colour, bool blank)
+void grid_set(struct grid *grid, size_t column, const char *text, enum colour colour, bool empty)
 {
 	struct lane *lane = &grid->lanes[column];
+	size_t width = text_width(text);
 	struct libscols_cell *cell;
-	size_t width;
 
-	if (lane->hidden)
-		return;
 	grid->line = grid->line ?: must(scols_table_new_line(grid->table, NULL));
 	cell = scols_line_get_cell(grid->line, column);
 	check(scols_cell_set_data(cell, text));
 	if (colour != COLOUR_NONE && grid->out->colour && *text)
 		check(scols_cell_set_color(cell, output_colour(grid->out, colour)));
-	width = text_width(text);
-	if (width > lane->width)
-		lane->width = width;
-	lane->filled |= !blank;
+	lane->width = MAX(lane->width, width);
+	lane->wanted |= !empty;
 }
 
 void grid_end_row(struct grid *grid)
@@ -99,10 +90,7 @@ void grid_end_row(struct grid *grid)
 
 static bool is_shown(const struct grid *grid, size_t i)
 {
-	const struct lane *lane = &grid->lanes[i];
-
-	return !lane->hidden && lane->width &&
-	       (lane->filled || !(grid->columns[i].flags & COLUMN_OPTIONAL));
+	return grid->lanes[i].wanted && grid->lanes[i].width;
 }
 
 static void cut_lane(struct grid *grid, size_t column, size_t excess)
@@ -134,7 +122,7 @@ static bool lay_out(struct grid *grid)
 		if (!is_shown(grid, i))
 			continue;
 		width += (width > grid->indent ? strlen(GAP) : 0) + grid->lanes[i].width;
-		if (grid->columns[i].flags & COLUMN_CUT)
+		if (grid->lanes[i].cut)
 			cut = i;
 	}
 	if (cut < grid->count && grid->out->width && width > grid->out->width)

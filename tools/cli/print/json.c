@@ -1,114 +1,138 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The nesting is kept here, and json-c quotes the strings that need it. */
+/*
+ * yajl does the nesting, punctuation and quoting. This file adds what it lacks:
+ * unsigned 64-bit numbers, bytes that are not UTF-8, and a line for each row.
+ */
 #include "json.h"
 
 #include <assert.h>
-#include <json_object.h>
-#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <yajl/yajl_gen.h>
 
 #include "base/fail.h"
-#include "base/units.h"
+#include "base/text.h"
 #include "escape.h"
 
-static void new_line(const struct json *json)
+/* Takes each token from yajl, and each piece of a string. */
+static void print(void *data, const char *token, size_t length)
 {
-	fprintf(json->file, "\n%*s", 2 * (int)json->depth, "");
-}
+	const unsigned char *c = (const unsigned char *)token, *end = c + length;
+	struct json *json = data;
+	const unsigned char banned = json->in_html ? '<' : 0x7f;
+	FILE *file = json->file;
 
-static void before_value(struct json *json, const char *key)
-{
-	key = key ?: json->next_key;
-	json->next_key = NULL;
-	if (json->filled)
-		putc_unlocked(',', json->file);
-	if (json->depth && json->depth <= json->open_levels)
-		new_line(json);
-	if (key) {
-		putc_unlocked('"', json->file);
-		fputs_unlocked(key, json->file);
-		fputs_unlocked(json->depth <= json->open_levels ? "\": " : "\":", json->file);
+	if (json->gap && *c != ',' && *c != ':') {
+		if (json->gap == JSON_SPACE)
+			putc_unlocked(' ', file);
+		else
+			fprintf(file, "\n%*s", 2 * (int)json->depth, "");
+		json->gap = JSON_TIGHT;
+	}
+	/* JSON allows DEL and the C1 controls to stand raw, but a terminal obeys them. */
+	for (; c < end; c++) {
+		if (*c != banned && *c != 0x7f && (*c != 0xc2 || c[1] >= 0xa0))
+			putc_unlocked(*c, file);
+		else
+			fprintf(file, "\\u%04x", *c == 0xc2 ? *++c : *c);
 	}
 }
 
-static void after_value(struct json *json)
+/* yajl refuses only what the program got wrong, such as a value without its key. */
+static void check(yajl_gen_status status)
 {
-	json->filled = json->depth;
-	if (!json->depth)
-		putc_unlocked('\n', json->file);
+	assert(status == yajl_gen_status_ok);
 }
 
-static void begin(struct json *json, const char *key, const char *brackets)
+static void begin_member(struct json *json)
 {
-	assert(json->depth < JSON_DEPTH_MAX);
-	before_value(json, key);
-	putc_unlocked(brackets[0], json->file);
-	json->closers[json->depth++] = brackets[1];
+	if (json->depth && json->depth <= json->open_levels && !json->gap)
+		json->gap = JSON_NEW_LINE;
+	json->filled = true;
+}
+
+void json_key(struct json *json, const char *key)
+{
+	begin_member(json);
+	check(yajl_gen_string(json->generator, (const unsigned char *)key, strlen(key)));
+	if (json->depth <= json->open_levels)
+		json->gap = JSON_SPACE;
+}
+
+static yajl_gen begin_value(struct json *json, const char *key)
+{
+	if (key)
+		json_key(json, key);
+	else
+		begin_member(json);
+	return json->generator;
+}
+
+static void begin_level(struct json *json, const char *key, bool object)
+{
+	if (!json->depth) {
+		json->generator = must(yajl_gen_alloc(NULL));
+		yajl_gen_config(json->generator, yajl_gen_print_callback, print, json);
+	}
+	check((object ? yajl_gen_map_open : yajl_gen_array_open)(begin_value(json, key)));
+	json->objects = json->objects << 1 | object;
+	json->depth++;
 	json->filled = false;
 }
 
 void json_begin_object(struct json *json, const char *key)
 {
-	begin(json, key, "{}");
+	begin_level(json, key, true);
 }
 
 void json_begin_array(struct json *json, const char *key)
 {
-	begin(json, key, "[]");
+	begin_level(json, key, false);
 }
 
 void json_end(struct json *json)
 {
-	assert(json->depth);
 	if (json->depth-- <= json->open_levels && json->filled)
-		new_line(json);
-	putc_unlocked(json->closers[json->depth], json->file);
-	after_value(json);
+		json->gap = JSON_NEW_LINE;
+	check((json->objects & 1 ? yajl_gen_map_close : yajl_gen_array_close)(json->generator));
+	json->objects >>= 1;
+	json->filled = true;
+	if (!json->depth) {
+		yajl_gen_free(json->generator);
+		putc_unlocked('\n', json->file);
+	}
 }
 
-static void literal(struct json *json, const char *key, const char *text)
+void json_number(struct json *json, const char *key, const char *digits)
 {
-	before_value(json, key);
-	fputs_unlocked(text, json->file);
-	after_value(json);
-}
-
-static void integer(struct json *json, const char *key, uint64_t magnitude, bool negative)
-{
-	char text[24] = "-";
-
-	write_digits(text + negative, magnitude, 1);
-	literal(json, key, text);
+	check(yajl_gen_number(begin_value(json, key), digits, strlen(digits)));
 }
 
 void json_uint(struct json *json, const char *key, uint64_t value)
 {
-	integer(json, key, value, false);
+	json_number(json, key, plain_number(value).text);
 }
 
 void json_int(struct json *json, const char *key, int64_t value)
 {
-	integer(json, key, value < 0 ? -(uint64_t)value : (uint64_t)value, value < 0);
+	if (value < 0)
+		check(yajl_gen_integer(begin_value(json, key), value));
+	else
+		json_uint(json, key, value);
 }
 
 void json_real(struct json *json, const char *key, double value)
 {
-	char text[32];
+	char digits[32];
 
-	snprintf(text, sizeof(text), "%.15g", value);
-	literal(json, key, isfinite(value) ? text : "null");
+	snprintf(digits, sizeof(digits), "%.15g", value);
+	json_number(json, key, isfinite(value) ? digits : "null");
 }
 
 void json_boolean(struct json *json, const char *key, bool value)
 {
-	literal(json, key, value ? "true" : "false");
-}
-
-void json_null(struct json *json, const char *key)
-{
-	literal(json, key, "null");
+	check(yajl_gen_bool(begin_value(json, key), value));
 }
 
 void json_text(struct json *json, const char *key, const char *text)
@@ -116,52 +140,16 @@ void json_text(struct json *json, const char *key, const char *text)
 	json_bytes(json, key, text, text ? strlen(text) : 0);
 }
 
-static bool is_plain(const char *text, size_t length)
-{
-	for (size_t i = 0; i < length; i++)
-		if (text[i] < ' ' || text[i] > '~' || text[i] == '"' || text[i] == '\\')
-			return false;
-	return true;
-}
-
-/* JSON allows DEL and the C1 controls to stand raw, but a terminal obeys them. */
-static void put_quoted(FILE *file, const char *quoted)
-{
-	for (const unsigned char *c = (const unsigned char *)quoted; *c; c++) {
-		if (c[0] == 0x7f)
-			fputs_unlocked("\\u007f", file);
-		else if (c[0] == 0xc2 && c[1] < 0xa0)
-			fprintf(file, "\\u%04x", *++c);
-		else
-			putc_unlocked(*c, file);
-	}
-}
-
-static void put_escaped(FILE *file, const char *text, size_t length)
-{
-	char *escaped = must(malloc(ST_ESCAPED_SIZE(length)));
-	size_t size = st_escape(escaped, text, length, ST_ESCAPE_UTF8);
-	struct json_object *string;
-
-	string = must(size < INT_MAX ? json_object_new_string_len(escaped, (int)size) : NULL);
-	put_quoted(file, must(json_object_to_json_string_ext(string, JSON_C_TO_STRING_NOSLASHESCAPE)));
-	json_object_put(string);
-	free(escaped);
-}
-
 void json_bytes(struct json *json, const char *key, const char *text, size_t length)
 {
+	char *escaped;
+
 	if (!text) {
-		json_null(json, key);
+		check(yajl_gen_null(begin_value(json, key)));
 		return;
 	}
-	before_value(json, key);
-	if (is_plain(text, length)) {
-		putc_unlocked('"', json->file);
-		fwrite_unlocked(text, 1, length, json->file);
-		putc_unlocked('"', json->file);
-	} else {
-		put_escaped(json->file, text, length);
-	}
-	after_value(json);
+	escaped = must(malloc(ST_ESCAPED_SIZE(length)));
+	length = st_escape(escaped, text, length, json->in_html ? ST_ESCAPE_TERMINAL : ST_ESCAPE_UTF8);
+	check(yajl_gen_string(begin_value(json, key), (const unsigned char *)escaped, length));
+	free(escaped);
 }

@@ -12,8 +12,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/buckets.h"
 #include "base/fail.h"
-#include "base/units.h"
+#include "base/text.h"
 
 #define BUFFER_SIZE (64 << 10)
 
@@ -174,16 +175,12 @@ static void end_document(struct output *out)
 /* "3 threads past max_threads: raise it; 1 ..." */
 static char *describe_losses(const struct st_profile *profile)
 {
-	char *text = must(strdup("")), *longer;
+	struct text text = {};
 
-	st_array_for_each(loss, &profile->losses) {
-		longer = format_text("%s%s%s %s%s%s", text, *text ? "; " : "",
-				     human_count(loss->count).text, loss->text,
-				     loss->cure ? ": " : "", loss->cure ?: "");
-		free(text);
-		text = longer;
-	}
-	return text;
+	st_array_for_each(loss, &profile->losses)
+		text_printf(&text, "%s%s %s%s%s", text.length ? "; " : "", human_count(loss->count).text,
+			    loss->text, loss->cure ? ": " : "", loss->cure ?: "");
+	return text.bytes ?: must(strdup(""));
 }
 
 /* What ends the last line: nothing, unless a full ring held a thread. */
@@ -240,24 +237,18 @@ void output_close(struct output *out)
 
 const char *output_colour(const struct output *out, enum colour colour)
 {
-	static const char *const sequences[COLOURS] = {
+	static const char *const sequences[COLOUR_BUCKET] = {
 		[COLOUR_NONE] = "\033[0m",
 		[COLOUR_BOLD] = "\033[1m",
 		[COLOUR_DIM] = "\033[2m",
 		[COLOUR_GOOD] = "\033[32m",
 		[COLOUR_WARN] = "\033[1;33m",
 		[COLOUR_BAD] = "\033[31m",
-		[COLOUR_BUCKET + ST_BUCKET_ONCPU] = "\033[32m",
-		[COLOUR_BUCKET + ST_BUCKET_ULOCK] = "\033[35m",
-		[COLOUR_BUCKET + ST_BUCKET_UWAIT] = "\033[34m",
-		[COLOUR_BUCKET + ST_BUCKET_KLOCK] = "\033[95m",
-		[COLOUR_BUCKET + ST_BUCKET_KWAIT] = "\033[33m",
-		[COLOUR_BUCKET + ST_BUCKET_NET] = "\033[36m",
-		[COLOUR_BUCKET + ST_BUCKET_DISK] = "\033[31m",
-		[COLOUR_BUCKET + ST_BUCKET_FAULTS] = "\033[91m",
 	};
 
-	return out->colour && colour < COLOURS ? sequences[colour] : "";
+	if (!out->colour || colour >= COLOURS)
+		return "";
+	return colour < COLOUR_BUCKET ? sequences[colour] : bucket_info[colour - COLOUR_BUCKET].colour;
 }
 
 void output_heading(struct output *out, const char *format, ...)

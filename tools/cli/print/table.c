@@ -2,101 +2,204 @@
 #include "table.h"
 
 #include <assert.h>
-#include <math.h>
-#include <stdarg.h>
 
-#include "base/fail.h"
-#include "base/text.h"
-#include "base/units.h"
-#include "csv.h"
 #include "grid.h"
 
-#define BAR_WIDTH 20
+static bool is_shown_unasked(const struct table *table, const struct column *column)
+{
+	const struct output *out = table->out;
+	const struct query query = { column, NULL, table->context, out->format == FORMAT_TEXT, table->json };
 
-struct table {
-	struct output *out;
-	const struct column *columns;
-	size_t count;
-	size_t next;		/* the column of the next cell */
-	enum colour colour;
-	bool milliseconds;
-	bool row_begun;		/* in JSON and CSV */
-	struct text escaped;
-	struct grid *grid;	/* in text */
-	struct json *json;	/* in JSON */
-	struct json discarded;	/* for what is nested in a column that has no key */
-};
+	if (table->layout->omits && table->layout->omits(&query))
+		return false;
+	if (!query.text)
+		return column->key && !(column->style & COLUMN_NO_DATA);
+	if (!table->verbose && ((column->style & COLUMN_VERBOSE) || (out->width && out->width < column->terminal)))
+		return false;
+	return column->heading;
+}
 
-static void csv_cell(struct table *table, const char *text, bool is_text)
+void table_begin(struct table *table)
+{
+	const struct layout *layout = table->layout;
+	const struct options *options = table->options;
+	bool chosen = options && options->chosen_from == layout;
+	struct output *out = table->out;
+
+	assert(layout->count <= COLUMNS_MAX);
+	table->json = out->format == FORMAT_JSON ? output_json(out) : NULL;
+	table->rows = 0;
+	table->shown_count = 0;
+	for (size_t i = 0; i < (chosen ? options->chosen_count : layout->count); i++)
+		if (chosen || is_shown_unasked(table, &layout->columns[i]))
+			table->shown[table->shown_count++] = chosen ? options->chosen[i] : &layout->columns[i];
+	if (table->title)
+		output_heading(out, "%s", table->title);
+	switch (out->format) {
+	case FORMAT_TEXT:
+		table->grid = grid_new(out, table->shown, table->shown_count, table->indent, chosen);
+		break;
+	case FORMAT_JSON:
+		json_begin_array(table->json, layout->key);
+		break;
+	case FORMAT_CSV:
+		for (size_t i = 0; i < table->shown_count; i++)
+			fprintf(out->file, "%s%c", table->shown[i]->key, i + 1 < table->shown_count ? ',' : '\n');
+		break;
+	}
+}
+
+static const char *escape(struct table *table, const struct column *column, const char *text)
+{
+	if (column->style & COLUMN_TRUSTED)
+		return text;
+	table->escaped.length = 0;
+	text_name(&table->escaped, text);
+	text_char(&table->escaped, '\0');
+	return table->escaped.bytes;
+}
+
+static struct words show_number(const struct table *table, const struct column *column,
+				const struct cell *cell)
+{
+	bool in_ms = table->milliseconds && (column->style & COLUMN_UNIT) == COLUMN_TIME;
+	struct words words;
+
+	if (cell->type == CELL_NULL || (!cell->number && (column->style & COLUMN_SPARSE)))
+		return (struct words){ "-" };
+	if (cell->type == CELL_BOOL)
+		return cell->number ? (struct words){ "yes" } : (struct words){ "no" };
+	if (cell->type == CELL_SHARE)
+		return human_share(cell->number, cell->whole);
+	words = in_ms ? human_milliseconds(cell->number) : column_words(column, cell->number);
+	if (cell->type == CELL_NEGATIVE) {
+		memmove(words.text + 1, words.text, sizeof(words.text) - 1);
+		words.text[0] = '-';
+	}
+	return words;
+}
+
+static void put_text(struct table *table, size_t i, const struct cell *cell)
+{
+	const struct column *column = table->shown[i];
+
+	if (cell->type == CELL_TEXT)
+		grid_set(table->grid, i, escape(table, column, cell->text), cell->colour, !*cell->text);
+	else if ((column->style & COLUMN_UNIT) == COLUMN_BAR)
+		grid_set(table->grid, i, output_bar(table->out, cell->number, cell->whole, column->width).text,
+			 cell->colour, !cell->number);
+	else
+		grid_set(table->grid, i, show_number(table, column, cell).text, cell->colour, !cell->number);
+}
+
+static double fraction(const struct cell *cell)
+{
+	return cell->whole ? (double)cell->number / (double)cell->whole : 0;
+}
+
+static void put_json(struct json *json, const struct cell *cell)
+{
+	switch (cell->type) {
+	case CELL_NUMBER:
+		json_uint(json, NULL, cell->number);
+		break;
+	case CELL_NEGATIVE:
+		json_int(json, NULL, (int64_t)-cell->number);
+		break;
+	case CELL_BOOL:
+		json_boolean(json, NULL, cell->number);
+		break;
+	case CELL_SHARE:
+		json_real(json, NULL, fraction(cell));
+		break;
+	case CELL_NULL:
+	case CELL_TEXT:
+		json_text(json, NULL, cell->text);
+		break;
+	case CELL_WRITTEN:
+		break;
+	}
+}
+
+/* @text has no control bytes. */
+static void put_csv_text(FILE *file, const char *text)
+{
+	char first = text[strspn(text, " ")];
+	bool quoted = strpbrk(text, ",;\"");
+
+	if (quoted)
+		putc_unlocked('"', file);
+	/* A spreadsheet runs such a cell as a formula, unless an apostrophe comes first. */
+	if (first && strchr("=+-@", first))
+		putc_unlocked('\'', file);
+	for (; *text; text++) {
+		if (*text == '"')
+			putc_unlocked('"', file);
+		putc_unlocked(*text, file);
+	}
+	if (quoted)
+		putc_unlocked('"', file);
+}
+
+static void put_csv(struct table *table, size_t i, const struct cell *cell)
 {
 	FILE *file = table->out->file;
 
-	if (table->row_begun)
-		putc_unlocked(',', file);
-	table->row_begun = true;
-	if (is_text)
-		csv_text(file, text);
-	else
-		fputs_unlocked(text, file);
+	if (cell->type == CELL_NEGATIVE)
+		putc_unlocked('-', file);
+	if (cell->type == CELL_NUMBER || cell->type == CELL_NEGATIVE)
+		fputs_unlocked(plain_number(cell->number).text, file);
+	else if (cell->type == CELL_BOOL)
+		fputs_unlocked(cell->number ? "true" : "false", file);
+	else if (cell->type == CELL_SHARE)
+		fprintf(file, "%.15g", fraction(cell));
+	else if (cell->type == CELL_TEXT)
+		put_csv_text(file, escape(table, table->shown[i], cell->text));
+	putc_unlocked(i + 1 < table->shown_count ? ',' : '\n', file);
 }
 
-static void end_row(struct table *table)
+void table_add(struct table *table, const void *row)
 {
-	if (table->grid)
-		grid_end_row(table->grid);
-	else if (table->row_begun && table->json)
-		json_end(table->json);
-	else if (table->row_begun)
-		putc_unlocked('\n', table->out->file);
-	table->row_begun = false;
-	table->next = 0;
-}
+	struct query query = { .context = table->context, .text = table->grid, .json = table->json };
 
-struct table *table_begin(struct output *out, const char *key, const struct column *columns,
-			  size_t count)
-{
-	struct table *table = must(malloc(sizeof(*table)));
+	if (++table->rows > table->limit && table->limit)
+		return;
+	if (table->json)
+		json_begin_object(table->json, NULL);
+	for (size_t i = 0; i < table->shown_count; i++) {
+		struct cell cell;
 
-	*table = (struct table){ .out = out, .columns = columns, .count = count };
-	if (out->format == FORMAT_TEXT) {
-		table->grid = grid_new(out, columns, count);
-	} else if (out->format == FORMAT_JSON) {
-		table->json = output_json(out);
-		json_begin_array(table->json, key);
-	} else {
-		if (out->spaced)
-			putc_unlocked('\n', out->file);
-		out->spaced = true;
-		for (size_t i = 0; i < count; i++)
-			if (columns[i].key)
-				csv_cell(table, columns[i].key, true);
-		end_row(table);
+		query.column = table->shown[i];
+		query.row = (const char *)row + query.column->offset;
+		if (table->json)
+			json_key(table->json, query.column->key);
+		cell = query.column->get(&query);
+		if (table->json)
+			put_json(table->json, &cell);
+		else if (table->grid)
+			put_text(table, i, &cell);
+		else
+			put_csv(table, i, &cell);
+		free(cell.to_free);
 	}
-	return table;
-}
-
-void table_hide(struct table *table, size_t column)
-{
-	if (table->grid)
-		grid_hide(table->grid, column);
-}
-
-void table_indent(struct table *table, unsigned int spaces)
-{
-	if (table->grid)
-		grid_indent(table->grid, spaces);
-}
-
-void table_milliseconds(struct table *table)
-{
-	table->milliseconds = true;
+	if (table->json)
+		json_end(table->json);
+	else if (table->grid)
+		grid_end_row(table->grid);
 }
 
 void table_flush(struct table *table)
 {
-	assert(!table->next);
 	if (table->grid)
 		grid_flush(table->grid);
+}
+
+void table_section(struct table *table)
+{
+	if (!table->grid)
+		return;
+	table_end(table);
+	table_begin(table);
 }
 
 void table_end(struct table *table)
@@ -106,217 +209,15 @@ void table_end(struct table *table)
 		grid_free(table->grid);
 	if (table->json)
 		json_end(table->json);
-	if (table->discarded.file)
-		fclose(table->discarded.file);
+	if (table->limit)
+		output_rest(table->out, table->rows, table->limit);
 	text_free(&table->escaped);
-	free(table);
 }
 
-void cell_colour(struct table *table, enum colour colour)
+void table_print_rows(struct table *table, const void *rows, size_t count, size_t size)
 {
-	table->colour = colour;
-}
-
-void cell_done(struct table *table)
-{
-	table->colour = COLOUR_NONE;
-	if (++table->next == table->count)
-		end_row(table);
-}
-
-static const struct column *present(const struct table *table)
-{
-	return &table->columns[table->next];
-}
-
-struct json *cell_json(struct table *table)
-{
-	if (!table->json)
-		return NULL;
-	if (!present(table)->key) {
-		table->discarded.file = table->discarded.file ?: must(fopen("/dev/null", "we"));
-		return &table->discarded;
-	}
-	if (!table->row_begun)
-		json_begin_object(table->json, NULL);
-	table->row_begun = true;
-	table->json->next_key = present(table)->key;
-	return table->json;
-}
-
-/* Ends the cell at once if this format leaves its column out. */
-static bool skipped(struct table *table)
-{
-	if (table->grid ? present(table)->heading : present(table)->key)
-		return false;
-	cell_done(table);
-	return true;
-}
-
-/* A cell in text or CSV. */
-static void put(struct table *table, const char *text, bool blank)
-{
-	if (table->grid)
-		grid_set(table->grid, table->next, text, table->colour, blank);
-	else
-		csv_cell(table, text, false);
-}
-
-static struct words show_number(const struct table *table, uint64_t value)
-{
-	enum column_kind kind = table->grid ? present(table)->kind : COLUMN_ID;
-	struct words words = { "-" };
-
-	if (!value && table->grid && (present(table)->flags & COLUMN_SPARSE))
-		return words;
-	if (kind == COLUMN_COUNT)
-		return human_count(value);
-	if (kind == COLUMN_SIZE)
-		return human_size(value);
-	if (kind == COLUMN_TIME)
-		return table->milliseconds ? human_milliseconds(value) : human_time(value);
-	if (kind == COLUMN_INSTANT)
-		return human_instant(value);
-	write_digits(words.text, value, 1);
-	return words;
-}
-
-void cell_uint(struct table *table, uint64_t value)
-{
-	if (skipped(table))
-		return;
-	if (table->json)
-		json_uint(cell_json(table), NULL, value);
-	else
-		put(table, show_number(table, value).text, !value);
-	cell_done(table);
-}
-
-void cell_known(struct table *table, bool known, uint64_t value)
-{
-	if (known)
-		cell_uint(table, value);
-	else
-		cell_null(table);
-}
-
-void cell_int(struct table *table, int64_t value)
-{
-	char text[sizeof(struct words) + 1];
-
-	if (value >= 0) {
-		cell_uint(table, value);
-		return;
-	}
-	if (skipped(table))
-		return;
-	if (table->json) {
-		json_int(cell_json(table), NULL, value);
-	} else {
-		snprintf(text, sizeof(text), "-%s", show_number(table, -(uint64_t)value).text);
-		put(table, text, false);
-	}
-	cell_done(table);
-}
-
-void cell_real(struct table *table, double value)
-{
-	enum column_kind kind = present(table)->kind;
-	char text[32];
-
-	if (!isfinite(value)) {
-		cell_null(table);
-		return;
-	}
-	if (table->grid && (kind == COLUMN_TIME || kind == COLUMN_SIZE) && fabs(value) < 0x1p62) {
-		cell_int(table, (int64_t)(value + (value < 0 ? -0.5 : 0.5)));
-		return;
-	}
-	if (skipped(table))
-		return;
-	snprintf(text, sizeof(text), table->grid ? "%.2f" : "%.15g", value);
-	if (table->json)
-		json_real(cell_json(table), NULL, value);
-	else
-		put(table, text, value == 0);
-	cell_done(table);
-}
-
-void cell_bool(struct table *table, bool value)
-{
-	if (skipped(table))
-		return;
-	if (table->json)
-		json_boolean(cell_json(table), NULL, value);
-	else if (table->grid)
-		put(table, value ? "yes" : "no", !value);
-	else
-		put(table, value ? "true" : "false", !value);
-	cell_done(table);
-}
-
-void cell_share(struct table *table, uint64_t part, uint64_t whole)
-{
-	const struct column *column = present(table);
-
-	if (!table->grid) {
-		cell_real(table, whole ? (double)part / (double)whole : 0);
-		return;
-	}
-	if (column->kind == COLUMN_BAR)
-		put(table, output_bar(table->out, part, whole, column->width ?: BAR_WIDTH).text, !part);
-	else if (!part && (column->flags & COLUMN_SPARSE))
-		put(table, "-", true);
-	else
-		put(table, human_share(part, whole).text, !part);
-	cell_done(table);
-}
-
-void cell_text(struct table *table, const char *text)
-{
-	if (!text) {
-		cell_null(table);
-		return;
-	}
-	if (skipped(table))
-		return;
-	if (!table->json && !(present(table)->flags & COLUMN_TRUSTED)) {
-		table->escaped.length = 0;
-		text_name(&table->escaped, text);
-		text_char(&table->escaped, '\0');
-		text = table->escaped.bytes;
-	}
-	if (table->json)
-		json_text(cell_json(table), NULL, text);
-	else if (table->grid)
-		put(table, text, !*text);
-	else
-		csv_cell(table, text, true);
-	cell_done(table);
-}
-
-void cell_format(struct table *table, const char *format, ...)
-{
-	va_list arguments;
-	char *text;
-
-	if (skipped(table))
-		return;
-	va_start(arguments, format);
-	if (vasprintf(&text, format, arguments) < 0)
-		fail_no_memory();
-	va_end(arguments);
-	cell_text(table, text);
-	free(text);
-}
-
-void cell_null(struct table *table)
-{
-	if (skipped(table))
-		return;
-	if (table->json)
-		json_null(cell_json(table), NULL);
-	else
-		put(table, table->grid && present(table)->kind != COLUMN_BAR ? "-" : "", true);
-	cell_done(table);
+	table_begin(table);
+	for (size_t i = 0; i < count; i++)
+		table_add(table, (const char *)rows + i * size);
+	table_end(table);
 }

@@ -3,17 +3,15 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/fail.h"
-#include "base/units.h"
+#include "commands/command.h"
 #include "diff.h"
 #include "session/session.h"
 
-#define USUAL_LIMIT 15
 #define EXIT_OVER 1
 
 enum { FLAG_FAIL_OVER = FLAG_LONG, FLAG_FAIL_ON };
 
-#define BUCKET_NAME(id, name) name,
+#define BUCKET_NAME(id, name, ...) name,
 
 /* What --fail-on takes. A bucket's index is its number. */
 enum { GAUGE_WALL = ST_BUCKETS, GAUGE_BYTES };
@@ -52,10 +50,11 @@ static void parse(struct options *options, struct gate *gate)
 		if (id == FLAG_FAIL_OVER) {
 			gate->percent = parse_percent(options->value);
 		} else {
-			gate->gauge = option_choice(options, gauge_names, ARRAY_SIZE(gauge_names));
+			gate->gauge = option_choice(options, gauge_names);
 			has_gauge = true;
 		}
 	}
+	columns_choose(options, &diff_buckets);
 	if (has_gauge && gate->percent < 0)
 		fail("--fail-on needs a threshold\n  add one, such as: --fail-over 10%%");
 	if (options->operand_count != DIFF_SIDES)
@@ -145,7 +144,7 @@ static void print(const struct options *options, const struct input *inputs,
 		describe_side(&out, side, &inputs[side], &diff->total.sides[side]);
 	if (out.format == FORMAT_JSON)
 		json_boolean(output_json(&out), "over", is_over(gate));
-	diff_print(&out, diff, options_limit(options, USUAL_LIMIT));
+	diff_print(&out, options, diff);
 	output_close(&out);
 }
 
@@ -193,7 +192,7 @@ const struct command diff_command = {
 	.examples =
 		"systrace diff before.data after.data\n"
 		"systrace diff --fail-over 10% --fail-on oncpu main.data branch.data\n",
-	.takes = TAKES_OPERANDS | TAKES_OUTPUT | TAKES_JSON | TAKES_LIMIT,
+	.takes = TAKES_OPERANDS | TAKES_OUTPUT | TAKES_JSON | TAKES_TABLE,
 	.flags = flags,
 	.run = run,
 };

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/fail.h"
+#include "base/types.h"
 #include "diff.h"
-#include "names.h"
 
 /* The start of the kernel's usual ip_local_port_range. */
 #define FIRST_EPHEMERAL_PORT 32768
@@ -111,7 +111,7 @@ void diff_add(struct diff *diff, enum diff_side_id side, const struct st_profile
 	if (profile->overflow.lifetime_ns)
 		add_process(diff, side, &profile->overflow);
 	st_array_for_each(file, &profile->files)
-		if (file->type != ST_TYPE_LOCK && file->type != ST_TYPE_STACK)
+		if (type_info(file->type)->file)
 			add_file(diff, side, file);
 }
 

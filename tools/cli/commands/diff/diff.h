@@ -3,7 +3,7 @@
 #ifndef CLI_DIFF_H
 #define CLI_DIFF_H
 
-#include "print/output.h"
+#include "print/table.h"
 
 enum diff_side_id { DIFF_A, DIFF_B, DIFF_SIDES };
 
@@ -19,6 +19,7 @@ struct diff_row {
 	const char *name;
 	uint8_t type;			/* of a file: enum st_type */
 	struct diff_side sides[DIFF_SIDES];
+	struct words (*human)(uint64_t value);	/* only where "ns" holds another unit */
 };
 
 struct diff_rows {
@@ -48,7 +49,8 @@ static inline uint64_t diff_bytes(const struct diff_side *side)
 	return side->read_bytes + side->write_bytes;
 }
 
-/* print.c. @limit is for the commands, and for the files. */
-void diff_print(struct output *out, const struct diff *diff, size_t limit);
+/* print.c */
+extern const struct layout diff_buckets;
+void diff_print(struct output *out, const struct options *options, const struct diff *diff);
 
 #endif /* CLI_DIFF_H */

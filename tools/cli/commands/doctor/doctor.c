@@ -7,6 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "commands/command.h"
 #include "print/output.h"
 #include "session/explain.h"
 
@@ -36,7 +37,7 @@ static struct finding check_versions(const struct machine *machine)
 		       "  install both from one source, then run 'sudo rmmod systrace'", safe(version));
 }
 
-/* The proof: does as a command would, and undoes it. */
+/* Starts a real watch, as a command would, and closes it. */
 static struct finding check_watch(const struct machine *machine)
 {
 	int32_t self = getpid();

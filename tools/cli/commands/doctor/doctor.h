@@ -10,7 +10,7 @@
 
 enum verdict {
 	VERDICT_OK,
-	VERDICT_NOTE,		/* it works, with less; or this could not be told */
+	VERDICT_NOTE,		/* a feature is missing, or the check could not tell */
 	VERDICT_FAILED,		/* it cannot work */
 };
 

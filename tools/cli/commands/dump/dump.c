@@ -4,7 +4,7 @@
 #include <sys/wait.h>
 
 #include "base/fail.h"
-#include "base/units.h"
+#include "commands/command.h"
 #include "decode/decode.h"
 #include "fields.h"
 #include "names.h"

@@ -6,7 +6,7 @@
  * those states, cut at its two ends. Any other call lies inside its "running"
  * slice. Parents are written first, and the state slices sum to the lifetime.
  */
-#include <inttypes.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "base/fail.h"
@@ -66,7 +66,10 @@ static void on_event(struct session *session, const struct systrace_event *event
 /* Microseconds, in decimal digits that keep every nanosecond. */
 static void put_time(struct json *json, const char *key, uint64_t ns)
 {
-	fprintf(json->file, ",\"%s\":%" PRIu64 ".%03" PRIu64, key, ns / 1000, ns % 1000);
+	char digits[32];
+
+	write_digits(stpcpy(write_digits(digits, ns / NS_PER_US, 1), "."), ns % NS_PER_US, 3);
+	json_number(json, key, digits);
 }
 
 /* Leaves the event open. Without a track it is on the critical path's row. */

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <inttypes.h>
-
 #include "base/fail.h"
 #include "coarse.h"
 
-/* A key is looked for among this many of the latest. Missing it only costs room. */
+/* A key is looked for among this many of the latest. A miss only makes the page larger. */
 #define LOOK_BACK 64
 
 static bool same_key(const struct stretch *a, const struct stretch *b)
@@ -12,7 +10,7 @@ static bool same_key(const struct stretch *a, const struct stretch *b)
 	return a->reason == b->reason && a->of == b->of;
 }
 
-/* One is always held back, in case the next continues it. */
+/* The latest stretch is held back, to be merged with the next if their keys are equal. */
 static void put(struct coarse *coarse, struct stretch stretch)
 {
 	const struct stretch *held = &coarse->held;
@@ -20,10 +18,11 @@ static void put(struct coarse *coarse, struct stretch stretch)
 	if (held->ns && stretch.ns && same_key(held, &stretch)) {
 		stretch.ns += held->ns;
 	} else if (held->ns) {
-		if (coarse->file)
-			fprintf(coarse->file, "%s%" PRIu64 ",%u,%u", coarse->comma ? "," : "", held->ns,
-				held->reason, held->of);
-		coarse->comma = true;
+		if (coarse->json) {
+			json_uint(coarse->json, NULL, held->ns);
+			json_uint(coarse->json, NULL, held->reason);
+			json_uint(coarse->json, NULL, held->of);
+		}
 		coarse->count++;
 	}
 	coarse->held = stretch;
@@ -71,6 +70,5 @@ void coarse_end(struct coarse *coarse)
 {
 	put_gathered(coarse);
 	put(coarse, (struct stretch){});
-	coarse->comma = false;
 	st_array_free(&coarse->gathered);
 }

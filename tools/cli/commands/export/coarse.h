@@ -8,9 +8,8 @@
 #ifndef CLI_EXPORT_COARSE_H
 #define CLI_EXPORT_COARSE_H
 
-#include <stdio.h>
-
 #include "containers.h"
+#include "print/json.h"
 
 struct stretch {
 	uint64_t ns;
@@ -21,14 +20,13 @@ struct stretch {
 /* Set the first two, and zero the rest. */
 struct coarse {
 	uint64_t resolution_ns;
-	FILE *file;		/* gets "ns,reason,of" for each; NULL to only count */
+	struct json *json;	/* its open array gets three numbers for each; NULL to only count */
 	size_t count;		/* of those that came out */
 
 	/* Private. */
 	ST_ARRAY(struct stretch) gathered;
 	uint64_t gathered_ns;
 	struct stretch held;
-	bool comma;
 };
 
 void coarse_add(struct coarse *coarse, struct stretch stretch);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/fail.h"
+#include "commands/command.h"
 #include "export.h"
 
 static const struct export_format {
@@ -23,15 +24,6 @@ static const struct flag flags[] = {
 	{ FLAG_OFF_CPU, "off-cpu", NULL, "for folded: leave out the time on CPU" },
 	{}
 };
-
-static const struct export_format *chosen_format(const struct options *options)
-{
-	const char *names[ARRAY_SIZE(formats)];
-
-	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
-		names[i] = formats[i].name;
-	return &formats[option_choice(options, names, ARRAY_SIZE(formats))];
-}
 
 static const struct export_format *implied_format(const char *output)
 {
@@ -54,7 +46,7 @@ static int run(int argc, char **argv)
 	options_begin(options, &export_command, argc, argv);
 	while ((id = options_next(options))) {
 		if (id == FLAG_FORMAT)
-			format = chosen_format(options);
+			format = option_row(options, formats);
 		else
 			export.off_cpu = true;
 	}

@@ -5,17 +5,14 @@
  * The data is for the page's own script, and is no interface. Its text is escaped
  * as for a terminal, and holds no "<", so that no name can end the script element.
  */
-#include <inttypes.h>
 #include <string.h>
 #include <sys/wait.h>
 
-#include "base/fail.h"
-#include "base/units.h"
-#include "coarse.h"
 #include "analysis/path.h"
-#include "escape.h"
+#include "base/fail.h"
+#include "base/types.h"
+#include "coarse.h"
 #include "export.h"
-#include "names.h"
 #include "page.h"
 #include "session/session.h"
 
@@ -23,109 +20,98 @@
 #define LOAD_SLOTS	2048
 #define CAUSES_SHOWN	9
 
-/* @before is the punctuation and the key that lead up to the value. */
-static void put_text(FILE *file, const char *before, const char *text)
-{
-	char *escaped;
-
-	fputs(before, file);
-	if (!text) {
-		fputs("null", file);
-		return;
-	}
-	escaped = must(st_escape_alloc(text, strlen(text), ST_ESCAPE_TERMINAL));
-	fputc('"', file);
-	for (const char *c = escaped; *c; c++) {
-		if (strchr("\"\\<", *c))
-			fprintf(file, "\\u%04x", *c);
-		else
-			fputc(*c, file);
-	}
-	fputc('"', file);
-	free(escaped);
-}
+_Static_assert(ST_BUCKETS == 8, "give the new bucket a colour in page.css and a label in summary.js");
 
 /* Takes @text, as format_text() gives it. */
-static void put_formatted(FILE *file, const char *before, char *text)
+static void put_formatted(struct json *json, const char *key, char *text)
 {
-	put_text(file, before, text);
+	json_text(json, key, text);
 	free(text);
 }
 
-static void put_number(FILE *file, const char *key, uint64_t value)
+static void put_numbers(struct json *json, const char *key, const uint64_t *values, size_t count)
 {
-	fprintf(file, ",\"%s\":%" PRIu64, key, value);
-}
-
-static void put_numbers(FILE *file, const char *key, const uint64_t *values, size_t count)
-{
-	fprintf(file, ",\"%s\":[", key);
+	json_begin_array(json, key);
 	for (size_t i = 0; i < count; i++)
-		fprintf(file, "%s%" PRIu64, i ? "," : "", values[i]);
-	fputc(']', file);
+		json_uint(json, NULL, values[i]);
+	json_end(json);
 }
 
-/* Begins element @i of an array of objects, with the index of the process that it refers to. */
-static void begin_row(FILE *file, size_t i, const char *key, const struct st_history_process *process)
+/* Begins an object with the index of the process that it refers to. */
+static void begin_row(struct json *json, const char *key, const struct st_history_process *process)
 {
-	fprintf(file, "%s\n{\"%s\":%" PRId64, i ? "," : "", key, process ? (int64_t)process->index : -1);
+	json_begin_object(json, NULL);
+	json_int(json, key, process ? (int64_t)process->index : -1);
 }
 
-static void put_vocabulary(FILE *file, const struct st_history *history)
+static void put_vocabulary(struct json *json, const struct st_history *history)
 {
+	json_begin_array(json, "buckets");
 	for (unsigned int bucket = 0; bucket < ST_PATH_BUCKETS; bucket++)
-		put_text(file, bucket ? "," : ",\n\"buckets\":[", st_path_bucket_name(bucket));
+		json_text(json, NULL, st_path_bucket_name(bucket));
+	json_end(json);
+	json_begin_array(json, "reasons");
 	for (unsigned int reason = 0; reason < ST_PATH_REASONS; reason++) {
-		put_text(file, reason ? "},{\"name\":" : "],\n\"reasons\":[{\"name\":", st_path_reason_key(reason));
-		put_number(file, "bucket", st_path_reason_bucket(reason));
+		json_begin_object(json, NULL);
+		json_text(json, "name", st_path_reason_key(reason));
+		json_uint(json, "bucket", st_path_reason_bucket(reason));
+		json_end(json);
 	}
-	fputs("}],\n\"names\":[null", file);
+	json_end(json);
+	json_begin_array(json, "names");
+	json_null(json, NULL);
 	st_array_for_each(name, &history->names)
-		put_text(file, ",", *name);
-	fputc(']', file);
+		json_text(json, NULL, *name);
+	json_end(json);
 }
 
-static void put_warnings(FILE *file, const struct st_profile *profile, const struct systrace_path *path)
+static void put_warnings(struct json *json, const struct st_profile *profile, const struct systrace_path *path)
 {
-	fputs(",\n\"warnings\":[", file);
+	json_begin_array(json, "warnings");
 	st_array_for_each(loss, &profile->losses)
-		put_formatted(file, loss == profile->losses.items ? "" : ",",
-			      format_text("Not exact: %s %s.", human_count(loss->count).text, loss->text));
+		put_formatted(json, NULL, format_text("Not exact: %s %s.", human_count(loss->count).text, loss->text));
 	if (path->gaps.count) {
 		const struct systrace_gap *last = &path->gaps.items[path->gaps.count - 1];
 
-		put_formatted(file, profile->losses.count ? "," : "",
-			      format_text("Gaps in the data cut the critical path: before %s it is a guess.",
-					  human_time(last->start_ns + last->ns).text));
+		put_formatted(json, NULL, format_text("Gaps in the data cut the critical path: before %s it is a guess.",
+						      human_time(last->start_ns + last->ns).text));
 	}
-	fputc(']', file);
+	json_end(json);
 }
 
-static void put_summary(FILE *file, const struct systrace_path *path)
+static void put_causes(struct json *json, const struct systrace_path *path)
 {
-	size_t count = LOAD_SLOTS;
-	struct st_load *slots = must(st_history_load(&path->history, &count));
-
-	fputs(",\n\"causes\":[", file);
+	json_begin_array(json, "causes");
 	for (size_t i = 0; i < path->causes.count && i < CAUSES_SHOWN; i++) {
 		const struct st_cause *cause = &path->causes.items[i];
 
-		begin_row(file, i, "process", cause->process);
-		put_number(file, "ns", cause->ns);
-		put_numbers(file, "buckets", cause->bucket_ns, ST_PATH_BUCKETS);
-		put_text(file, ",\"what\":", cause->what);
-		put_formatted(file, ",\"command\":",
-			      format_text("%s%s", cause->processes > 1 ? "under " : "",
-					  cause->process ? cause->process->command : ""));
-		fputc('}', file);
+		begin_row(json, "process", cause->process);
+		json_uint(json, "ns", cause->ns);
+		put_numbers(json, "buckets", cause->bucket_ns, ST_PATH_BUCKETS);
+		json_text(json, "what", cause->what);
+		put_formatted(json, "command", format_text("%s%s", cause->processes > 1 ? "under " : "",
+							   cause->process ? cause->process->command : ""));
+		json_end(json);
 	}
-	fputc(']', file);
-	put_numbers(file, "path_buckets", path->bucket_ns, ST_PATH_BUCKETS);
-	for (size_t i = 0; i < count; i++)
-		fprintf(file, "%s%.3g", i ? "," : ",\n\"running\":[", st_load_threads(slots[i].running_ns, slots[i].ns));
-	for (size_t i = 0; i < count; i++)
-		fprintf(file, "%s%.3g", i ? "," : "],\n\"runnable\":[", st_load_threads(slots[i].runnable_ns, slots[i].ns));
-	fputc(']', file);
+	json_end(json);
+	put_numbers(json, "path_buckets", path->bucket_ns, ST_PATH_BUCKETS);
+}
+
+static void put_load(struct json *json, const struct st_history *history)
+{
+	size_t count = LOAD_SLOTS;
+	struct st_load *slots = must(st_history_load(history, &count));
+	char digits[32];
+
+	for (int waiting = 0; waiting < 2; waiting++) {
+		json_begin_array(json, waiting ? "runnable" : "running");
+		for (size_t i = 0; i < count; i++) {
+			snprintf(digits, sizeof(digits), "%.3g",
+				 st_load_threads(waiting ? slots[i].runnable_ns : slots[i].running_ns, slots[i].ns));
+			json_number(json, NULL, digits);
+		}
+		json_end(json);
+	}
 	free(slots);
 }
 
@@ -142,72 +128,70 @@ static char *outcome(const struct st_process *process)
 	return format_text("exit status %d", WEXITSTATUS(status));
 }
 
-static void put_processes(FILE *file, const struct systrace_path *path)
+static void put_processes(struct json *json, const struct systrace_path *path)
 {
 	static const struct st_process no_totals;
 
-	fputs(",\n\"processes\":[", file);
+	json_begin_array(json, "processes");
 	st_array_for_each(item, &path->history.processes) {
 		const struct st_history_process *process = *item;
 		const struct st_process *totals = process->totals ?: &no_totals;
 
-		begin_row(file, process->index, "parent", process->parent);
-		put_number(file, "pid", process->pid);
-		put_text(file, ",\"command\":", process->command);
-		put_text(file, ",\"exe\":", process->exe);
-		put_text(file, ",\"cwd\":", process->cwd);
-		put_formatted(file, ",\"outcome\":", outcome(totals));
-		put_number(file, "begin_ns", process->begin);
-		put_number(file, "end_ns", process->end);
-		put_number(file, "path_ns", path->process_ns[process->index]);
-		put_number(file, "max_rss_kb", totals->max_rss_kb);
-		put_number(file, "min_flt", totals->usage.min_flt);
-		put_number(file, "maj_flt", totals->usage.maj_flt);
-		put_numbers(file, "buckets", totals->bucket_ns, ST_BUCKETS);
-		fputc('}', file);
+		begin_row(json, "parent", process->parent);
+		json_uint(json, "pid", process->pid);
+		json_text(json, "command", process->command);
+		json_text(json, "exe", process->exe);
+		json_text(json, "cwd", process->cwd);
+		put_formatted(json, "outcome", outcome(totals));
+		json_uint(json, "begin_ns", process->begin);
+		json_uint(json, "end_ns", process->end);
+		json_uint(json, "path_ns", path->process_ns[process->index]);
+		json_uint(json, "max_rss_kb", totals->max_rss_kb);
+		json_uint(json, "min_flt", totals->usage.min_flt);
+		json_uint(json, "maj_flt", totals->usage.maj_flt);
+		put_numbers(json, "buckets", totals->bucket_ns, ST_BUCKETS);
+		json_end(json);
 	}
-	fputc(']', file);
+	json_end(json);
 }
 
-static void put_files(FILE *file, const struct st_profile *profile, const struct st_history *history)
+static void put_files(struct json *json, const struct st_profile *profile, const struct st_history *history)
 {
-	size_t rows = 0;
-
-	fputs(",\n\"files\":[", file);
+	json_begin_array(json, "files");
 	st_array_for_each(row, &profile->files) {
-		if (row->type == ST_TYPE_STACK)
+		if (!type_info(row->type)->listed)
 			continue;
-		begin_row(file, rows++, "process",
+		begin_row(json, "process",
 			  row->process->id ? history->processes.items[row->process->id - 1] : NULL);
-		put_text(file, ",\"name\":", row->name);
-		put_text(file, ",\"type\":", st_type_name(row->type));
-		put_number(file, "opens", row->io.opens);
-		put_number(file, "reads", row->io.reads);
-		put_number(file, "read_bytes", row->io.read_bytes);
-		put_number(file, "writes", row->io.writes);
-		put_number(file, "write_bytes", row->io.write_bytes);
-		put_number(file, "syncs", row->io.syncs);
-		put_number(file, "io_ns", row->io.io_ns);
-		put_number(file, "wait_ns", row->io.wait_ns);
-		fputc('}', file);
+		json_text(json, "name", row->name);
+		json_text(json, "type", st_type_name(row->type));
+		json_uint(json, "opens", row->io.opens);
+		json_uint(json, "reads", row->io.reads);
+		json_uint(json, "read_bytes", row->io.read_bytes);
+		json_uint(json, "writes", row->io.writes);
+		json_uint(json, "write_bytes", row->io.write_bytes);
+		json_uint(json, "syncs", row->io.syncs);
+		json_uint(json, "io_ns", row->io.io_ns);
+		json_uint(json, "wait_ns", row->io.wait_ns);
+		json_end(json);
 	}
-	fputc(']', file);
+	json_end(json);
 }
 
-/* Writes the threads and the path to coarse->file, or only counts their stretches. */
+/* Writes the threads and the path to coarse->json, or only counts their stretches. */
 static void put_stretches(struct coarse *coarse, const struct systrace_path *path)
 {
-	FILE *file = coarse->file;
+	struct json *json = coarse->json;
 
 	st_array_for_each(item, &path->history.tracks) {
 		const struct st_track *track = *item;
 
-		if (file) {
-			begin_row(file, track->index, "process", track->process);
-			put_number(file, "tid", track->tid);
-			put_number(file, "begin_ns", st_track_begin(track));
-			put_text(file, ",\"comm\":", track->comm);
-			fputs(",\"states\":[", file);
+		if (json) {
+			begin_row(json, "process", track->process);
+			json_uint(json, "tid", track->tid);
+			json_uint(json, "begin_ns", st_track_begin(track));
+			json_text(json, "comm", track->comm);
+			json_begin_array(json, "states");
 		}
 		st_array_for_each(span, &track->spans) {
 			uint64_t ns = st_span_end(track, span) - span->start;
@@ -217,17 +201,21 @@ static void put_stretches(struct coarse *coarse, const struct systrace_path *pat
 			});
 		}
 		coarse_end(coarse);
-		if (file)
-			fputs("]}", file);
+		if (json) {
+			json_end(json);
+			json_end(json);
+		}
 	}
-	if (file)
-		fputs("],\n\"path\":[", file);
+	if (json) {
+		json_end(json);
+		json_begin_array(json, "path");
+	}
 	st_array_for_each(segment, &path->segments)
 		coarse_add(coarse, (struct stretch){ st_segment_ns(path, segment), segment->reason, segment->track });
 	coarse_end(coarse);
 }
 
-static void put_timeline(FILE *file, const struct systrace_path *path)
+static void put_timeline(struct json *json, const struct systrace_path *path)
 {
 	struct coarse coarse = {};
 
@@ -236,11 +224,11 @@ static void put_timeline(FILE *file, const struct systrace_path *path)
 		coarse = (struct coarse){ .resolution_ns = coarse.resolution_ns * 4 ?: 4 * NS_PER_US };
 		put_stretches(&coarse, path);
 	}
-	put_number(file, "resolution_ns", coarse.resolution_ns);
-	fputs(",\n\"threads\":[", file);
-	coarse.file = file;
+	json_uint(json, "resolution_ns", coarse.resolution_ns);
+	json_begin_array(json, "threads");
+	coarse.json = json;
 	put_stretches(&coarse, path);
-	fputc(']', file);
+	json_end(json);
 }
 
 static const char *title(const struct st_history *history, const struct st_profile *profile)
@@ -259,24 +247,23 @@ int export_html(struct export *export)
 		.config.collect = ST_COLLECT_CALLS, .optional_collect = ST_COLLECT_CALLS,
 		.output_flags = OUTPUT_BARE,
 	};
-	const struct systrace_path *path;
-	FILE *file;
+	struct json json = { .open_levels = 1, .in_html = true };
 
 	session_run(&session);
-	path = session.path;
-	file = session.out.file;
-	fwrite(page_head, 1, sizeof(page_head), file);
-	put_text(file, "{\"command\":", title(&path->history, session.profile));
-	put_text(file, ",\"started\":", rfc3339(session.profile->begin_realtime).text);
-	put_number(file, "wall_ns", path->history.wall_ns);
-	put_vocabulary(file, &path->history);
-	put_warnings(file, session.profile, path);
-	put_summary(file, path);
-	put_processes(file, path);
-	put_files(file, session.profile, &path->history);
-	put_timeline(file, path);
-	fputs("}\n", file);
-	fwrite(page_tail, 1, sizeof(page_tail), file);
-
+	json.file = session.out.file;
+	fwrite(page_head, 1, sizeof(page_head), json.file);
+	json_begin_object(&json, NULL);
+	json_text(&json, "command", title(&session.path->history, session.profile));
+	json_text(&json, "started", rfc3339(session.profile->begin_realtime).text);
+	json_uint(&json, "wall_ns", session.path->history.wall_ns);
+	put_vocabulary(&json, &session.path->history);
+	put_warnings(&json, session.profile, session.path);
+	put_causes(&json, session.path);
+	put_load(&json, &session.path->history);
+	put_processes(&json, session.path);
+	put_files(&json, session.profile, &session.path->history);
+	put_timeline(&json, session.path);
+	json_end(&json);
+	fwrite(page_tail, 1, sizeof(page_tail), json.file);
 	return session_finish(&session);
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A span is the time for which a number stood for one file. Memory holds the last
- * two of each number. Older ones go to a temporary file, each with the slot of the next.
+ * A span is the time during which a descriptor number referred to one file. The last two
+ * spans of each number are in memory. Older ones form a linked list in a temporary file.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -9,10 +9,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "base/fail.h"
 #include "fds.h"
-#include "names.h"
-#include "print/table.h"
+#include "report/columns.h"
 
 #define USUAL_ROWS 200
 
@@ -37,28 +35,6 @@ struct number {
 	const struct st_process *process;
 	struct span previous, current;
 	uint64_t spooled, first_slot, next_slot;
-};
-
-static const struct column columns[] = {
-	{ "process", NULL, COLUMN_ID },
-	{ "pid", "PID", COLUMN_ID },
-	{ "comm", "COMMAND", COLUMN_TEXT },
-	{ "fd", "FD", COLUMN_ID },
-	{ "begin_ns", "FROM", COLUMN_INSTANT },
-	{ "end_ns", "TO", COLUMN_INSTANT },
-	{ "opened", "OPENED", COLUMN_TEXT },
-	{ "closed", "CLOSED", COLUMN_TEXT },
-	{ "cloexec", "CLOEXEC", COLUMN_TEXT },
-	{ "reads", NULL, COLUMN_COUNT },
-	{ "read_bytes", "READ", COLUMN_SIZE, COLUMN_SPARSE },
-	{ "writes", NULL, COLUMN_COUNT },
-	{ "write_bytes", "WRITTEN", COLUMN_SIZE, COLUMN_SPARSE },
-	{ "syncs", "SYNCS", COLUMN_COUNT, COLUMN_SPARSE },
-	{ "errors", "ERRORS", COLUMN_COUNT, COLUMN_SPARSE },
-	{ "io_ns", "TIME", COLUMN_TIME },
-	{ "type", "TYPE", COLUMN_TEXT },
-	{ "family", "FAMILY", COLUMN_TEXT },
-	{ "name", "NAME", COLUMN_TEXT, COLUMN_CUT },
 };
 
 static const char *temporary_folder(void)
@@ -145,7 +121,7 @@ static struct span *span_for(struct io_fds *fds, struct number *number,
 	unsigned int *spans;
 
 	if (!opens) {
-		/* A request can outlast the number that it began with. */
+		/* The descriptor may have been closed and reused while the request ran. */
 		if (request->begin < current->first && is_of(&number->previous, &request->file, timeline))
 			return &number->previous;
 		if ((!current->closed || request->begin < current->last) &&
@@ -188,72 +164,75 @@ void io_fds_add(struct io_fds *fds, const struct request *request, bool wanted,
 		request_count(request, &span->io);
 }
 
-static void family_cell(struct table *table, unsigned int family)
+struct row {
+	const struct st_process *process;
+	struct span span;
+};
+
+static struct cell get_family(const struct query *query)
 {
 	static const char *const names[] = {
 		[AF_UNIX] = "unix", [AF_INET] = "inet", [AF_INET6] = "inet6", [AF_NETLINK] = "netlink",
 		[AF_PACKET] = "packet", [AF_CAN] = "can", [AF_TIPC] = "tipc",
 		[AF_BLUETOOTH] = "bluetooth", [AF_ALG] = "alg", [AF_VSOCK] = "vsock", [AF_XDP] = "xdp",
 	};
+	unsigned int family = ((const struct row *)query->row)->span.file.family;
 
 	if (family < ARRAY_SIZE(names) && (!family || names[family]))
-		cell_text(table, names[family]);
-	else
-		cell_format(table, "%u", family);
+		return cell_text(names[family]);
+	return cell_format("%u", family);
 }
+
+GETTER(comm, struct row, cell_text(row->process->comm))
+GETTER(fd, struct row, cell_int(row->span.file.fd))
+GETTER(cloexec, struct row, row->span.cloexec == UNKNOWN ? cell_null() : cell_bool(row->span.cloexec == YES))
+GETTER(type, struct row, cell_text(st_type_name(row->span.file.type)))
+
+#define OF(member) FIELD(struct row, span.member)
+
+static const struct column columns[] = {
+	PROCESS_COLUMNS(struct row, process, 0, 0),
+	{ "comm", "COMMAND", COLUMN_TEXT, "its name", get_comm },
+	{ "fd", "FD", COLUMN_ID, "the descriptor", get_fd },
+	{ "begin_ns", "FROM", COLUMN_INSTANT, "its open, or else its first use", OF(first) },
+	{ "end_ns", "TO", COLUMN_INSTANT, "its close, or else its last use", OF(last) },
+	{ "opened", "OPENED", COLUMN_TEXT, "whether the open was seen", OF(opened) },
+	{ "closed", "CLOSED", COLUMN_TEXT, "whether the close was seen", OF(closed) },
+	{ "cloexec", "CLOEXEC", COLUMN_TEXT, "whether an exec closes it", get_cloexec },
+	{ "reads", NULL, COLUMN_COUNT, "reads that succeeded", OF(io.reads) },
+	{ "read_bytes", "READ", COLUMN_SIZE | COLUMN_SPARSE, "bytes read", OF(io.read_bytes) },
+	{ "writes", NULL, COLUMN_COUNT, "writes that succeeded", OF(io.writes) },
+	{ "write_bytes", "WRITTEN", COLUMN_SIZE | COLUMN_SPARSE, "bytes written", OF(io.write_bytes) },
+	{ "syncs", "SYNCS", COLUMN_COUNT | COLUMN_SPARSE, "syncs that succeeded", OF(io.syncs) },
+	{ "errors", "ERRORS", COLUMN_COUNT | COLUMN_SPARSE, "requests that failed", OF(io.errors) },
+	{ "io_ns", "TIME", COLUMN_TIME, "the time in I/O calls, running or blocked", OF(io.io_ns) },
+	{ "type", "TYPE", COLUMN_TEXT, "disk, net, pipe and so on", get_type },
+	{ "family", "FAMILY", COLUMN_TEXT, "a socket's address family", get_family },
+	{ "name", "NAME", COLUMN_TEXT | COLUMN_CUT, "the file or peer", OF(file.name) },
+};
+
+const struct layout io_fds_layout = { "fds", COLUMNS(columns) };
 
 struct printer {
 	const struct io_fds *fds;
 	const struct st_profile *profile;
 	const struct io_filter *filter;
-	struct table *table;
-	size_t rows, limit;
+	struct table table;
 };
 
-/* The module knows the flag as it last was, which tells of one span only if there was one. */
-static enum known cloexec_of(const struct printer *printer, const struct span *span,
-			     const struct st_file_use *use)
-{
-	const unsigned int *spans = st_dict_get(&printer->fds->spans_of_file, &span->file.id,
-						sizeof(span->file.id));
-
-	if (!use || (spans && *spans > 1))
-		return span->cloexec;
-	return use->flags & ST_FILE_CLOEXEC ? YES : NO;
-}
-
-static void print_span(struct printer *printer, const struct number *number,
-		       const struct span *span)
+static void print_span(struct printer *printer, const struct number *number, const struct span *span)
 {
 	const struct st_file_use *use = st_profile_use(printer->profile, span->file.id);
-	const char *name = use ? use->file->name : span->file.name;
-	enum known cloexec = cloexec_of(printer, span, use);
-	const uint64_t counters[] = {
-		span->io.reads, span->io.read_bytes, span->io.writes, span->io.write_bytes,
-		span->io.syncs, span->io.errors, span->io.io_ns,
-	};
-	struct table *table = printer->table;
+	const unsigned int *spans = st_dict_get(&printer->fds->spans_of_file, &span->file.id, sizeof(span->file.id));
+	struct row row = { number->process, *span };
 
-	if (!span->wanted || !io_filter_name(printer->filter, name) ||
-	    printer->rows++ >= printer->limit)
-		return;
-	cell_uint(table, number->process->id);
-	cell_uint(table, number->process->pid);
-	cell_text(table, number->process->comm);
-	cell_int(table, number->key.fd);
-	cell_uint(table, span->first);
-	cell_uint(table, span->last);
-	cell_bool(table, span->opened);
-	cell_bool(table, span->closed);
-	if (cloexec == UNKNOWN)
-		cell_null(table);
-	else
-		cell_bool(table, cloexec == YES);
-	for (size_t i = 0; i < ARRAY_SIZE(counters); i++)
-		cell_uint(table, counters[i]);
-	cell_text(table, st_type_name(span->file.type));
-	family_cell(table, span->file.family);
-	cell_text(table, name);
+	if (use)
+		row.span.file.name = use->file->name;
+	/* The module knows only the flag's last value, which is this span's if the file had no other. */
+	if (use && !(spans && *spans > 1))
+		row.span.cloexec = use->flags & ST_FILE_CLOEXEC ? YES : NO;
+	if (span->wanted && io_filter_name(printer->filter, row.span.file.name))
+		table_add(&printer->table, &row);
 }
 
 static void print_number(struct printer *printer, const struct number *number)
@@ -281,8 +260,8 @@ static int by_process_and_number(const void *left, const void *right)
 void io_fds_print(struct io_fds *fds, struct session *session, const struct io_filter *filter)
 {
 	const struct st_profile *profile = session->profile;
-	struct printer printer = { .fds = fds, .profile = profile, .filter = filter,
-				   .limit = options_limit(session->options, USUAL_ROWS) };
+	struct printer printer = { fds, profile, filter, { &io_fds_layout, &session->out, session->options,
+		.limit = options_limit(session->options, USUAL_ROWS), .title = "Descriptors" } };
 	ST_ARRAY(struct number *) numbers = {};
 
 	st_dict_for_each(entry, &fds->numbers) {
@@ -293,12 +272,10 @@ void io_fds_print(struct io_fds *fds, struct session *session, const struct io_f
 		*must(st_array_push(&numbers)) = number;
 	}
 	st_array_sort(&numbers, by_process_and_number);
-	output_heading(&session->out, "Descriptors");
-	printer.table = table_begin(&session->out, "fds", columns, ARRAY_SIZE(columns));
+	table_begin(&printer.table);
 	st_array_for_each(number, &numbers)
 		print_number(&printer, *number);
-	table_end(printer.table);
-	output_rest(&session->out, printer.rows, printer.limit);
+	table_end(&printer.table);
 
 	st_array_free(&numbers);
 	st_dict_free(&fds->numbers);

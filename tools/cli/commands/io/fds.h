@@ -4,6 +4,7 @@
 #define CLI_IO_FDS_H
 
 #include "filter.h"
+#include "print/table.h"
 #include "session/session.h"
 
 /* Begins zeroed. */
@@ -13,6 +14,8 @@ struct io_fds {
 	int spool;			/* open once there are slots */
 	uint64_t slots;
 };
+
+extern const struct layout io_fds_layout;
 
 /* Takes every request, since one that is not "wanted" may still open or close a number. */
 void io_fds_add(struct io_fds *fds, const struct request *request, bool wanted,

@@ -27,7 +27,7 @@ void io_filter_free(struct io_filter *filter);
 
 /* "name" may be NULL. */
 bool io_filter_name(const struct io_filter *filter, const char *name);
-/* All but the name, since a socket may get a better one later. */
+/* Every filter but --path: a socket's name can still change when it connects. */
 bool io_filter_request(const struct io_filter *filter, const struct request *request,
 		       const struct systrace_timeline *timeline);
 

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* systrace io: asks for no more than its views need, and hands each request to them. */
+/* systrace io: collects only what the chosen views need, and hands each request to them. */
 #include <sys/param.h>
 
-#include "base/fail.h"
+#include "commands/command.h"
 #include "fds.h"
 #include "log.h"
-#include "print/table.h"
 #include "settings.h"
 #include "stats.h"
 
@@ -27,7 +26,7 @@ struct report {
 	struct io_totals totals;
 	struct io_fds fds;
 	struct io_top top;
-	struct io_log log;
+	struct table log;
 	struct io_stats stats;
 	struct st_map pending;		/* by tid */
 };
@@ -53,7 +52,7 @@ static void take(struct session *session, const struct request *request)
 	if (views & VIEW_TOP)
 		io_top_add(&report->top, request);
 	if (views & VIEW_LOG)
-		io_log_add(&report->log, request);
+		table_add(&report->log, request);
 	if (views & (VIEW_STATS | VIEW_FREQ))
 		io_stats_add(&report->stats, request);
 }
@@ -104,7 +103,7 @@ static int earliest_first(const void *left, const void *right)
 	       ST_COMPARE(a->kind, b->kind);
 }
 
-/* The request that never came back is often the one that is being looked for. */
+/* A request that never returned is often the one that the user is looking for. */
 static void take_unfinished(struct session *session)
 {
 	struct report *report = session->data;
@@ -134,7 +133,7 @@ static void begin_log(struct session *session)
 
 static void flush_log(struct session *session)
 {
-	table_flush(((struct report *)session->data)->log.table);
+	table_flush(&((struct report *)session->data)->log);
 	if (!output_flush(&session->out))
 		session_stop(session);
 }
@@ -160,7 +159,8 @@ static void configure(struct session *session, const struct io_settings *setting
 	config->collect = ST_COLLECT_CALLS;
 	if (views & TOTAL_VIEWS)
 		session->optional_collect |= ST_COLLECT_DETAIL;
-	if (views & ROW_VIEWS || (views & VIEW_USAGE && session->options->format != FORMAT_TEXT))
+	if (views & ROW_VIEWS || (views & VIEW_USAGE && (session->options->format != FORMAT_TEXT ||
+							 columns_chosen(session->options, "pages_dirtied"))))
 		session->optional_collect |= ST_COLLECT_DETAIL | ST_COLLECT_PAGES;
 	config->collect |= session->optional_collect;
 	if (views & VIEW_PAGES) {
@@ -172,7 +172,7 @@ static void configure(struct session *session, const struct io_settings *setting
 
 	config->events = ST_EVENTS_PROCESS | ST_EVENTS_CALLS;
 	config->flags = ST_WATCH_ONLY_IO;
-	/* The end of a call that was reported as pending has to come through. */
+	/* The filter must pass the end of every call that was reported as pending. */
 	if (!(views & VIEW_FDS))
 		config->min_duration_ns = MIN(settings->filter.min_ns, PENDING_NS);
 	session->event = on_event;
@@ -185,28 +185,42 @@ static void configure(struct session *session, const struct io_settings *setting
 	}
 }
 
+/* Of the view that is printed first. */
+static const struct layout *first_layout(const struct io_settings *settings)
+{
+	if (settings->views & VIEW_LOG)
+		return &io_log_layout;
+	if (settings->views & TOTAL_VIEWS)
+		return io_totals_layout(!(settings->views & VIEW_USAGE), &settings->arrangement);
+	if (settings->views & VIEW_FDS)
+		return &io_fds_layout;
+	if (settings->views & VIEW_TOP)
+		return &io_top_layout;
+	return settings->views & VIEW_STATS ? &io_stats_layout : &io_freq_layout;
+}
+
 static void print(struct session *session, struct report *report)
 {
 	const struct io_settings *settings = &report->settings;
 
 	if (settings->views & VIEW_LOG)
-		io_log_end(&report->log, &session->out);
+		table_end(&report->log);
 	if (totals_need_requests(settings))
 		io_totals_from_requests(&report->totals, session->profile, &settings->filter);
 	else if (settings->views & TOTAL_VIEWS)
 		io_totals_from_counters(&report->totals, session->profile, &settings->filter);
 	if (settings->views & VIEW_USAGE)
-		io_usage_print(session, &report->totals, &settings->layout);
+		io_usage_print(session, &report->totals, &settings->arrangement);
 	if (settings->views & VIEW_PAGES)
-		io_pages_print(session, &report->totals, &settings->layout);
+		io_pages_print(session, &report->totals, &settings->arrangement);
 	if (settings->views & VIEW_FDS)
 		io_fds_print(&report->fds, session, &settings->filter);
 	if (settings->views & VIEW_TOP)
 		io_top_print(&report->top, session);
 	if (settings->views & VIEW_STATS)
-		io_stats_print(&report->stats, &session->out);
+		io_stats_print(&report->stats, session);
 	if (settings->views & VIEW_FREQ)
-		io_stats_print_histograms(&report->stats, &session->out);
+		io_stats_print_histograms(&report->stats, session);
 }
 
 static int run(int argc, char **argv)
@@ -218,6 +232,7 @@ static int run(int argc, char **argv)
 
 	options_begin(&options, &io_command, argc, argv);
 	io_settings_parse(&report.settings, &options);
+	columns_choose(&options, first_layout(&report.settings));
 	report.totals.grouping = report.settings.grouping;
 	report.top.limit = options.limit ?: USUAL_TOP;
 	report.top.kinds = report.settings.filter.kinds ?: ~(1U << REQUEST_CLOSE);
@@ -249,7 +264,7 @@ const struct command io_command = {
 		"systrace io -a -d 10 --sort syncs\n"
 		"systrace io -p 812 --top --min 5ms\n"
 		"systrace io -i run.st --log --path '*.db' --csv\n",
-	.takes = TAKES_REPORT | TAKES_CSV | TAKES_LIMIT | TAKES_RINGS,
+	.takes = TAKES_REPORT | TAKES_CSV | TAKES_TABLE | TAKES_RINGS,
 	.flags = io_flags,
 	.run = run,
 };

@@ -1,157 +1,124 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <inttypes.h>
-#include <string.h>
-
-#include "base/fail.h"
-#include "base/units.h"
 #include "log.h"
-#include "names.h"
-#include "print/cells.h"
 
-/* Two headings are padded, so that the columns of a live log seldom shift. */
+/* The member, its key, its word in text, and its help. The thread's own come first. */
+#define PAGE_COUNTERS(X)											\
+	X(allocated, "pages_allocated", "allocated", "pages that the call allocated")				\
+	X(freed, "pages_freed", "freed", "pages that it freed")							\
+	X(dirtied, "pages_dirtied", "dirtied", "pages that it made dirty")					\
+	X(cleaned, "pages_cleaned", "cleaned", "dirty pages that it sent to the device")			\
+	X(reclaimed, "pages_reclaimed", "reclaimed", "pages that it reclaimed")					\
+	X(woke_kswapd, "woke_kswapd", "woke kswapd", "how often it woke kswapd")
+#define MACHINE_COUNTERS(X)											\
+	X(kswapd_freed, "machine_kswapd_freed", "kswapd freed", "pages that kswapd then freed")			\
+	X(written_back, "machine_written_back", "written back", "pages that the machine wrote back meanwhile")
+
+static bool moves_bytes(const struct request *request)
+{
+	return request->kind == REQUEST_READ || request->kind == REQUEST_WRITE;
+}
+
+static bool has_number(const struct request *request)
+{
+	return request->file.id && request->file.fd >= 0;
+}
+
+static struct cell get_call(const struct query *query)
+{
+	char name[ST_CALL_NAME_MAX];
+
+	return cell_take(must(strdup(request_call_name(query->row, name))));
+}
+
+static struct cell get_error(const struct query *query)
+{
+	const struct request *request = query->row;
+	char name[ST_ERRNO_NAME_MAX];
+
+	return request->error ? cell_take(must(strdup(st_errno_name(request->error, name)))) : cell_null();
+}
+
+static struct cell get_result(const struct query *query)
+{
+	const struct request *request = query->row;
+
+	if (request->unfinished)
+		return cell_text("unfinished");
+	if (request->error || !moves_bytes(request))
+		return get_error(query);
+	return cell_format("%s %s", human_size(request->bytes).text, request->kind == REQUEST_READ ? "in " : "out");
+}
+
+static struct cell get_page_counter(const struct query *query)
+{
+	const struct systrace_info *info = query->context;
+	const struct request *request = query->row;
+
+	return cell_known((info->collect & ST_COLLECT_PAGES) && !request->async && !request->unfinished,
+			  *(const uint32_t *)((const char *)&request->pages + query->column->index));
+}
+
+/* "dirtied 2, cleaned 1; machine: written back 7" */
+static struct cell get_pages(const struct query *query)
+{
+	const struct st_call_pages *pages = &((const struct request *)query->row)->pages;
+	const char *before = "";
+	struct text text = {};
+
+#define ADD_COUNTER(member, key, word, help)					\
+	if (pages->member) {							\
+		text_printf(&text, "%s%s %u", before, word, pages->member);	\
+		before = ", ";							\
+	}
+	PAGE_COUNTERS(ADD_COUNTER)
+	before = text.length ? "; machine: " : "machine: ";
+	MACHINE_COUNTERS(ADD_COUNTER)
+	return text.length ? cell_take(text.bytes) : cell_text("");
+}
+
+GETTER(duration, struct request, cell_uint(request_duration(row)))
+GETTER(off_cpu, struct request, cell_known(!row->async, row->off_cpu_ns))
+GETTER(kind, struct request, cell_text(request_kind_names[row->kind]))
+GETTER(bytes, struct request, cell_known(moves_bytes(row) && !row->unfinished, row->bytes))
+GETTER(finished, struct request, cell_bool(!row->unfinished))
+GETTER(fd, struct request, cell_known(has_number(row), row->file.fd))
+GETTER(type, struct request, cell_text(row->file.name ? st_type_name(row->file.type) : NULL))
+GETTER(name, struct request, query->text && has_number(row) ?
+       cell_format("%s (fd=%d)", row->file.name ?: "?", row->file.fd) : cell_text(request_name(row)))
+
+#define COUNTER_COLUMN(member, key, word, help) \
+	{ key, NULL, COLUMN_COUNT, help, get_page_counter, .index = offsetof(struct st_call_pages, member) },
+
 static const struct column columns[] = {
-	{ "begin_ns", "BEGIN", COLUMN_INSTANT },
-	{ "end_ns", "END", COLUMN_INSTANT },
-	{ "duration_ns", "DURATION", COLUMN_TIME },
-	{ "off_cpu_ns", NULL, COLUMN_TIME },
-	{ "kind", NULL, COLUMN_TEXT },
-	{ "call", "CALL     ", COLUMN_TEXT },
-	{ "bytes", NULL, COLUMN_SIZE },
-	{ "error", NULL, COLUMN_TEXT },
-	{ "finished", NULL, COLUMN_TEXT },
-	{ NULL, "      RESULT", COLUMN_TEXT, COLUMN_RIGHT },
-	{ "pid", NULL, COLUMN_ID },
-	{ "tid", "TID", COLUMN_ID },
-	{ "comm", "COMMAND", COLUMN_TEXT },
-	{ "fd", NULL, COLUMN_ID },
-	{ "type", NULL, COLUMN_TEXT },
-	{ "name", NULL, COLUMN_TEXT },
-	{ NULL, "FILE", COLUMN_TEXT, COLUMN_CUT },
-	{ "pages_allocated", NULL, COLUMN_COUNT },
-	{ "pages_freed", NULL, COLUMN_COUNT },
-	{ "pages_dirtied", NULL, COLUMN_COUNT },
-	{ "pages_cleaned", NULL, COLUMN_COUNT },
-	{ "pages_reclaimed", NULL, COLUMN_COUNT },
-	{ "woke_kswapd", NULL, COLUMN_COUNT },
-	{ "machine_kswapd_freed", NULL, COLUMN_COUNT },
-	{ "machine_written_back", NULL, COLUMN_COUNT },
-	{ NULL, "PAGES", COLUMN_TEXT },
+	{ "begin_ns", "BEGIN", COLUMN_INSTANT, "when it began", FIELD(struct request, begin) },
+	{ "end_ns", "END", COLUMN_INSTANT, "when it ended", FIELD(struct request, end), .terminal = 140 },
+	{ "duration_ns", "DURATION", COLUMN_TIME, "how long it took", get_duration },
+	{ "off_cpu_ns", NULL, COLUMN_TIME, "the part of that not spent running", get_off_cpu },
+	{ "kind", NULL, COLUMN_TEXT, "open, read, write, sync or close", get_kind },
+	{ "call", "CALL", COLUMN_TEXT, "the syscall, or the asynchronous request", get_call, .width = 9 },
+	{ "bytes", NULL, COLUMN_SIZE, "bytes read or written", get_bytes },
+	{ "error", NULL, COLUMN_TEXT, "its errno", get_error },
+	{ "finished", NULL, COLUMN_ID, "whether it returned during the watch", get_finished },
+	{ "result", "RESULT", COLUMN_SIZE | COLUMN_NO_DATA, "those three, in words", get_result, .width = 12 },
+	{ "pid", NULL, COLUMN_ID, "the process", FIELD(struct request, pid) },
+	{ "tid", "TID", COLUMN_ID, "the thread", FIELD(struct request, tid) },
+	{ "comm", "COMMAND", COLUMN_TEXT, "its name", FIELD(struct request, comm) },
+	{ "fd", NULL, COLUMN_ID, "the descriptor", get_fd },
+	{ "type", NULL, COLUMN_TEXT, "disk, net, pipe and so on", get_type },
+	{ "name", "FILE", COLUMN_TEXT | COLUMN_CUT, "the file or peer", get_name },
+	PAGE_COUNTERS(COUNTER_COLUMN)
+	MACHINE_COUNTERS(COUNTER_COLUMN)
+	{ "pages", "PAGES", COLUMN_TEXT | COLUMN_NO_DATA, "the counts of pages, in words", get_pages },
 };
 
-/* In the order of the columns. The task's own come first. */
-static const char *const page_words[] = {
-	"allocated", "freed", "dirtied", "cleaned", "reclaimed", "woke kswapd",
-	"kswapd freed", "written back",
-};
+const struct layout io_log_layout = { "log", COLUMNS(columns) };
+const struct layout io_top_layout = { "top", COLUMNS(columns) };
 
-enum { PAGE_COUNTERS = ARRAY_SIZE(page_words), OWN_COUNTERS = 6 };
-
-static struct table *begin_table(struct output *out, const char *key)
+void io_log_begin(struct table *log, struct session *session)
 {
-	static const struct spare_column spares[] = { { "END", 140 }, {} };
-
-	return table_begin_fitted(out, key, columns, ARRAY_SIZE(columns), spares);
-}
-
-static void page_cells(struct table *table, const struct st_call_pages *pages, bool known)
-{
-	const uint32_t counts[PAGE_COUNTERS] = {
-		pages->allocated, pages->freed, pages->dirtied, pages->cleaned, pages->reclaimed,
-		pages->woke_kswapd, pages->kswapd_freed, pages->written_back,
-	};
-	char text[PAGE_COUNTERS * 32] = "";
-	bool meanwhile = false;
-	size_t length = 0;
-
-	for (int i = 0; i < PAGE_COUNTERS; i++) {
-		const char *before = length ? ", " : "";
-
-		cell_known(table, known, counts[i]);
-		if (!counts[i])
-			continue;
-		if (i >= OWN_COUNTERS && !meanwhile) {
-			before = length ? "; machine: " : "machine: ";
-			meanwhile = true;
-		}
-		length += snprintf(text + length, sizeof(text) - length, "%s%s %" PRIu32, before,
-				   page_words[i], counts[i]);
-	}
-	cell_text(table, text);
-}
-
-static void result_cells(struct table *table, const struct request *request)
-{
-	bool sized = request->kind == REQUEST_READ || request->kind == REQUEST_WRITE;
-	char buf[ST_ERRNO_NAME_MAX];
-	const char *error = request->error ? st_errno_name(request->error, buf) : NULL;
-	struct words size;
-
-	cell_known(table, sized && !request->unfinished, request->bytes);
-	cell_text(table, error);
-	cell_bool(table, !request->unfinished);
-	if (request->unfinished || error || !sized) {
-		cell_text(table, request->unfinished ? "unfinished" : error);
-		return;
-	}
-	size = human_size(request->bytes);
-	stpcpy(strchr(size.text, '\0'), request->kind == REQUEST_READ ? " in " : " out");
-	cell_text(table, size.text);
-}
-
-static void file_cells(struct table *table, const struct request *request)
-{
-	const struct systrace_file *file = &request->file;
-	bool numbered = file->id && file->fd >= 0;
-
-	cell_known(table, numbered, file->fd);
-	cell_text(table, file->name ? st_type_name(file->type) : NULL);
-	cell_text(table, request_name(request));
-	if (numbered)
-		cell_format(table, "%s (fd=%d)", file->name ?: "?", file->fd);
-	else
-		cell_text(table, request_name(request));
-}
-
-static void print_request(struct table *table, const struct request *request, bool has_pages)
-{
-	char call[ST_CALL_NAME_MAX];
-
-	cell_uint(table, request->begin);
-	cell_uint(table, request->end);
-	cell_uint(table, request_duration(request));
-	cell_known(table, !request->async, request->off_cpu_ns);
-	cell_text(table, request_kind_names[request->kind]);
-	cell_text(table, request_call_name(request, call));
-	result_cells(table, request);
-	cell_uint(table, request->pid);
-	cell_uint(table, request->tid);
-	cell_text(table, request->comm);
-	file_cells(table, request);
-	page_cells(table, &request->pages, has_pages && !request->async && !request->unfinished);
-}
-
-static bool counts_pages(const struct session *session)
-{
-	return systrace_timeline_info(session->timeline)->collect & ST_COLLECT_PAGES;
-}
-
-void io_log_begin(struct io_log *log, struct session *session)
-{
-	log->limit = options_limit(session->options, SIZE_MAX);
-	log->has_pages = counts_pages(session);
-	log->table = begin_table(&session->out, "log");
-}
-
-void io_log_add(struct io_log *log, const struct request *request)
-{
-	if (log->rows++ < log->limit)
-		print_request(log->table, request, log->has_pages);
-}
-
-void io_log_end(struct io_log *log, struct output *out)
-{
-	table_end(log->table);
-	output_rest(out, log->rows, log->limit);
+	*log = (struct table){ &io_log_layout, &session->out, session->options,
+			       systrace_timeline_info(session->timeline), session->options->limit };
+	table_begin(log);
 }
 
 static int slowest_first(const void *left, const void *right)
@@ -190,26 +157,21 @@ void io_top_add(struct io_top *top, const struct request *request)
 
 void io_top_print(struct io_top *top, struct session *session)
 {
-	struct output *out = &session->out;
-	bool apart = out->format == FORMAT_TEXT;
-	struct table *table = apart ? NULL : begin_table(out, "top");
+	struct table table = { &io_top_layout, &session->out, session->options,
+			       systrace_timeline_info(session->timeline) };
 
+	table_begin(&table);
 	for (enum request_kind kind = 0; kind < REQUEST_KINDS; kind++) {
 		if (!top->kept[kind].count)
 			continue;
 		trim(top, kind);
-		if (apart) {
-			output_heading(out, "Slowest %ss", request_kind_names[kind]);
-			table = begin_table(out, "top");
-		}
+		table_section(&table);
+		output_heading(&session->out, "Slowest %ss", request_kind_names[kind]);
 		st_array_for_each(request, &top->kept[kind]) {
-			print_request(table, request, counts_pages(session));
+			table_add(&table, request);
 			free((char *)request->given_path);
 		}
-		if (apart)
-			table_end(table);
 		st_array_free(&top->kept[kind]);
 	}
-	if (!apart)
-		table_end(table);
+	table_end(&table);
 }

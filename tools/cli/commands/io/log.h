@@ -3,19 +3,14 @@
 #ifndef CLI_IO_LOG_H
 #define CLI_IO_LOG_H
 
+#include "print/table.h"
 #include "request.h"
 #include "session/session.h"
 
-/* Prints as it goes. */
-struct io_log {
-	struct table *table;
-	size_t rows, limit;
-	bool has_pages;
-};
+extern const struct layout io_log_layout, io_top_layout;
 
-void io_log_begin(struct io_log *log, struct session *session);
-void io_log_add(struct io_log *log, const struct request *request);
-void io_log_end(struct io_log *log, struct output *out);
+/* Begins a table of requests. */
+void io_log_begin(struct table *log, struct session *session);
 
 /* Set "limit" and "kinds", a bit for each enum request_kind; zero the rest. */
 struct io_top {

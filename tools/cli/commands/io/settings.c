@@ -41,20 +41,21 @@ const struct flag io_flags[] = {
 	{}
 };
 
-static const char *const order_names[] = {
-	"bytes", "read", "write", "time", "blocked", "opens", "syncs", "errors",
+static const struct sort_key sort_keys[] = {
+	{ "bytes", "bytes" }, { "read", "read_bytes" }, { "write", "write_bytes" }, { "time", "io_ns" },
+	{ "blocked", "wait_ns" }, { "opens", "opens" }, { "syncs", "syncs" }, { "errors", "errors" },
 };
 
 static const char *const grouping_names[] = { "process", "command", "file" };
 
 static void add_kinds(struct io_filter *filter, const struct options *options)
 {
-	char *list = must(strdup(options->value)), *rest = list;
-	struct options word = *options;
+	char **kinds = option_list(options, ", ");
+	struct options one = *options;
 
-	while ((word.value = strsep(&rest, ",")))
-		filter->kinds |= 1U << option_choice(&word, request_kind_names, REQUEST_KINDS);
-	free(list);
+	for (size_t i = 0; (one.value = kinds[i]); i++)
+		filter->kinds |= 1U << option_choice(&one, request_kind_names);
+	free(kinds);
 }
 
 /* Names are absolute, so take a relative glob to mean the end of one. */
@@ -108,15 +109,13 @@ static void parse_flag(struct io_settings *settings, const struct options *optio
 		settings->views |= 1U << (id - FLAG_USAGE);
 		break;
 	case FLAG_SORT:
-		settings->layout.order = option_choice(options, order_names, ARRAY_SIZE(order_names));
-		settings->layout.sorted = true;
+		settings->arrangement.order = option_row(options, sort_keys)->key;
 		break;
 	case FLAG_BY:
-		settings->grouping = option_choice(options, grouping_names,
-						   ARRAY_SIZE(grouping_names));
+		settings->grouping = option_choice(options, grouping_names);
 		break;
 	case FLAG_PROCESSES:
-		settings->layout.processes_only = true;
+		settings->arrangement.processes_only = true;
 		break;
 	case FLAG_PROCNAME:
 		who_add_names(&settings->filter.who, options);
@@ -134,7 +133,7 @@ static void parse_flag(struct io_settings *settings, const struct options *optio
 
 void io_settings_parse(struct io_settings *settings, struct options *options)
 {
-	const struct io_layout *layout = &settings->layout;
+	const struct io_arrangement *arrangement = &settings->arrangement;
 	int id;
 
 	*settings = (struct io_settings){ .filter = IO_FILTER_ALL };
@@ -149,6 +148,6 @@ void io_settings_parse(struct io_settings *settings, struct options *options)
 		fail("--pages cannot take --%s, because writeback belongs to no single request\n  %s",
 		     settings->filter.request_flag, "--log and --top show the pages of each request");
 	if (!(settings->views & (VIEW_USAGE | VIEW_PAGES)) &&
-	    (layout->sorted || layout->processes_only || settings->grouping != GROUP_BY_PROCESS))
+	    (arrangement->order || arrangement->processes_only || settings->grouping != GROUP_BY_PROCESS))
 		fail("--sort, --by and --processes arrange totals\n  add --usage or --pages, or leave them out");
 }

@@ -18,7 +18,7 @@ enum io_view {
 struct io_settings {
 	unsigned int views;		/* enum io_view */
 	enum io_grouping grouping;
-	struct io_layout layout;
+	struct io_arrangement arrangement;
 	struct io_filter filter;
 };
 

@@ -1,29 +1,46 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "print/cells.h"
 #include "stats.h"
 
+#include "report/columns.h"
+
+#define OF(member) FIELD(struct io_kind_stats, member)
+
 static const struct column stats_columns[] = {
-	{ "kind", "KIND", COLUMN_TEXT },
-	{ "count", "COUNT", COLUMN_COUNT },
-	{ "errors", "ERRORS", COLUMN_COUNT, COLUMN_SPARSE },
-	{ "bytes", "BYTES", COLUMN_SIZE, COLUMN_SPARSE },
-	{ "total_ns", "TOTAL", COLUMN_TIME },
-	{ "off_cpu_ns", "OFF-CPU", COLUMN_TIME, COLUMN_SPARSE },
-	{ "min_ns", "MIN", COLUMN_TIME },
-	{ "mean_ns", "MEAN", COLUMN_TIME },
-	{ "max_ns", "MAX", COLUMN_TIME },
-	{ "deviation_ns", "DEVIATION", COLUMN_TIME },
-	{ "p50_ns", "P50", COLUMN_TIME },
-	{ "p99_ns", "P99", COLUMN_TIME },
+	{ "kind", "KIND", COLUMN_TEXT, "open, read, write, sync or close", OF(name) },
+	{ "count", "COUNT", COLUMN_COUNT, "requests that succeeded", OF(latency.count) },
+	{ "errors", "ERRORS", COLUMN_COUNT | COLUMN_SPARSE, "requests that failed", OF(errors) },
+	{ "bytes", "BYTES", COLUMN_SIZE | COLUMN_SPARSE, "bytes read or written", OF(bytes) },
+	{ "total_ns", "TOTAL", COLUMN_TIME, "the time in those that succeeded", OF(latency.total_ns) },
+	{ "off_cpu_ns", "OFF-CPU", COLUMN_TIME | COLUMN_SPARSE, "the part of that not spent running", OF(off_cpu_ns) },
+	{ "min_ns", "MIN", COLUMN_TIME, LATENCY(struct io_kind_stats, MIN) },
+	{ "mean_ns", "MEAN", COLUMN_TIME, LATENCY(struct io_kind_stats, MEAN) },
+	{ "max_ns", "MAX", COLUMN_TIME, LATENCY(struct io_kind_stats, MAX) },
+	{ "deviation_ns", "DEVIATION", COLUMN_TIME, LATENCY(struct io_kind_stats, DEVIATION) },
+	{ "p50_ns", "P50", COLUMN_TIME, LATENCY(struct io_kind_stats, P50) },
+	{ "p99_ns", "P99", COLUMN_TIME, LATENCY(struct io_kind_stats, P99) },
 };
 
-static const struct column histogram_columns[] = {
-	{ "kind", NULL, COLUMN_TEXT },
-	{ "from_ns", "FROM", COLUMN_TIME },
-	{ "below_ns", "BELOW", COLUMN_TIME },
-	{ "count", "COUNT", COLUMN_COUNT },
-	{ NULL, "", COLUMN_BAR, 0, 40 },
+/* One line of a histogram. */
+struct bin {
+	const char *kind;
+	unsigned int octave;
+	uint64_t count, most;
 };
+
+GETTER(from, struct bin, cell_uint(row->octave ? 1ULL << (row->octave - 1) : 0))
+GETTER(below, struct bin, cell_uint(row->octave < 64 ? 1ULL << row->octave : UINT64_MAX))
+GETTER(bar, struct bin, cell_share(row->count, row->most))
+
+static const struct column freq_columns[] = {
+	{ "kind", NULL, COLUMN_TEXT, "open, read, write, sync or close", FIELD(struct bin, kind) },
+	{ "from_ns", "FROM", COLUMN_TIME, "the least latency of this bin", get_from },
+	{ "below_ns", "BELOW", COLUMN_TIME, "the least of the next", get_below },
+	{ "count", "COUNT", COLUMN_COUNT, "requests in the bin", FIELD(struct bin, count) },
+	{ "bar", "", COLUMN_BAR | COLUMN_NO_DATA, "that count beside the largest", get_bar, .width = 40 },
+};
+
+const struct layout io_stats_layout = { "stats", COLUMNS(stats_columns) };
+const struct layout io_freq_layout = { "freq", COLUMNS(freq_columns) };
 
 void io_stats_add(struct io_stats *stats, const struct request *request)
 {
@@ -31,6 +48,7 @@ void io_stats_add(struct io_stats *stats, const struct request *request)
 
 	if (request->unfinished)
 		return;
+	kind->name = request_kind_names[request->kind];
 	if (request->error) {
 		kind->errors++;
 		return;
@@ -41,75 +59,40 @@ void io_stats_add(struct io_stats *stats, const struct request *request)
 	kind->off_cpu_ns += request->off_cpu_ns;
 }
 
-void io_stats_print(const struct io_stats *stats, struct output *out)
+void io_stats_print(const struct io_stats *stats, struct session *session)
 {
-	struct table *table;
+	struct table table = { &io_stats_layout, &session->out, session->options, .title = "Latency" };
 
-	output_heading(out, "Latency");
-	table = table_begin(out, "stats", stats_columns, ARRAY_SIZE(stats_columns));
-	for (int i = 0; i < REQUEST_KINDS; i++) {
-		const struct io_kind_stats *kind = &stats->kinds[i];
-		const struct latency *latency = &kind->latency;
-
-		if (!latency->count && !kind->errors)
-			continue;
-		cell_text(table, request_kind_names[i]);
-		cell_uint(table, latency->count);
-		cell_uint(table, kind->errors);
-		cell_uint(table, kind->bytes);
-		cell_uint(table, latency->total_ns);
-		cell_uint(table, kind->off_cpu_ns);
-		cell_known(table, latency->count, latency->min_ns);
-		cell_known(table, latency->count, latency_mean(latency));
-		cell_known(table, latency->count, latency->max_ns);
-		cell_known(table, latency->count, latency_deviation(latency));
-		cell_percentile(table, latency, 50);
-		cell_percentile(table, latency, 99);
-	}
-	table_end(table);
+	table_begin(&table);
+	for (int i = 0; i < REQUEST_KINDS; i++)
+		if (stats->kinds[i].name)
+			table_add(&table, &stats->kinds[i]);
+	table_end(&table);
 }
 
-static void print_histogram(struct table *table, const char *kind, const struct latency *latency)
+static void add_histogram(struct table *table, const struct io_kind_stats *kind)
 {
-	unsigned int first = latency_octave(latency->min_ns), last = latency_octave(latency->max_ns);
+	unsigned int first = latency_octave(kind->latency.min_ns), last = latency_octave(kind->latency.max_ns);
 	uint64_t counts[LATENCY_OCTAVES], most = 0;
 
-	latency_octaves(latency, counts);
+	latency_octaves(&kind->latency, counts);
 	for (unsigned int i = first; i <= last; i++)
 		most = counts[i] > most ? counts[i] : most;
-	for (unsigned int i = first; i <= last; i++) {
-		__uint128_t below = (__uint128_t)1 << i;
-
-		cell_text(table, kind);
-		cell_uint(table, (uint64_t)(below / 2));
-		cell_uint(table, below > UINT64_MAX ? UINT64_MAX : (uint64_t)below);
-		cell_uint(table, counts[i]);
-		cell_share(table, counts[i], most);
-	}
+	table_section(table);
+	output_heading(table->out, "Latency of %ss", kind->name);
+	for (unsigned int i = first; i <= last; i++)
+		table_add(table, &(struct bin){ kind->name, i, counts[i], most });
 }
 
-static struct table *begin_histogram(struct output *out)
+void io_stats_print_histograms(const struct io_stats *stats, struct session *session)
 {
-	return table_begin(out, "freq", histogram_columns, ARRAY_SIZE(histogram_columns));
-}
+	struct table table = { &io_freq_layout, &session->out, session->options };
 
-void io_stats_print_histograms(const struct io_stats *stats, struct output *out)
-{
-	struct table *shared = out->format == FORMAT_TEXT ? NULL : begin_histogram(out);
-
-	for (int i = 0; i < REQUEST_KINDS; i++) {
-		struct table *table;
-
-		if (!stats->kinds[i].latency.count)
-			continue;
-		output_heading(out, "Latency of %ss", request_kind_names[i]);
-		table = shared ?: begin_histogram(out);
-		print_histogram(table, request_kind_names[i], &stats->kinds[i].latency);
-		if (!shared)
-			table_end(table);
-	}
-	if (shared)
-		table_end(shared);
+	table_begin(&table);
+	for (int i = 0; i < REQUEST_KINDS; i++)
+		if (stats->kinds[i].latency.count)
+			add_histogram(&table, &stats->kinds[i]);
+	table_end(&table);
 }
 
 void io_stats_free(struct io_stats *stats)

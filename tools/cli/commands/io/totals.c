@@ -53,13 +53,6 @@ static struct io_row *process_row(struct io_totals *totals, const struct st_proc
 		       process, ST_TYPE_NONE, NULL);
 }
 
-static enum io_class class_of(enum st_type type)
-{
-	if (type == ST_TYPE_DISK)
-		return CLASS_DISK;
-	return type == ST_TYPE_NET ? CLASS_NET : CLASS_OTHER;
-}
-
 /* sync() and msync() take no descriptor, so their rows are named for what they do. */
 static const char *name_of_sync(enum st_call_abi abi, uint32_t nr)
 {
@@ -83,8 +76,8 @@ static void add_part(struct io_totals *totals, const struct io_row *part)
 		st_io_add(&rows[i]->io, &part->io);
 		st_file_pages_add(&rows[i]->pages, &part->pages);
 		add_errnos(&rows[i]->errnos, &part->errnos);
-		rows[i]->read_bytes[class_of(part->type)] += part->io.read_bytes;
-		rows[i]->write_bytes[class_of(part->type)] += part->io.write_bytes;
+		rows[i]->read_bytes[type_info(part->type)->medium] += part->io.read_bytes;
+		rows[i]->write_bytes[type_info(part->type)->medium] += part->io.write_bytes;
 	}
 }
 
@@ -96,7 +89,7 @@ void io_totals_add_request(struct io_totals *totals, const struct request *reque
 
 	if (request->kind == REQUEST_SYNC && !request->async)
 		key.sync_name = name_of_sync(request->abi, request->nr);
-	/* What succeeded without a file had one that the module's table had no room for. */
+	/* A request that succeeded but has no file id overflowed the module's table, and still counts. */
 	if (request->unfinished || (!key.file && !key.sync_name && request->error))
 		return;
 	part = must(st_dict_value(&totals->requests, &key, sizeof(key), sizeof(*part)));
@@ -129,7 +122,7 @@ void io_totals_from_requests(struct io_totals *totals, const struct st_profile *
 	}
 }
 
-/* A thread of the process, as last named in it. */
+/* A tid can recur, so the key has the process too. */
 static uint64_t thread_key(const struct st_process *process, uint32_t tid)
 {
 	return (uint64_t)process->id << 32 | tid;
@@ -140,7 +133,7 @@ static bool is_file(const struct st_file_use *use)
 	static const struct st_file_pages no_pages;
 	static const struct st_io no_io;
 
-	if (use->file->type == ST_TYPE_LOCK || use->file->type == ST_TYPE_STACK)
+	if (!type_info(use->file->type)->file)
 		return false;
 	return memcmp(&use->io, &no_io, sizeof(no_io)) ||
 	       memcmp(&use->pages, &no_pages, sizeof(no_pages));
@@ -240,38 +233,4 @@ void io_totals_free(struct io_totals *totals)
 		st_array_free(&tables[i]->list);
 	}
 	free_rows(&totals->requests);
-}
-
-static uint64_t weight_of(const struct io_row *row, enum io_order order, uint32_t page_size)
-{
-	const struct st_io *io = &row->io;
-	const uint64_t weights[] = {
-		[ORDER_BYTES] = io->read_bytes + io->write_bytes,
-		[ORDER_READ] = io->read_bytes,
-		[ORDER_WRITE] = io->write_bytes,
-		[ORDER_TIME] = io->io_ns,
-		[ORDER_BLOCKED] = io->wait_ns,
-		[ORDER_OPENS] = io->opens,
-		[ORDER_SYNCS] = io->syncs,
-		[ORDER_ERRORS] = io->errors,
-		[ORDER_PAGES] = (row->pages.dirtied + row->pages_allocated) * page_size +
-				row->pages.device_read_bytes,
-	};
-
-	return weights[order];
-}
-
-static int heaviest_first(const void *left, const void *right)
-{
-	const struct io_row *a = *(struct io_row *const *)left, *b = *(struct io_row *const *)right;
-
-	return ST_COMPARE(b->weight, a->weight) ?: ST_COMPARE(b->io.io_ns, a->io.io_ns) ?:
-	       ST_COMPARE(a->serial, b->serial);
-}
-
-void io_rows_sort(struct io_rows *rows, enum io_order order, uint32_t page_size)
-{
-	st_array_for_each(row, &rows->list)
-		(*row)->weight = weight_of(*row, order, page_size);
-	st_array_sort(&rows->list, heaviest_first);
 }

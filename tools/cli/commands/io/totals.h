@@ -3,17 +3,11 @@
 #ifndef CLI_IO_TOTALS_H
 #define CLI_IO_TOTALS_H
 
+#include "base/types.h"
 #include "filter.h"
 
-/* What a row's "who" stands for. */
+/* --by */
 enum io_grouping { GROUP_BY_PROCESS, GROUP_BY_COMMAND, GROUP_BY_FILE };
-
-enum io_order {
-	ORDER_BYTES, ORDER_READ, ORDER_WRITE, ORDER_TIME, ORDER_BLOCKED, ORDER_OPENS, ORDER_SYNCS,
-	ORDER_ERRORS, ORDER_PAGES,
-};
-
-enum io_class { CLASS_DISK, CLASS_NET, CLASS_OTHER, IO_CLASSES };
 
 struct io_row {
 	/* Each is NULL if the row sums several, and "name" if the row is not a file. */
@@ -24,10 +18,9 @@ struct io_row {
 	struct st_io io;
 	struct st_file_pages pages;
 	struct st_counts errnos;
-	uint64_t read_bytes[IO_CLASSES], write_bytes[IO_CLASSES];
+	uint64_t read_bytes[MEDIA], write_bytes[MEDIA];
 	int64_t pages_allocated, pages_freed;
-	/* Private. */
-	uint64_t weight;
+	uint64_t weight;	/* what it is sorted by */
 	size_t serial;
 };
 
@@ -51,8 +44,5 @@ void io_totals_from_requests(struct io_totals *totals, const struct st_profile *
 void io_totals_from_counters(struct io_totals *totals, const struct st_profile *profile,
 			     const struct io_filter *filter);
 void io_totals_free(struct io_totals *totals);
-
-/* Heaviest first. Each row's "weight" is then what it was sorted by. */
-void io_rows_sort(struct io_rows *rows, enum io_order order, uint32_t page_size);
 
 #endif /* CLI_IO_TOTALS_H */

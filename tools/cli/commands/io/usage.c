@@ -1,192 +1,98 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "names.h"
-#include "print/cells.h"
 #include "usage.h"
 
-#define USUAL_ROWS 10
-#define BAR_WIDTH 10
+#include "report/columns.h"
 
-/* One table of rows. */
-struct sheet {
-	const char *key, *title;
-	const struct column *columns;
-	size_t column_count;
-	bool (*has)(const struct io_row *row);
-	void (*print)(struct table *table, const struct io_row *row,
-		      const struct st_profile *profile);
+#define USUAL_ROWS ((size_t)10)
+
+struct context {
+	const struct st_profile *profile;
+	uint64_t heaviest;
 };
 
-#define COLUMNS(array) array, ARRAY_SIZE(array)
-#define RARE (COLUMN_SPARSE | COLUMN_OPTIONAL)
+static const struct context *context_of(const struct query *query)
+{
+	return query->context;
+}
 
-#define BAR_COLUMN { NULL, "", COLUMN_BAR, 0, BAR_WIDTH }
+GETTER(bar, struct io_row, cell_share(row->weight, context_of(query)->heaviest))
+GETTER(type, struct io_row, cell_text(st_type_name(row->type)))
+GETTER(bytes, struct io_row, cell_uint(row->io.read_bytes + row->io.write_bytes))
+GETTER(medium_bytes, struct io_row, cell_uint(row->read_bytes[query->column->index] + row->write_bytes[query->column->index]))
+GETTER(dirtied, struct io_row, cell_known(context_of(query)->profile->collect & ST_COLLECT_PAGES, row->pages.dirtied))
+GETTER(still_dirty, struct io_row, cell_uint(excess(row->pages.dirtied, row->pages.written + row->pages.discarded)))
+GETTER(page_bytes, struct io_row, cell_uint((row->pages.dirtied + row->pages_allocated) *
+					    context_of(query)->profile->page_size + row->pages.device_read_bytes))
 
-#define WHO_COLUMNS						\
-	{ "process", NULL, COLUMN_ID },				\
-	{ "pid", "PID", COLUMN_ID, COLUMN_OPTIONAL },		\
-	{ "comm", "COMMAND", COLUMN_TEXT, COLUMN_OPTIONAL }
+#define OF(member)	FIELD(struct io_row, member)
+#define BYTES		(COLUMN_SIZE | COLUMN_SPARSE)
+#define TIME		(COLUMN_TIME | COLUMN_SPARSE)
+#define PAGES		(COLUMN_COUNT | COLUMN_SPARSE)
+#define RARE		(COLUMN_COUNT | COLUMN_SPARSE | COLUMN_OPTIONAL)
 
-#define COUNTER_COLUMNS						\
-	{ "read_bytes", "READ", COLUMN_SIZE, COLUMN_SPARSE },	\
-	{ "write_bytes", "WRITTEN", COLUMN_SIZE, COLUMN_SPARSE }, \
-	{ "opens", "OPENS", COLUMN_COUNT, RARE },		\
-	{ "closes", "CLOSES", COLUMN_COUNT, RARE },		\
-	{ "reads", "READS", COLUMN_COUNT, RARE },		\
-	{ "writes", "WRITES", COLUMN_COUNT, RARE },		\
-	{ "syncs", "SYNCS", COLUMN_COUNT, RARE },		\
-	{ "errors", NULL, COLUMN_COUNT },			\
-	{ "io_ns", "TIME", COLUMN_TIME, COLUMN_SPARSE },	\
-	{ "wait_ns", "BLOCKED", COLUMN_TIME, COLUMN_SPARSE },	\
-	{ "pages_dirtied", NULL, COLUMN_COUNT },		\
-	{ "errnos", "ERRORS", COLUMN_TEXT, COLUMN_OPTIONAL }
+#define BAR_COLUMN { "bar", "", COLUMN_BAR | COLUMN_NO_DATA, "the row beside the first", get_bar, .width = 10 }
+#define NAME_COLUMNS									\
+	{ "type", NULL, COLUMN_TEXT, "disk, net, pipe and so on", get_type },		\
+	{ "name", "NAME", COLUMN_TEXT | COLUMN_CUT, "the file or peer", OF(name) }
 
-#define PAGE_COLUMNS								\
-	{ "pages_dirtied", "DIRTIED", COLUMN_COUNT, COLUMN_SPARSE },		\
-	{ "pages_still_dirty", "STILL DIRTY", COLUMN_COUNT, COLUMN_SPARSE },	\
-	{ "pages_written_back", "WRITTEN BACK", COLUMN_COUNT, COLUMN_SPARSE },	\
-	{ "pages_discarded", "DISCARDED", COLUMN_COUNT, RARE },			\
-	{ "read_bytes", "READ", COLUMN_SIZE, COLUMN_SPARSE },			\
-	{ "device_read_bytes", "FROM DEVICE", COLUMN_SIZE, COLUMN_SPARSE },	\
-	{ "write_bytes", "WRITTEN", COLUMN_SIZE, COLUMN_SPARSE },		\
-	{ "device_write_bytes", "TO DEVICE", COLUMN_SIZE, COLUMN_SPARSE }
+#define WHO_COLUMNS							\
+	PROCESS_COLUMNS(struct io_row, process, COLUMN_OPTIONAL, 0),	\
+	{ "comm", "COMMAND", COLUMN_TEXT | COLUMN_OPTIONAL, "its name", OF(comm) }
+
+#define COUNTER_COLUMNS											\
+	{ "read_bytes", "READ", BYTES, "bytes read", OF(io.read_bytes) },				\
+	{ "write_bytes", "WRITTEN", BYTES, "bytes written", OF(io.write_bytes) },			\
+	{ "bytes", NULL, BYTES | COLUMN_NO_DATA, "the sum of those two", get_bytes },			\
+	{ "opens", "OPENS", RARE, "opens that succeeded", OF(io.opens), .terminal = 120 },		\
+	{ "closes", "CLOSES", RARE, "closes that succeeded", OF(io.closes), .terminal = 160 },		\
+	{ "reads", "READS", RARE, "reads that succeeded", OF(io.reads), .terminal = 140 },		\
+	{ "writes", "WRITES", RARE, "writes that succeeded", OF(io.writes), .terminal = 140 },		\
+	{ "syncs", "SYNCS", RARE, "syncs that succeeded", OF(io.syncs) },				\
+	{ "errors", NULL, COLUMN_COUNT, "requests that failed", OF(io.errors) },			\
+	{ "io_ns", "TIME", TIME, "the time in I/O calls, running or blocked", OF(io.io_ns) },		\
+	{ "wait_ns", "BLOCKED", TIME, "the time blocked, in polls too", OF(io.wait_ns), .terminal = 100 }, \
+	{ "pages_dirtied", NULL, COLUMN_COUNT, "pages made dirty", get_dirtied },			\
+	{ "errnos", "ERRORS", COLUMN_TEXT | COLUMN_OPTIONAL, ERRNOS(struct io_row), .terminal = 100 }
+
+#define MEDIUM_COLUMNS(id, name, what, least)									\
+	{ name "_read_bytes", NULL, COLUMN_SIZE, "bytes read from " what, OF(read_bytes[MEDIUM_##id]) },	\
+	{ name "_write_bytes", NULL, COLUMN_SIZE, "bytes written to " what, OF(write_bytes[MEDIUM_##id]) },	\
+	{ name "_bytes", #id, BYTES | COLUMN_OPTIONAL | COLUMN_NO_DATA, "the sum of those two", get_medium_bytes, \
+	  .index = MEDIUM_##id, .terminal = (least) }
+
+#define PAGE_COLUMNS(read, written_)										\
+	{ "pages_dirtied", "DIRTIED", PAGES, "pages made dirty", OF(pages.dirtied) },				\
+	{ "pages_still_dirty", "STILL DIRTY", PAGES, "of those, dirty at the end", get_still_dirty },		\
+	{ "pages_written_back", "WRITTEN BACK", PAGES, "of those, written back", OF(pages.written), .terminal = 120 }, \
+	{ "pages_discarded", "DISCARDED", RARE, "of those, truncated or deleted", OF(pages.discarded), .terminal = 140 }, \
+	{ "read_bytes", "READ", BYTES, "bytes that calls read", OF(read) },					\
+	{ "device_read_bytes", "FROM DEVICE", BYTES, "bytes read from block devices",				\
+	  OF(pages.device_read_bytes), .terminal = 100 },							\
+	{ "write_bytes", "WRITTEN", BYTES, "bytes that calls wrote", OF(written_) },				\
+	{ "device_write_bytes", "TO DEVICE", BYTES, "bytes written to block devices", OF(pages.device_write_bytes) }
 
 static const struct column type_columns[] = {
-	BAR_COLUMN,
-	{ "type", "TYPE", COLUMN_TEXT },
-	COUNTER_COLUMNS,
+	BAR_COLUMN, { "type", "TYPE", COLUMN_TEXT, .get = get_type }, COUNTER_COLUMNS
 };
 
 static const struct column process_columns[] = {
-	BAR_COLUMN,
-	WHO_COLUMNS,
-	COUNTER_COLUMNS,
-	{ "disk_read_bytes", NULL, COLUMN_SIZE },
-	{ "disk_write_bytes", NULL, COLUMN_SIZE },
-	{ NULL, "DISK", COLUMN_SIZE, RARE },
-	{ "net_read_bytes", NULL, COLUMN_SIZE },
-	{ "net_write_bytes", NULL, COLUMN_SIZE },
-	{ NULL, "NET", COLUMN_SIZE, RARE },
-	{ "other_read_bytes", NULL, COLUMN_SIZE },
-	{ "other_write_bytes", NULL, COLUMN_SIZE },
-	{ NULL, "OTHER", COLUMN_SIZE, RARE },
-};
-
-static const struct column file_columns[] = {
-	BAR_COLUMN,
-	WHO_COLUMNS,
-	COUNTER_COLUMNS,
-	{ "type", NULL, COLUMN_TEXT },
-	{ "name", "NAME", COLUMN_TEXT, COLUMN_CUT },
+	BAR_COLUMN, WHO_COLUMNS, COUNTER_COLUMNS,
+	MEDIUM_COLUMNS(DISK, "disk", "disk files", 0),
+	MEDIUM_COLUMNS(NET, "net", "the network", 0),
+	MEDIUM_COLUMNS(OTHER, "other", "anything else", 120),
 };
 
 static const struct column process_page_columns[] = {
-	BAR_COLUMN,
-	WHO_COLUMNS,
-	{ "pages_allocated", "ALLOCATED", COLUMN_COUNT, COLUMN_SPARSE },
-	{ "pages_freed", "FREED", COLUMN_COUNT, COLUMN_SPARSE },
-	PAGE_COLUMNS,
+	BAR_COLUMN, WHO_COLUMNS,
+	{ "pages_allocated", "ALLOCATED", PAGES, "pages that it allocated", OF(pages_allocated) },
+	{ "pages_freed", "FREED", PAGES, "pages that it freed", OF(pages_freed) },
+	PAGE_COLUMNS(read_bytes[MEDIUM_DISK], write_bytes[MEDIUM_DISK]),
 };
 
+static const struct column file_columns[] = { BAR_COLUMN, WHO_COLUMNS, COUNTER_COLUMNS, NAME_COLUMNS };
 static const struct column file_page_columns[] = {
-	BAR_COLUMN,
-	WHO_COLUMNS,
-	PAGE_COLUMNS,
-	{ "type", NULL, COLUMN_TEXT },
-	{ "name", "NAME", COLUMN_TEXT, COLUMN_CUT },
+	BAR_COLUMN, WHO_COLUMNS, PAGE_COLUMNS(io.read_bytes, io.write_bytes), NAME_COLUMNS
 };
-
-static const struct spare_column spare_columns[] = {
-	{ "CLOSES", 160 }, { "READS", 140 }, { "WRITES", 140 }, { "DISCARDED", 140 },
-	{ "OTHER", 120 }, { "OPENS", 120 }, { "WRITTEN BACK", 120 }, { "BLOCKED", 100 },
-	{ "ERRORS", 100 }, { "FROM DEVICE", 100 }, {}
-};
-
-static void who_cells(struct table *table, const struct io_row *row)
-{
-	cell_known(table, row->process, row->process ? row->process->id : 0);
-	cell_known(table, row->process, row->process ? row->process->pid : 0);
-	cell_text(table, row->comm);
-}
-
-static void counter_cells(struct table *table, const struct io_row *row,
-			  const struct st_profile *profile)
-{
-	const struct st_io *io = &row->io;
-	const uint64_t counters[] = {
-		io->read_bytes, io->write_bytes, io->opens, io->closes, io->reads, io->writes,
-		io->syncs, io->errors, io->io_ns, io->wait_ns,
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(counters); i++)
-		cell_uint(table, counters[i]);
-	cell_known(table, profile->collect & ST_COLLECT_PAGES, row->pages.dirtied);
-	cell_errnos(table, &row->errnos);
-}
-
-static void name_cells(struct table *table, const struct io_row *row)
-{
-	cell_text(table, st_type_name(row->type));
-	cell_text(table, row->name);
-}
-
-static void page_cells(struct table *table, const struct io_row *row, uint64_t read_bytes,
-		       uint64_t write_bytes)
-{
-	const struct st_file_pages *pages = &row->pages;
-
-	cell_uint(table, pages->dirtied);
-	cell_uint(table, excess(pages->dirtied, pages->written + pages->discarded));
-	cell_uint(table, pages->written);
-	cell_uint(table, pages->discarded);
-	cell_uint(table, read_bytes);
-	cell_uint(table, pages->device_read_bytes);
-	cell_uint(table, write_bytes);
-	cell_uint(table, pages->device_write_bytes);
-}
-
-static void print_type(struct table *table, const struct io_row *row,
-		       const struct st_profile *profile)
-{
-	cell_text(table, st_type_name(row->type));
-	counter_cells(table, row, profile);
-}
-
-static void print_process(struct table *table, const struct io_row *row,
-			  const struct st_profile *profile)
-{
-	who_cells(table, row);
-	counter_cells(table, row, profile);
-	for (int i = 0; i < IO_CLASSES; i++) {
-		cell_uint(table, row->read_bytes[i]);
-		cell_uint(table, row->write_bytes[i]);
-		cell_uint(table, row->read_bytes[i] + row->write_bytes[i]);
-	}
-}
-
-static void print_file(struct table *table, const struct io_row *row,
-		       const struct st_profile *profile)
-{
-	who_cells(table, row);
-	counter_cells(table, row, profile);
-	name_cells(table, row);
-}
-
-static void print_process_pages(struct table *table, const struct io_row *row,
-				const struct st_profile *profile)
-{
-	who_cells(table, row);
-	cell_int(table, row->pages_allocated);
-	cell_int(table, row->pages_freed);
-	page_cells(table, row, row->read_bytes[CLASS_DISK], row->write_bytes[CLASS_DISK]);
-}
-
-static void print_file_pages(struct table *table, const struct io_row *row,
-			     const struct st_profile *profile)
-{
-	who_cells(table, row);
-	page_cells(table, row, row->io.read_bytes, row->io.write_bytes);
-	name_cells(table, row);
-}
 
 static bool did_io(const struct io_row *row)
 {
@@ -199,82 +105,86 @@ static bool did_io(const struct io_row *row)
 static bool used_pages(const struct io_row *row)
 {
 	return row->pages.dirtied || row->pages.device_read_bytes || row->pages.device_write_bytes ||
-	       row->read_bytes[CLASS_DISK] || row->write_bytes[CLASS_DISK] ||
+	       row->read_bytes[MEDIUM_DISK] || row->write_bytes[MEDIUM_DISK] ||
 	       row->pages_allocated || row->pages_freed;
 }
 
-static const struct sheet types = {
-	"types", "Totals", COLUMNS(type_columns), did_io, print_type
+/* One table of a view, with its usual order and length. */
+struct sheet {
+	struct layout layout;
+	const char *title;
+	bool (*has)(const struct io_row *row);
+	const struct column *order;
+	size_t rows;
 };
 
+static const struct column by_bytes = { .get = get_bytes }, by_pages = { .get = get_page_bytes };
+static const struct sheet types = { { "types", COLUMNS(type_columns) }, "Totals", did_io, &by_bytes };
 static const struct sheet processes = {
-	"processes", "Processes", COLUMNS(process_columns), did_io, print_process
+	{ "processes", COLUMNS(process_columns) }, "Processes", did_io, &by_bytes, USUAL_ROWS
+}, files = {
+	{ "files", COLUMNS(file_columns) }, "Files and peers", did_io, &by_bytes, 2 * USUAL_ROWS
+}, process_pages = {
+	{ "process_pages", COLUMNS(process_page_columns) }, "Pages by process", used_pages, &by_pages, USUAL_ROWS
+}, file_pages = {
+	{ "file_pages", COLUMNS(file_page_columns) }, "Pages by file", used_pages, &by_pages, 2 * USUAL_ROWS
 };
 
-static const struct sheet files = {
-	"files", "Files and peers", COLUMNS(file_columns), did_io, print_file
-};
-
-static const struct sheet process_pages = {
-	"process_pages", "Pages by process", COLUMNS(process_page_columns), used_pages,
-	print_process_pages
-};
-
-static const struct sheet file_pages = {
-	"file_pages", "Pages by file", COLUMNS(file_page_columns), used_pages, print_file_pages
-};
-
-static void print_sheet(struct session *session, const struct sheet *sheet, struct io_rows *rows,
-			enum io_order order, size_t limit)
+const struct layout *io_totals_layout(bool pages, const struct io_arrangement *arrangement)
 {
-	struct output *out = &session->out;
-	uint64_t heaviest = 0;
-	struct table *table;
-	size_t count = 0;
+	if (arrangement->processes_only)
+		return pages ? &process_pages.layout : &processes.layout;
+	return pages ? &file_pages.layout : &files.layout;
+}
 
-	io_rows_sort(rows, order, session->profile->page_size);
-	output_heading(out, "%s", sheet->title);
-	table = table_begin_fitted(out, sheet->key, sheet->columns, sheet->column_count,
-				   spare_columns);
+static int heaviest_first(const void *left, const void *right)
+{
+	const struct io_row *a = *(struct io_row *const *)left, *b = *(struct io_row *const *)right;
+
+	return ST_COMPARE(b->weight, a->weight) ?: ST_COMPARE(b->io.io_ns, a->io.io_ns) ?:
+	       ST_COMPARE(a->serial, b->serial);
+}
+
+static void print_sheet(struct session *session, const struct sheet *sheet, struct io_rows *rows, const char *key)
+{
+	const struct column *order = key ? column_by_key(&files.layout, key) : sheet->order;
+	struct context context = { session->profile };
+	struct table table = { &sheet->layout, &session->out, session->options, &context,
+			       sheet->rows ? options_limit(session->options, sheet->rows) : 0, sheet->title };
+
+	st_array_for_each(row, &rows->list)
+		(*row)->weight = column_number(order, *row, &context);
+	st_array_sort(&rows->list, heaviest_first);
+	table_begin(&table);
 	st_array_for_each(row, &rows->list) {
-		if (!sheet->has(*row) || count++ >= limit)
+		if (!sheet->has(*row))
 			continue;
-		heaviest = heaviest ?: (*row)->weight;
-		cell_share(table, (*row)->weight, heaviest);
-		sheet->print(table, *row, session->profile);
+		context.heaviest = context.heaviest ?: (*row)->weight;
+		table_add(&table, *row);
 	}
-	table_end(table);
-	output_rest(out, count, limit);
+	table_end(&table);
 }
 
 /* CSV has room for one table. */
-static void print_pair(struct session *session, struct io_totals *totals,
-		       const struct sheet *by_process, const struct sheet *by_file,
-		       enum io_order order, bool processes_only)
+static void print_pair(struct session *session, struct io_totals *totals, const struct sheet *by_process,
+		       const struct sheet *by_file, const struct io_arrangement *arrangement)
 {
-	const struct options *options = session->options;
-
-	if (processes_only || options->format != FORMAT_CSV)
-		print_sheet(session, by_process, &totals->processes, order,
-			    options_limit(options, USUAL_ROWS));
-	if (!processes_only)
-		print_sheet(session, by_file, &totals->files, order,
-			    options_limit(options, 2 * (size_t)USUAL_ROWS));
+	if (arrangement->processes_only || session->options->format != FORMAT_CSV)
+		print_sheet(session, by_process, &totals->processes, arrangement->order);
+	if (!arrangement->processes_only)
+		print_sheet(session, by_file, &totals->files, arrangement->order);
 }
 
-void io_usage_print(struct session *session, struct io_totals *totals,
-		    const struct io_layout *layout)
+void io_usage_print(struct session *session, struct io_totals *totals, const struct io_arrangement *arrangement)
 {
-	if (!layout->processes_only && session->options->format != FORMAT_CSV)
-		print_sheet(session, &types, &totals->types, layout->order, SIZE_MAX);
-	print_pair(session, totals, &processes, &files, layout->order, layout->processes_only);
+	if (!arrangement->processes_only && session->options->format != FORMAT_CSV)
+		print_sheet(session, &types, &totals->types, arrangement->order);
+	print_pair(session, totals, &processes, &files, arrangement);
 }
 
-void io_pages_print(struct session *session, struct io_totals *totals,
-		    const struct io_layout *layout)
+void io_pages_print(struct session *session, struct io_totals *totals, const struct io_arrangement *arrangement)
 {
 	if (session->options->format == FORMAT_JSON)
 		json_uint(output_json(&session->out), "page_size", session->profile->page_size);
-	print_pair(session, totals, &process_pages, &file_pages,
-		   layout->sorted ? layout->order : ORDER_PAGES, layout->processes_only);
+	print_pair(session, totals, &process_pages, &file_pages, arrangement);
 }

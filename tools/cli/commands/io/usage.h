@@ -3,18 +3,18 @@
 #ifndef CLI_IO_USAGE_H
 #define CLI_IO_USAGE_H
 
+#include "print/table.h"
 #include "session/session.h"
 #include "totals.h"
 
-struct io_layout {
-	enum io_order order;
-	bool sorted;		/* by --sort, and not by the view's own order */
+struct io_arrangement {
+	const char *order;	/* a column's key, or NULL for the view's own order */
 	bool processes_only;
 };
 
-void io_usage_print(struct session *session, struct io_totals *totals,
-		    const struct io_layout *layout);
-void io_pages_print(struct session *session, struct io_totals *totals,
-		    const struct io_layout *layout);
+/* The table of that view that CSV has. */
+const struct layout *io_totals_layout(bool pages, const struct io_arrangement *arrangement);
+void io_usage_print(struct session *session, struct io_totals *totals, const struct io_arrangement *arrangement);
+void io_pages_print(struct session *session, struct io_totals *totals, const struct io_arrangement *arrangement);
 
 #endif /* CLI_IO_USAGE_H */

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/fail.h"
+#include "commands/command.h"
 #include "metrics.h"
 #include "print/output.h"
 #include "session/explain.h"

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/fail.h"
-#include "base/units.h"
+#include "base/text.h"
 #include "metrics.h"
 #include "names.h"
 
@@ -13,41 +13,30 @@ struct totals {
 };
 
 /* Prometheus refuses a whole file for one label that is not UTF-8. */
-static void print_label(FILE *file, const char *name, const char *value)
+static void add_label(struct text *labels, const char *name, const char *value)
 {
-	fprintf(file, "%s=\"", name);
+	text_printf(labels, "%s=\"", name);
 	for (const char *byte = safe(value); *byte; byte++) {
 		if (*byte == '"' || *byte == '\\')
-			fputc('\\', file);
-		fputc(*byte, file);
+			text_char(labels, '\\');
+		text_char(labels, *byte);
 	}
-	fputs("\",", file);
+	text_add(labels, "\",");
 }
 
-static struct totals *totals_for(struct st_dict *by_labels, const struct st_series *series)
-{
-	struct totals *totals;
-	char *labels = NULL;
-	size_t size;
-	FILE *file = must(open_memstream(&labels, &size));
-
-	print_label(file, "cgroup", series->cgroup);
-	print_label(file, "command", series->comm);
-	if (fclose(file))
-		fail_no_memory();
-	totals = must(st_dict_value(by_labels, labels, size, sizeof(*totals)));
-	free(labels);
-	return totals;
-}
-
-/* A cgroup that is removed and made again has the same labels, and they may not repeat. */
+/* A cgroup that is removed and made again has the same labels, which Prometheus allows only once. */
 static struct st_dict merge_series(const struct st_profile *profile)
 {
 	struct st_dict by_labels = {};
 
 	st_array_for_each(series, &profile->series) {
-		struct totals *totals = totals_for(&by_labels, series);
+		struct text labels = {};
+		struct totals *totals;
 
+		add_label(&labels, "cgroup", series->cgroup);
+		add_label(&labels, "command", series->comm);
+		totals = must(st_dict_value(&by_labels, labels.bytes, labels.length, sizeof(*totals)));
+		text_free(&labels);
 		for (int bucket = 0; bucket < ST_BUCKETS; bucket++)
 			totals->bucket_ns[bucket] += series->bucket_ns[bucket];
 		totals->read_bytes += series->read_bytes;
@@ -61,7 +50,7 @@ static void print_family(FILE *file, const char *name, const char *help)
 	fprintf(file, "# HELP %s %s\n# TYPE %s counter\n", name, help, name);
 }
 
-/* Zeros too: increase() misses the step with which a series first appears. */
+/* Zeros are printed too, since Prometheus's increase() ignores the first value of a series. */
 static void print_seconds(FILE *file, const struct st_dict *by_labels)
 {
 	static const char name[] = "systrace_task_seconds_total";

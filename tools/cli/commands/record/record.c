@@ -7,6 +7,7 @@
 #include "base/fail.h"
 #include "base/units.h"
 #include "calls.h"
+#include "commands/command.h"
 #include "record/recorder.h"
 #include "session/session.h"
 #include "target.h"

@@ -1,48 +1,40 @@
 // SPDX-License-Identifier: GPL-2.0
 /* systrace syscalls: the module's totals for each call, with no event stream. */
+#include "commands/command.h"
+#include "report/syscalls.h"
 #include "session/session.h"
-#include "syscalls.h"
 
 #define USUAL_ROWS 40
 #define USUAL_THREAD_ROWS 200
 
 enum { FLAG_PER_THREAD = FLAG_LONG, FLAG_SORT, FLAG_PROCNAME, FLAG_TID };
 
-static const char *const order_names[] = { "time", "cpu", "calls", "errors", "max", "name" };
-
-struct settings {
-	struct syscalls_view view;
-	bool per_thread;
+static const struct sort_key sort_keys[] = {
+	{ "time", "total_ns" }, { "cpu", "oncpu_ns" }, { "calls", "calls" }, { "errors", "errors" },
+	{ "max", "max_ns" }, { "name", "name" },
 };
 
-static void parse(struct options *options, struct settings *settings)
+static void parse(struct options *options, struct syscalls_view *view)
 {
 	int id;
 
 	while ((id = options_next(options))) {
-		switch (id) {
-		case 'e':
-			syscalls_choose(&settings->view.calls, options->value);
-			break;
-		case FLAG_PER_THREAD:
-			settings->per_thread = true;
-			break;
-		case FLAG_SORT:
-			settings->view.order = option_choice(options, order_names,
-							     ARRAY_SIZE(order_names));
-			break;
-		case FLAG_PROCNAME:
-			who_add_names(&settings->view.who, options);
-			break;
-		default:
-			who_add_tids(&settings->view.who, options);
-		}
+		view->per_thread |= id == FLAG_PER_THREAD;
+		if (id == 'e')
+			syscalls_choose(&view->calls, options->value);
+		else if (id == FLAG_SORT)
+			view->order = option_row(options, sort_keys)->key;
+		else if (id == FLAG_PROCNAME)
+			who_add_names(&view->who, options);
+		else if (id == FLAG_TID)
+			who_add_tids(&view->who, options);
 	}
+	columns_choose(options, view->per_thread ? &syscalls_thread_layout : &syscalls_layout);
 }
 
 static int run(int argc, char **argv)
 {
-	struct settings settings = {};
+	struct syscalls_view view = {}, by_call;
 	struct options options;
 	struct session session = {
 		.options = &options,
@@ -51,15 +43,15 @@ static int run(int argc, char **argv)
 	};
 
 	options_begin(&options, &syscalls_command, argc, argv);
-	parse(&options, &settings);
+	parse(&options, &view);
 	session_run(&session);
-	if (!settings.per_thread || options.format != FORMAT_CSV)
-		syscalls_print(&session.out, session.profile, &settings.view, false,
-			       options_limit(&options, USUAL_ROWS));
-	if (settings.per_thread)
-		syscalls_print(&session.out, session.profile, &settings.view, true,
-			       options_limit(&options, USUAL_THREAD_ROWS));
-	who_free(&settings.view.who);
+	by_call = view;
+	by_call.per_thread = false;
+	if (!view.per_thread || options.format != FORMAT_CSV)
+		syscalls_print(&session.out, &options, session.profile, &by_call, options_limit(&options, USUAL_ROWS));
+	if (view.per_thread)
+		syscalls_print(&session.out, &options, session.profile, &view, options_limit(&options, USUAL_THREAD_ROWS));
+	who_free(&view.who);
 	return session_finish(&session);
 }
 
@@ -83,7 +75,7 @@ const struct command syscalls_command = {
 		"systrace syscalls make\n"
 		"systrace syscalls --per-thread -p 812 -d 10\n"
 		"systrace syscalls -a -d 5 --sort errors\n",
-	.takes = TAKES_REPORT | TAKES_CSV | TAKES_LIMIT,
+	.takes = TAKES_REPORT | TAKES_CSV | TAKES_TABLE,
 	.flags = flags,
 	.run = run,
 };

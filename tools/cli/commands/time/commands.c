@@ -3,10 +3,10 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "base/fail.h"
 #include "report.h"
 
 #define USUAL_ROWS 8
+#define WAIT_COLUMNS_MAX 3
 
 struct program {
 	const char *comm;
@@ -49,8 +49,8 @@ static uint64_t set_apart(struct programs *programs, const struct st_process *pr
 }
 
 /*
- * Reasons are kept for a thread, which outlives its execs. Its wait for children
- * goes first to the programs that it replaced, if they had any.
+ * Reasons are kept per thread, not per exec. So a thread's wait for children is taken
+ * first from the programs that it ran earlier and that had children, then from its last.
  */
 static void set_thread_apart(struct programs *programs, const struct st_thread *thread)
 {
@@ -85,86 +85,73 @@ static void gather(struct programs *programs, const struct st_profile *profile, 
 		struct program *row = must(st_array_push(&programs->rows));
 
 		*row = *(const struct program *)entry->value;
-		for (int bucket = 0; bucket < ST_BUCKETS; bucket++)
+		for (int bucket = 0; bucket < ST_BUCKETS; bucket++) {
 			row->counted_ns += row->bucket_ns[bucket];
-		row->rank_ns = row->counted_ns;
-		if (by_work)
-			row->rank_ns -= row->bucket_ns[ST_BUCKET_UWAIT] +
-					row->bucket_ns[ST_BUCKET_ULOCK] + row->bucket_ns[ST_BUCKET_NET];
+			if (!by_work || bucket_info[bucket].busy)
+				row->rank_ns += row->bucket_ns[bucket];
+		}
 	}
 	st_array_sort(&programs->rows, by_rank);
 }
 
-static void print_program(struct table *table, const struct program *row, uint64_t counted)
+struct context {
+	uint64_t counted_ns;
+	uint64_t bucket_ns[ST_BUCKETS], shown_ns;	/* of the rows that are shown */
+};
+
+GETTER(share, struct program, cell_share(row->counted_ns, ((const struct context *)query->context)->counted_ns))
+GETTER(bucket, struct program, time_bucket_cell(row->bucket_ns, query->column->index, row->counted_ns))
+
+#define BUCKET_COLUMN(id, name, ...) \
+	{ name "_ns", #id, COLUMN_TIME | COLUMN_SPARSE, .get = get_bucket, .index = ST_BUCKET_##id },
+
+static const struct column columns[] = {
+	{ "comm", "COMMAND", COLUMN_TEXT, .get = FIELD(struct program, comm) },
+	{ "processes", "RUNS", COLUMN_COUNT | COLUMN_SPARSE, .get = FIELD(struct program, processes) },
+	{ "time_ns", "TIME", COLUMN_TIME, .get = FIELD(struct program, counted_ns) },
+	{ NULL, "SHARE", COLUMN_SHARE, .get = get_share },
+	ST_BUCKET_LIST(BUCKET_COLUMN)
+	{ "set_apart_ns", NULL, COLUMN_TIME, .get = FIELD(struct program, apart_ns) },
+};
+
+/* Text has room for the CPU and the few waits that matter most. */
+static bool is_small_bucket(const struct query *query)
 {
-	cell_text(table, row->comm);
-	cell_uint(table, row->processes);
-	cell_uint(table, row->counted_ns);
-	cell_share(table, row->counted_ns, counted);
-	for (int bucket = 0; bucket < ST_BUCKETS; bucket++) {
-		if (row->bucket_ns[bucket] > row->counted_ns / 2)
-			cell_colour(table, COLOUR_BUCKET + bucket);
-		cell_uint(table, row->bucket_ns[bucket]);
-	}
-	cell_uint(table, row->apart_ns);
-}
+	const struct context *context = query->context;
+	enum st_bucket bucket = query->column->index;
+	int larger = 0;
 
-#define BUCKET_COLUMN(id, name) { name "_ns", #id, COLUMN_TIME, COLUMN_SPARSE },
-#define FIRST_BUCKET_COLUMN 4
-#define BUCKET_COLUMNS_MAX 4
-
-/* Text has room for the few buckets that matter most to the rows shown. */
-static void hide_small_buckets(struct table *table, const struct program *rows, size_t count)
-{
-	uint64_t sums[ST_BUCKETS] = {}, all = 0;
-
-	for (size_t i = 0; i < count; i++) {
-		for (int bucket = 0; bucket < ST_BUCKETS; bucket++)
-			sums[bucket] += rows[i].bucket_ns[bucket];
-		all += rows[i].counted_ns;
-	}
-	for (int bucket = ST_BUCKET_ONCPU + 1; bucket < ST_BUCKETS; bucket++) {
-		int ahead = 1;
-
-		for (int other = ST_BUCKET_ONCPU + 1; other < ST_BUCKETS; other++)
-			ahead += sums[other] > sums[bucket];
-		if (ahead >= BUCKET_COLUMNS_MAX || sums[bucket] <= all / 1000)
-			table_hide(table, FIRST_BUCKET_COLUMN + bucket);
-	}
+	if (!query->text || query->column->get != get_bucket || bucket == ST_BUCKET_ONCPU)
+		return false;
+	for (int other = 0; other < ST_BUCKETS; other++)
+		larger += other != ST_BUCKET_ONCPU && context->bucket_ns[other] > context->bucket_ns[bucket];
+	return larger >= WAIT_COLUMNS_MAX || context->bucket_ns[bucket] <= context->shown_ns / 1000;
 }
 
 void time_print_commands(const struct time_view *view, uint64_t counted)
 {
-	static const struct column columns[] = {
-		{ "comm", "COMMAND", COLUMN_TEXT },
-		{ "processes", "RUNS", COLUMN_COUNT, COLUMN_SPARSE },
-		{ "time_ns", "TIME", COLUMN_TIME },
-		{ NULL, "SHARE", COLUMN_SHARE },
-		ST_BUCKET_LIST(BUCKET_COLUMN)
-		{ "set_apart_ns", NULL, COLUMN_TIME },
-	};
+	static const struct layout layout = { "commands", COLUMNS(columns), is_small_bucket };
 	const struct st_profile *profile = view->profile;
 	/* On a whole machine the longest lives are those of daemons that sleep. */
 	bool by_work = profile->scope == ST_SCOPE_ALL || profile->scope == ST_SCOPE_CGROUP;
+	struct table table = time_table(view, &layout, by_work ? "Costliest commands, by CPU, kernel and disk time" :
+								 "Costliest commands");
+	bool text = view->out->format == FORMAT_TEXT;
+	struct context context = { counted };
 	struct programs programs = {};
-	struct table *table;
-	size_t limit = options_limit(view->options, USUAL_ROWS), shown;
 
 	gather(&programs, profile, by_work);
-	shown = MIN(programs.rows.count, limit);
-	while (view->out->format == FORMAT_TEXT && !view->options->limit && shown &&
-	       !programs.rows.items[shown - 1].counted_ns)
-		shown--;
-	if (shown || view->out->format != FORMAT_TEXT) {
-		table = time_table(view, "commands",
-				   by_work ? "Costliest commands, by CPU, kernel and disk time" :
-					     "Costliest commands", columns, ARRAY_SIZE(columns));
-		hide_small_buckets(table, programs.rows.items, shown);
-		for (size_t i = 0; i < shown; i++)
-			print_program(table, &programs.rows.items[i], counted);
-		table_end(table);
-		output_rest(view->out, programs.rows.count, shown);
+	table.context = &context;
+	table.limit = MIN(programs.rows.count, options_limit(view->options, USUAL_ROWS));
+	while (text && !view->options->limit && table.limit && !programs.rows.items[table.limit - 1].counted_ns)
+		table.limit--;
+	for (size_t i = 0; i < table.limit; i++) {
+		for (int bucket = 0; bucket < ST_BUCKETS; bucket++)
+			context.bucket_ns[bucket] += programs.rows.items[i].bucket_ns[bucket];
+		context.shown_ns += programs.rows.items[i].counted_ns;
 	}
+	if (table.limit || !text)
+		table_print(&table, programs.rows.items, programs.rows.count);
 	st_array_free(&programs.rows);
 	st_dict_free(&programs.by_name);
 }

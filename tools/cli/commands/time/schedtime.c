@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The program under the name schedtime: that tool's arguments and output. */
-#include "base/fail.h"
+#include <assert.h>
+
 #include "report.h"
 #include "session/session.h"
 
@@ -18,6 +19,8 @@ static double percent(uint64_t part, uint64_t whole)
 {
 	return whole ? 100 * (double)part / (double)whole : 0;
 }
+
+static_assert(ST_BUCKETS == 8, "add the new bucket to one of the four parts of the summary");
 
 static void print_summary(const struct time_view *view)
 {
@@ -51,7 +54,7 @@ static void print_task(const struct time_view *view, const struct st_thread *tas
 	/* On-CPU and page faults stand alone, and the buckets between them in pairs. */
 	for (int bucket = 0; bucket < ST_BUCKETS; bucket++)
 		fprintf(file, "%s%25s: %6.2f%s (%4.1f%%)\n", !bucket || bucket % 2 ? "\n" : "",
-			time_bucket_label(bucket), in_unit(view, task->bucket_ns[bucket]), unit(view),
+			bucket_info[bucket].label, in_unit(view, task->bucket_ns[bucket]), unit(view),
 			percent(task->bucket_ns[bucket], task->lifetime_ns));
 	fputc('\n', file);
 }

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* systrace time: the buckets, and the order of the report. */
-#include "base/fail.h"
-#include "names.h"
 #include "report.h"
 #include "session/session.h"
 
@@ -23,65 +21,62 @@ static void print_headline(const struct time_view *view, const struct st_thread 
 	view->out->spaced = true;
 }
 
-static void print_part(struct table *table, const char *name, uint64_t ns, uint64_t counted)
-{
-	cell_text(table, "");
-	cell_colour(table, COLOUR_DIM);
-	cell_format(table, "  %s", name);
-	cell_colour(table, COLOUR_DIM);
-	cell_uint(table, ns);
-	cell_colour(table, COLOUR_DIM);
-	cell_share(table, ns, counted);
-	cell_null(table);
-}
+/* A bucket, or one of its reasons. */
+struct part {
+	const char *bucket, *label;
+	enum colour colour, bucket_colour;
+	uint64_t ns, whole;
+};
 
-/* The largest reasons of a bucket. They are taken out of @total as they are printed. */
-static void print_parts(const struct time_view *view, struct table *table, struct st_thread *total,
-			enum st_bucket bucket, uint64_t counted)
+GETTER(bucket, struct part, cell_coloured(row->bucket_colour, cell_text(row->bucket)))
+GETTER(label, struct part, cell_coloured(row->colour, cell_format("%s%s", *row->bucket ? "" : "  ", row->label)))
+GETTER(ns, struct part, cell_coloured(row->colour, cell_uint(row->ns)))
+GETTER(share, struct part, cell_coloured(row->colour, cell_share(row->ns, row->whole)))
+GETTER(bar, struct part, cell_coloured(row->bucket_colour, cell_share(*row->bucket ? row->ns : 0, row->whole)))
+
+static const struct column part_columns[] = {
+	{ NULL, "", COLUMN_TEXT, .get = get_bucket },
+	{ NULL, "", COLUMN_TEXT, .get = get_label },
+	{ NULL, "", COLUMN_TIME | COLUMN_SPARSE, .get = get_ns },
+	{ NULL, "", COLUMN_SHARE | COLUMN_SPARSE, .get = get_share },
+	{ NULL, "", COLUMN_BAR, .get = get_bar, .width = 30 },
+};
+
+/* The largest reasons of a bucket. They are taken out of @total as they are added. */
+static void add_reasons(const struct time_view *view, struct table *table, struct st_thread *total,
+			enum st_bucket bucket)
 {
-	uint64_t least = view->verbose ? 0 : counted / 200;
+	uint64_t least = view->verbose ? 0 : total->lifetime_ns / 200;
 
 	for (int shown = 0; view->verbose || shown < REASONS_SHOWN; shown++) {
 		int best = -1;
 
-		for (int reason = ST_REASON_ONCPU + 1; reason < ST_REASONS; reason++)
+		for (int reason = 0; reason < ST_REASONS; reason++)
 			if (st_reason_bucket(reason) == bucket && total->reason_ns[reason] > least &&
 			    (best < 0 || total->reason_ns[reason] > total->reason_ns[best]))
 				best = reason;
-		if (best < 0 || best == ST_REASON_FAULT)
+		/* These two would only repeat their buckets. */
+		if (best < 0 || best == ST_REASON_ONCPU || best == ST_REASON_FAULT)
 			return;
-		print_part(table, st_reason_name(best), total->reason_ns[best], counted);
+		table_add(table, &(struct part){ "", st_reason_name(best), COLOUR_DIM, COLOUR_NONE,
+						 total->reason_ns[best], total->lifetime_ns });
 		total->reason_ns[best] = 0;
 	}
 }
 
 static void print_buckets(const struct time_view *view, struct st_thread total)
 {
-	static const struct column columns[] = {
-		{ NULL, "", COLUMN_TEXT },
-		{ NULL, "", COLUMN_TEXT },
-		{ NULL, "", COLUMN_TIME, COLUMN_SPARSE },
-		{ NULL, "", COLUMN_SHARE, COLUMN_SPARSE },
-		{ NULL, "", COLUMN_BAR, 0, 30 },
-	};
-	char *heading = format_text("Where the threads' %s went",
-				    time_words(view, total.lifetime_ns).text);
-	struct table *table = time_table(view, NULL, heading, columns, ARRAY_SIZE(columns));
+	static const struct layout parts = { NULL, COLUMNS(part_columns) };
+	struct table table = time_table(view, &parts, NULL);
 
+	output_heading(view->out, "Where the threads' %s went", time_words(view, total.lifetime_ns).text);
+	table_begin(&table);
 	for (int bucket = 0; bucket < ST_BUCKETS; bucket++) {
-		uint64_t ns = total.bucket_ns[bucket];
-
-		cell_colour(table, COLOUR_BUCKET + bucket);
-		cell_text(table, st_bucket_name(bucket));
-		cell_text(table, time_bucket_label(bucket));
-		cell_uint(table, ns);
-		cell_share(table, ns, total.lifetime_ns);
-		cell_colour(table, COLOUR_BUCKET + bucket);
-		cell_share(table, ns, total.lifetime_ns);
-		print_parts(view, table, &total, bucket, total.lifetime_ns);
+		table_add(&table, &(struct part){ st_bucket_name(bucket), bucket_info[bucket].label, COLOUR_NONE,
+						  COLOUR_BUCKET + bucket, total.bucket_ns[bucket], total.lifetime_ns });
+		add_reasons(view, &table, &total, bucket);
 	}
-	table_end(table);
-	free(heading);
+	table_end(&table);
 }
 
 static void print_set_apart(const struct time_view *view, const struct st_thread *total)
@@ -105,9 +100,10 @@ static void print_totals(struct json *json, const struct st_thread *total)
 {
 	json_begin_object(json, "totals");
 	json_uint(json, "lifetime_ns", total->lifetime_ns);
-#define BUCKET_MEMBER(id, name) json_uint(json, name "_ns", total->bucket_ns[ST_BUCKET_##id]);
+#define BUCKET_MEMBER(id, name, ...) json_uint(json, name "_ns", total->bucket_ns[ST_BUCKET_##id]);
 	ST_BUCKET_LIST(BUCKET_MEMBER)
-	time_print_reasons(json, "reasons", total->reason_ns);
+	json_key(json, "reasons");
+	time_reasons(json, total);
 	json_end(json);
 }
 
@@ -135,7 +131,7 @@ static void print_report(const struct time_view *view)
 		time_print_commands(view, counted.lifetime_ns);
 		time_print_waits(view, counted.lifetime_ns);
 	}
-	if (view->verbose || format != FORMAT_TEXT)
+	if (view->verbose || view->options->columns || format != FORMAT_TEXT)
 		time_print_tasks(view);
 	if (view->verbose && format != FORMAT_CSV)
 		time_print_stacks(view);
@@ -153,6 +149,7 @@ static int run(int argc, char **argv)
 		time_take_flag(&view, &options, id);
 		view.verbose |= id == 's';
 	}
+	columns_choose(&options, &time_tasks);
 	session.config.collect = view.verbose ? ST_COLLECT_STACKS : 0;
 	session_run(&session);
 	view.profile = session.profile;
@@ -172,7 +169,7 @@ const struct command time_command = {
 		"systrace time make -j8\n"
 		"systrace time -v -s disk -p 812 -d 10\n"
 		"sudo systrace time -u \"$USER\" --json ./test.sh | jq .totals\n",
-	.takes = TAKES_REPORT | TAKES_CSV | TAKES_LIMIT,
+	.takes = TAKES_REPORT | TAKES_CSV | TAKES_TABLE,
 	.flags = time_flags,
 	.run = run,
 };

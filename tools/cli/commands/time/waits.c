@@ -3,8 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "base/fail.h"
-#include "names.h"
+#include "base/types.h"
 #include "report.h"
 
 #define USUAL_ROWS 5
@@ -36,7 +35,7 @@ static struct waits gather(const struct st_profile *profile, bool stacks)
 		const uintptr_t key[] = { (uintptr_t)file->name, file->type };
 		struct wait *wait;
 
-		if (!file->io.wait_ns || (file->type == ST_TYPE_STACK) != stacks)
+		if (!file->io.wait_ns || (stacks ? file->type != ST_TYPE_STACK : !type_info(file->type)->listed))
 			continue;
 		wait = must(st_dict_value(&things, key, sizeof(key), sizeof(*wait)));
 		if (!wait->longest || file->io.wait_ns > wait->longest->io.wait_ns)
@@ -52,48 +51,35 @@ static struct waits gather(const struct st_profile *profile, bool stacks)
 	return rows;
 }
 
-static void print_wait(struct table *table, const struct wait *wait)
-{
-	const struct st_file *file = wait->longest;
-
-	cell_uint(table, wait->wait_ns);
-	cell_uint(table, wait->waits);
-	cell_colour(table, COLOUR_BUCKET + st_reason_bucket(file->reason));
-	cell_text(table, file->reason ? st_reason_key(file->reason) : NULL);
-	cell_text(table, file->process->comm);
-	cell_uint(table, wait->processes);
-	cell_text(table, st_type_name(file->type));
-	cell_text(table, file->name);
-}
+GETTER(reason, struct wait, cell_coloured(COLOUR_BUCKET + st_reason_bucket(row->longest->reason),
+					  cell_text(row->longest->reason ? st_reason_key(row->longest->reason) : NULL)))
+GETTER(comm, struct wait, cell_text(row->longest->process->comm))
+GETTER(type, struct wait, cell_text(st_type_name(row->longest->type)))
+GETTER(name, struct wait, cell_text(row->longest->name))
 
 static const struct column columns[] = {
-	{ "wait_ns", "TIME", COLUMN_TIME },
-	{ "waits", "WAITS", COLUMN_COUNT },
-	{ "reason", "REASON", COLUMN_TEXT },
-	{ "comm", "MOSTLY BY", COLUMN_TEXT },
-	{ "processes", NULL, COLUMN_COUNT },
-	{ "type", NULL, COLUMN_TEXT },
-	{ "name", "ON", COLUMN_TEXT, COLUMN_CUT },
+	{ "wait_ns", "TIME", COLUMN_TIME, .get = FIELD(struct wait, wait_ns) },
+	{ "waits", "WAITS", COLUMN_COUNT, .get = FIELD(struct wait, waits) },
+	{ "reason", "REASON", COLUMN_TEXT, .get = get_reason },
+	{ "comm", "MOSTLY BY", COLUMN_TEXT, .get = get_comm },
+	{ "processes", NULL, COLUMN_COUNT, .get = FIELD(struct wait, processes) },
+	{ "type", NULL, COLUMN_TEXT, .get = get_type },
+	{ "name", "ON", COLUMN_TEXT | COLUMN_CUT, .get = get_name },
 };
 
 void time_print_waits(const struct time_view *view, uint64_t counted)
 {
+	static const struct layout layout = { "waits", COLUMNS(columns) };
+	struct table table = time_table(view, &layout, "Waited on longest");
 	struct waits rows = gather(view->profile, false);
-	size_t limit = options_limit(view->options, USUAL_ROWS);
-	size_t shown = MIN(rows.count, limit);
 	bool text = view->out->format == FORMAT_TEXT;
-	struct table *table;
 
+	table.limit = MIN(rows.count, options_limit(view->options, USUAL_ROWS));
 	/* What is under a thousandth of the whole explains nothing. */
-	while (text && !view->options->limit && shown && rows.items[shown - 1].wait_ns < counted / 1000)
-		shown--;
-	if (shown || !text) {
-		table = time_table(view, "waits", "Waited on longest", columns, ARRAY_SIZE(columns));
-		for (size_t i = 0; i < shown; i++)
-			print_wait(table, &rows.items[i]);
-		table_end(table);
-		output_rest(view->out, rows.count, shown);
-	}
+	while (text && !view->options->limit && table.limit && rows.items[table.limit - 1].wait_ns < counted / 1000)
+		table.limit--;
+	if (table.limit || !text)
+		table_print(&table, rows.items, rows.count);
 	st_array_free(&rows);
 }
 
@@ -113,16 +99,13 @@ static void print_stack(const struct time_view *view, const struct wait *wait)
 
 void time_print_stacks(const struct time_view *view)
 {
+	static const struct layout layout = { "stacks", COLUMNS(columns) };
 	struct waits rows = gather(view->profile, true);
 	size_t limit = options_limit(view->options, 2 * (size_t)USUAL_ROWS);
 	size_t shown = MIN(rows.count, limit);
 
 	if (view->out->format == FORMAT_JSON) {
-		struct table *table = table_begin(view->out, "stacks", columns, ARRAY_SIZE(columns));
-
-		for (size_t i = 0; i < shown; i++)
-			print_wait(table, &rows.items[i]);
-		table_end(table);
+		table_print(&((struct table){ &layout, view->out }), rows.items, shown);
 	} else if (shown) {
 		output_heading(view->out, "Kernel stacks of the waits that fit no reason");
 		for (size_t i = 0; i < shown; i++)

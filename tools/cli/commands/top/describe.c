@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What the screen and the plain snapshots both say of a row. */
+/* A row's bar and state, for both the screen and the plain snapshots. */
 #include <string.h>
 
-#include "names.h"
 #include "top.h"
-
-const char top_letters[ST_BUCKETS + 1] = "#U.KQNDF";
 
 void top_bar(const struct top_row *row, char *bar, unsigned int width)
 {
@@ -23,7 +20,7 @@ void top_bar(const struct top_row *row, char *bar, unsigned int width)
 			sum -= row->idle_ns;
 		end = ((__uint128_t)sum * width + row->lifetime_ns / 2) / row->lifetime_ns;
 		while (filled < end && filled < width)
-			bar[filled++] = top_letters[bucket];
+			bar[filled++] = bucket_info[bucket].letter;
 	}
 	memset(bar + filled, ' ', width - filled);
 	bar[width] = '\0';
@@ -40,8 +37,7 @@ const char *top_object(const struct st_thread *thread)
 {
 	bool waits = thread->reason != ST_REASON_ONCPU && thread->reason != ST_REASON_ENDED;
 
-	return waits && thread->waits_on && thread->waits_on->type != ST_TYPE_STACK ?
-	       thread->waits_on->name : NULL;
+	return waits && thread->waits_on && type_info(thread->waits_on->type)->listed ? thread->waits_on->name : NULL;
 }
 
 uint64_t top_state_ns(const struct top *top, const struct st_thread *thread)

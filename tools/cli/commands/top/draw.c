@@ -7,14 +7,13 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "base/fail.h"
-#include "base/units.h"
-#include "names.h"
 #include "print/width.h"
 
 #define HEAD_LINES	3
 #define FOOT_LINES	2
 #define ESCAPE_DELAY_MS	50
+
+_Static_assert(ST_BUCKETS == 8, "add the new bucket's letter to the help");
 
 static const char help[] =
 	"Keys\n"
@@ -39,10 +38,6 @@ static const char help[] =
 
 void screen_open(struct screen *screen)
 {
-	static const short colours[ST_BUCKETS] = {
-		COLOR_GREEN, COLOR_MAGENTA, COLOR_BLUE, COLOR_MAGENTA,
-		COLOR_YELLOW, COLOR_CYAN, COLOR_RED, COLOR_RED,
-	};
 	const char *no_colour = getenv("NO_COLOR");
 
 	screen->unicode = locale_is_utf8();
@@ -63,7 +58,7 @@ void screen_open(struct screen *screen)
 	start_color();
 	use_default_colors();
 	for (int bucket = 0; bucket < ST_BUCKETS; bucket++)
-		init_pair((short)(bucket + 1), colours[bucket], -1);
+		init_pair((short)(bucket + 1), bucket_info[bucket].curses_colour, -1);
 }
 
 void screen_close(void)
@@ -155,10 +150,14 @@ static void draw_row(const struct screen *screen, const struct top_row *row, boo
 	put(style, "%4.0f%%", (double)top_rate(top, row->bucket_ns[ST_BUCKET_ONCPU]) / 1e7);
 	put(A_NORMAL, " ");
 	top_bar(row, bar, bar_width());
-	for (const char *letter = bar; *letter; letter++)
-		put(*letter == ' ' ? A_NORMAL :
-		    bucket_style(screen, (int)(strchr(top_letters, *letter) - top_letters), true),
-		    "%c", *letter);
+	for (const char *letter = bar; *letter; letter++) {
+		attr_t colour = A_NORMAL;
+
+		for (int bucket = 0; bucket < ST_BUCKETS; bucket++)
+			if (bucket_info[bucket].letter == *letter)
+				colour = bucket_style(screen, bucket, true);
+		put(colour, "%c", *letter);
+	}
 	if (row->threads)
 		snprintf(age, sizeof(age), "%s%s", top_state_is_older(thread) ? ">" : "",
 			 compact(human_time(top_state_ns(top, thread)), false).text);
@@ -211,7 +210,7 @@ static void draw_list(struct screen *screen)
 	if (move(1, 0) == ERR)
 		return;
 	for (int bucket = 0; bucket < ST_BUCKETS; bucket++) {
-		put(bucket_style(screen, bucket, true), "%c", top_letters[bucket]);
+		put(bucket_style(screen, bucket, true), "%c", bucket_info[bucket].letter);
 		put(A_NORMAL, " %s  ", st_bucket_name(bucket));
 	}
 	if (move(2, 0) == ERR)
@@ -280,7 +279,7 @@ static void draw_foot(const struct screen *screen)
 		put(A_DIM, "Esc back  Up Down scroll  Space pause  q quit");
 	else
 		put(A_DIM, "s sort: %s  t %s  / filter  Enter open  ? help  q quit",
-		    top_sort_keys[top->sort], top->by_thread ? "processes" : "threads");
+		    top_sort_keys[top->sort].name, top->by_thread ? "processes" : "threads");
 }
 
 void screen_draw(struct screen *screen)

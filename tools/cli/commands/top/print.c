@@ -1,144 +1,148 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Plain snapshots, and the page about one process. */
-#include <string.h>
 #include <sys/param.h>
 
-#include "base/fail.h"
-#include "base/units.h"
-#include "calls.h"
-#include "names.h"
 #include "top.h"
 
 #define BAR_WIDTH	10
 #define PAGE_ROWS	20
 
-/* Three cells. */
-static void print_state(const struct top *top, struct table *table, const struct st_thread *thread)
+static const struct top *top_of(const struct query *query)
 {
-	bool alive = thread->tid && thread->reason != ST_REASON_ENDED;
-
-	if (alive)
-		cell_format(table, "%s%s", top_state_is_older(thread) ? ">" : "",
-			    human_time(top_state_ns(top, thread)).text);
-	else
-		cell_null(table);
-	cell_text(table, top_state(thread));
-	cell_text(table, top_object(thread));
+	return query->context;
 }
 
-#define STATE_COLUMNS							\
-	{ NULL, "FOR", COLUMN_TEXT, COLUMN_RIGHT },			\
-	{ "state", "NOW", COLUMN_TEXT },				\
-	{ "on", "ON", COLUMN_TEXT, COLUMN_CUT | COLUMN_OPTIONAL }
-#define BUCKET_COLUMN(id, name) { name "_ns", NULL, COLUMN_TIME },
-
-static void print_row(const struct top *top, struct table *table, const struct top_row *row)
+static struct cell get_bar(const struct query *query)
 {
-	char bar[BAR_WIDTH + 1];
+	char *bar = must(malloc(BAR_WIDTH + 1));
 
-	top_bar(row, bar, BAR_WIDTH);
-	cell_uint(table, row->process->pid);
-	if (top->by_thread)
-		cell_uint(table, row->id);
-	else
-		cell_null(table);
-	cell_text(table, row->comm);
-	cell_uint(table, row->threads);
-	cell_share(table, row->bucket_ns[ST_BUCKET_ONCPU], top->interval_ns);
-	cell_text(table, bar);
+	top_bar(query->row, bar, BAR_WIDTH);
+	return cell_take(bar);
+}
+
+static struct cell get_state_ns(const struct query *query)
+{
+	const struct st_thread *thread = ((const struct top_row *)query->row)->thread;
+	uint64_t ns = top_state_ns(top_of(query), thread);
+
+	if (!query->text)
+		return cell_uint(ns);
+	if (!thread->tid || thread->reason == ST_REASON_ENDED)
+		return cell_null();
+	return cell_format("%s%s", top_state_is_older(thread) ? ">" : "", human_time(ns).text);
+}
+
+static struct cell get_busy(const struct query *query)
+{
+	const struct top_row *row = query->row;
+	uint64_t ns = 0;
+
 	for (int bucket = 0; bucket < ST_BUCKETS; bucket++)
-		cell_uint(table, row->bucket_ns[bucket]);
-	cell_uint(table, row->read_bytes);
-	cell_uint(table, row->write_bytes);
-	cell_uint(table, top_rate(top, row->read_bytes));
-	cell_uint(table, top_rate(top, row->write_bytes));
-	cell_uint(table, top_state_ns(top, row->thread));
-	print_state(top, table, row->thread);
+		ns += bucket_info[bucket].busy ? row->bucket_ns[bucket] : 0;
+	return cell_uint(excess(ns, row->idle_ns));
 }
 
-void top_print(const struct top *top, struct output *out, size_t limit)
+GETTER(tid, struct top_row, cell_known(top_of(query)->by_thread, row->id))
+GETTER(cpu, struct top_row, cell_share(row->bucket_ns[ST_BUCKET_ONCPU], top_of(query)->interval_ns))
+GETTER(rate, uint64_t, cell_uint(top_rate(top_of(query), *row)))
+GETTER(state, struct top_row, cell_text(top_state(row->thread)))
+GETTER(on, struct top_row, cell_text(top_object(row->thread)))
+GETTER(bytes, struct top_row, cell_uint(row->read_bytes + row->write_bytes))
+GETTER(busy_kwait, struct top_row, cell_uint(excess(row->bucket_ns[ST_BUCKET_KWAIT], row->idle_ns)))
+GETTER(blocked, struct top_row, cell_known(row->threads && row->thread->reason != ST_REASON_ONCPU &&
+					   row->thread->reason != ST_REASON_IDLE, top_state_ns(top_of(query), row->thread)))
+
+#define OF(member) FIELD(struct top_row, member)
+#define RATE (COLUMN_SIZE | COLUMN_SPARSE | COLUMN_OPTIONAL | COLUMN_NO_DATA)
+#define BUCKET_COLUMN(id, name, ...) { name "_ns", NULL, COLUMN_TIME, BUCKET_HELP(name), OF(bucket_ns[ST_BUCKET_##id]) },
+#define STATE_COLUMNS										\
+	{ "state_ns", "FOR", COLUMN_TIME, "how long it has been in its state", get_state_ns },	\
+	{ "state", "NOW", COLUMN_TEXT, "running, ended, or the reason of its wait", get_state },	\
+	{ "on", "ON", COLUMN_TEXT | COLUMN_CUT | COLUMN_OPTIONAL, "what it waits on", get_on }
+
+static const struct column columns[] = {
+	{ "pid", "PID", COLUMN_ID, "the process", column_process_pid, offsetof(struct top_row, process) },
+	{ "tid", "TID", COLUMN_ID | COLUMN_OPTIONAL, "the thread, with -t or -p", get_tid },
+	{ "comm", "COMMAND", COLUMN_TEXT, "its name", OF(comm) },
+	{ "threads", NULL, COLUMN_COUNT, "its living threads", OF(threads) },
+	{ "cpu", "CPU", COLUMN_SHARE | COLUMN_NO_DATA, "the share of one CPU that it used", get_cpu },
+	{ "bar", "TIME", COLUMN_TEXT | COLUMN_NO_DATA, "its buckets, as letters", get_bar },
+	ST_BUCKET_LIST(BUCKET_COLUMN)
+	{ "read_bytes", NULL, COLUMN_SIZE, "bytes read in the interval", OF(read_bytes) },
+	{ "write_bytes", NULL, COLUMN_SIZE, "bytes written in the interval", OF(write_bytes) },
+	{ "read_rate", "READ/s", RATE, "bytes read each second", get_rate, offsetof(struct top_row, read_bytes) },
+	{ "write_rate", "WRITE/s", RATE, "bytes written each second", get_rate, offsetof(struct top_row, write_bytes) },
+	STATE_COLUMNS,
+	{ "bytes", NULL, COLUMN_SIZE | COLUMN_NO_DATA, "bytes read and written", get_bytes },
+	{ "busy_ns", NULL, COLUMN_TIME | COLUMN_NO_DATA, "the time running, or held up by the kernel or a disk", get_busy },
+	{ "busy_kwait_ns", NULL, COLUMN_TIME | COLUMN_NO_DATA, "kwait without kwait.idle", get_busy_kwait },
+	{ "blocked_ns", NULL, COLUMN_TIME | COLUMN_NO_DATA, "state_ns, unless it is running or idle", get_blocked },
+};
+
+const struct layout top_layout = { "rows", COLUMNS(columns) };
+const struct sort_key top_sort_keys[TOP_SORTS] = {
+	{ "busy", "busy_ns" }, { "io", "bytes" }, { "blocked", "blocked_ns" }, { "pid", "tid" },
+	{ "command", "comm" }, BUCKET_SORT_KEYS("busy_kwait_ns")
+};
+
+void top_print(const struct top *top, struct output *out, const struct options *options, size_t limit)
 {
-	static const struct column columns[] = {
-		{ "pid", "PID", COLUMN_ID },
-		{ "tid", "TID", COLUMN_ID, COLUMN_OPTIONAL },
-		{ "comm", "COMMAND", COLUMN_TEXT },
-		{ "threads", NULL, COLUMN_COUNT },
-		{ NULL, "CPU", COLUMN_SHARE },
-		{ NULL, "TIME", COLUMN_TEXT },
-		ST_BUCKET_LIST(BUCKET_COLUMN)
-		{ "read_bytes", NULL, COLUMN_SIZE },
-		{ "write_bytes", NULL, COLUMN_SIZE },
-		{ NULL, "READ/s", COLUMN_SIZE, COLUMN_SPARSE | COLUMN_OPTIONAL },
-		{ NULL, "WRITE/s", COLUMN_SIZE, COLUMN_SPARSE | COLUMN_OPTIONAL },
-		{ "state_ns", NULL, COLUMN_TIME },
-		STATE_COLUMNS,
-	};
 	struct json *json = out->format == FORMAT_JSON ? output_json(out) : NULL;
-	struct table *table;
+	struct table table = { &top_layout, out, options, top, limit };
 
 	if (json) {
 		json_begin_object(json, NULL);
 		json_uint(json, "time_ns", top->now->wall_ns);
 		json_uint(json, "interval_ns", top->interval_ns);
-	} else if (!top->before) {
+	} else if (!top->before && (!options->columns || columns_chosen(options, "bar"))) {
 		fputs("TIME:", out->file);
 		for (int bucket = 0; bucket < ST_BUCKETS; bucket++)
-			fprintf(out->file, "  %c %s", top_letters[bucket], st_bucket_name(bucket));
+			fprintf(out->file, "  %c %s", bucket_info[bucket].letter, st_bucket_name(bucket));
 		fputc('\n', out->file);
 		out->spaced = true;
 	}
 	output_heading(out, "At %s, over the last %s: %s thread%s", human_time(top->now->wall_ns).text,
 		       human_time(top->interval_ns).text, human_count(top->total.threads).text,
 		       top->total.threads == 1 ? "" : "s");
-	table = table_begin(out, "rows", columns, ARRAY_SIZE(columns));
-	for (size_t i = 0; i < MIN(limit, top->rows.count); i++)
-		print_row(top, table, &top->rows.items[i]);
-	table_end(table);
+	table_print(&table, top->rows.items, top->rows.count);
 	if (json)
 		json_end(json);
-	else
-		output_rest(out, top->rows.count, limit);
 }
 
-static struct table *section(struct output *out, const char *title, const struct column *columns,
-			     size_t count)
+GETTER(oncpu_in_all, struct top_row, cell_uint(row->thread->bucket_ns[ST_BUCKET_ONCPU]))
+GETTER(call, struct syscall_row, cell_text(row->key.name))
+
+static const struct column thread_columns[] = {
+	{ NULL, "TID", COLUMN_ID, .get = OF(id) },
+	{ NULL, "COMMAND", COLUMN_TEXT, .get = OF(comm) },
+	{ NULL, "ON CPU", COLUMN_TIME | COLUMN_SPARSE, .get = get_oncpu_in_all },
+	STATE_COLUMNS,
+};
+
+static const struct column file_columns[] = {
+	{ NULL, "READ", COLUMN_SIZE | COLUMN_SPARSE, .get = FIELD(struct st_file, io.read_bytes) },
+	{ NULL, "WRITTEN", COLUMN_SIZE | COLUMN_SPARSE, .get = FIELD(struct st_file, io.write_bytes) },
+	{ NULL, "SYNCS", COLUMN_COUNT | COLUMN_SPARSE | COLUMN_OPTIONAL, .get = FIELD(struct st_file, io.syncs) },
+	{ NULL, "ERRORS", COLUMN_COUNT | COLUMN_SPARSE | COLUMN_OPTIONAL, .get = FIELD(struct st_file, io.errors) },
+	{ NULL, "WAITED", COLUMN_TIME | COLUMN_SPARSE, .get = FIELD(struct st_file, io.wait_ns) },
+	{ NULL, "NAME", COLUMN_TEXT | COLUMN_CUT, .get = FIELD(struct st_file, name) },
+};
+
+static const struct column call_columns[] = {
+	{ NULL, "CALLS", COLUMN_COUNT, .get = FIELD(struct syscall_row, latency.count) },
+	{ NULL, "ERRORS", COLUMN_COUNT | COLUMN_SPARSE, .get = FIELD(struct syscall_row, errors) },
+	{ NULL, "TOTAL", COLUMN_TIME, .get = FIELD(struct syscall_row, latency.total_ns) },
+	{ NULL, "LONGEST", COLUMN_TIME, .get = FIELD(struct syscall_row, latency.max_ns) },
+	{ NULL, "NAME", COLUMN_TEXT, .get = get_call },
+};
+
+static void print_section(struct table *table, const void *rows, size_t count, size_t size)
 {
-	struct table *table = table_begin(out, NULL, columns, count);
-
-	output_heading(out, "%s", title);
-	table_indent(table, 2);
-	return table;
-}
-
-static void print_threads(const struct top *top, struct output *out,
-			  const struct st_process *process)
-{
-	static const struct column columns[] = {
-		{ NULL, "TID", COLUMN_ID },
-		{ NULL, "COMMAND", COLUMN_TEXT },
-		{ NULL, "ON CPU", COLUMN_TIME, COLUMN_SPARSE },
-		STATE_COLUMNS,
-	};
-	struct table *table = section(out, "Threads", columns, ARRAY_SIZE(columns));
-
-	st_array_for_each(thread, &top->now->threads) {
-		if (thread->process != process)
-			continue;
-		cell_uint(table, thread->tid);
-		cell_text(table, thread->comm);
-		cell_uint(table, thread->bucket_ns[ST_BUCKET_ONCPU]);
-		print_state(top, table, thread);
-	}
-	table_end(table);
-}
-
-static void end_section(struct output *out, struct table *table, size_t count)
-{
-	table_end(table);
+	table_print_rows(table, rows, MIN(count, PAGE_ROWS), size);
 	if (!count)
-		fputs("  none yet\n", out->file);
+		fputs("  none yet\n", table->out->file);
 	if (count > PAGE_ROWS)
-		fprintf(out->file, "  and %s more\n", human_count(count - PAGE_ROWS).text);
+		fprintf(table->out->file, "  and %s more\n", human_count(count - PAGE_ROWS).text);
 }
 
 static int by_file_time(const void *left, const void *right)
@@ -149,104 +153,32 @@ static int by_file_time(const void *left, const void *right)
 	       strcmp(a->name, b->name);
 }
 
-static void print_files(const struct top *top, struct output *out, const struct st_process *process)
+void top_print_process(const struct top *top, struct output *out, const struct st_process *process)
 {
-	static const struct column columns[] = {
-		{ NULL, "READ", COLUMN_SIZE, COLUMN_SPARSE },
-		{ NULL, "WRITTEN", COLUMN_SIZE, COLUMN_SPARSE },
-		{ NULL, "SYNCS", COLUMN_COUNT, COLUMN_SPARSE | COLUMN_OPTIONAL },
-		{ NULL, "ERRORS", COLUMN_COUNT, COLUMN_SPARSE | COLUMN_OPTIONAL },
-		{ NULL, "WAITED", COLUMN_TIME, COLUMN_SPARSE },
-		{ NULL, "NAME", COLUMN_TEXT, COLUMN_CUT },
-	};
-	struct table *table = section(out, "Files", columns, ARRAY_SIZE(columns));
+	static const struct layout thread_layout = { NULL, COLUMNS(thread_columns) };
+	static const struct layout file_layout = { NULL, COLUMNS(file_columns) };
+	static const struct layout call_layout = { NULL, COLUMNS(call_columns) };
+	struct syscall_rows calls = syscalls_gather(top->now, &(struct syscalls_view){ .process = process });
+	struct table threads = { &thread_layout, out, .context = top, .title = "Threads", .indent = 2 };
 
 	ST_ARRAY(struct st_file) files = {};
 
-	st_array_for_each(file, &top->now->files)
-		if (file->process == process && file->type != ST_TYPE_STACK)
-			*must(st_array_push(&files)) = *file;
-	st_array_sort(&files, by_file_time);
-	for (size_t i = 0; i < MIN(files.count, PAGE_ROWS); i++) {
-		const struct st_file *file = &files.items[i];
-
-		cell_uint(table, file->io.read_bytes);
-		cell_uint(table, file->io.write_bytes);
-		cell_uint(table, file->io.syncs);
-		cell_uint(table, file->io.errors);
-		cell_uint(table, file->io.wait_ns);
-		cell_text(table, file->name);
-	}
-	end_section(out, table, files.count);
-	st_array_free(&files);
-}
-
-struct call {
-	const char *name;
-	uint64_t calls, errors, total_ns, max_ns;
-};
-
-static int by_call_time(const void *left, const void *right)
-{
-	const struct call *a = left, *b = right;
-
-	return ST_COMPARE(b->total_ns, a->total_ns) ?: strcmp(a->name, b->name);
-}
-
-static void add_call(struct st_dict *by_name, const struct st_call_total *total, uint16_t machine)
-{
-	char buffer[ST_CALL_NAME_MAX];
-	const char *name = st_call_name(st_call_abi(machine, total->compat), total->nr, total->op,
-					buffer);
-	struct call *call = must(st_dict_value(by_name, name, strlen(name), sizeof(*call)));
-
-	call->calls += total->calls;
-	call->errors += total->errors;
-	call->total_ns += total->total_ns;
-	call->max_ns = MAX(call->max_ns, total->max_ns);
-}
-
-static void print_calls(const struct top *top, struct output *out, const struct st_process *process)
-{
-	static const struct column columns[] = {
-		{ NULL, "CALLS", COLUMN_COUNT },
-		{ NULL, "ERRORS", COLUMN_COUNT, COLUMN_SPARSE },
-		{ NULL, "TOTAL", COLUMN_TIME },
-		{ NULL, "LONGEST", COLUMN_TIME },
-		{ NULL, "NAME", COLUMN_TEXT },
-	};
-	struct table *table = section(out, "Calls", columns, ARRAY_SIZE(columns));
-
-	ST_ARRAY(struct call) calls = {};
-	struct st_dict by_name = {};
-
-	st_array_for_each(total, &top->now->calls)
-		if (total->process == process)
-			add_call(&by_name, total, top->now->machine);
-	st_dict_for_each(entry, &by_name) {
-		struct call *call = must(st_array_push(&calls));
-
-		*call = *(const struct call *)entry->value;
-		call->name = entry->key;
-	}
-	st_array_sort(&calls, by_call_time);
-	for (size_t i = 0; i < MIN(calls.count, PAGE_ROWS); i++) {
-		cell_uint(table, calls.items[i].calls);
-		cell_uint(table, calls.items[i].errors);
-		cell_uint(table, calls.items[i].total_ns);
-		cell_uint(table, calls.items[i].max_ns);
-		cell_text(table, calls.items[i].name);
-	}
-	end_section(out, table, calls.count);
-	st_array_free(&calls);
-	st_dict_free(&by_name);
-}
-
-void top_print_process(const struct top *top, struct output *out, const struct st_process *process)
-{
 	output_heading(out, "%s (pid %u), in the %s watched", safe(process->comm), process->pid,
 		       human_time(top->now->wall_ns).text);
-	print_threads(top, out, process);
-	print_files(top, out, process);
-	print_calls(top, out, process);
+	table_begin(&threads);
+	st_array_for_each(thread, &top->now->threads)
+		if (thread->process == process)
+			table_add(&threads, &(struct top_row){ .thread = thread, .comm = thread->comm, .id = thread->tid });
+	table_end(&threads);
+
+	st_array_for_each(file, &top->now->files)
+		if (file->process == process && type_info(file->type)->listed)
+			*must(st_array_push(&files)) = *file;
+	st_array_sort(&files, by_file_time);
+	print_section(&(struct table){ &file_layout, out, .title = "Files", .indent = 2 },
+		      files.items, files.count, sizeof(struct st_file));
+	print_section(&(struct table){ &call_layout, out, .title = "Calls", .indent = 2 },
+		      calls.sorted.items, calls.sorted.count, sizeof(struct syscall_row));
+	st_array_free(&files);
+	syscalls_free(&calls);
 }

@@ -1,15 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 
-#include "base/fail.h"
-#include "base/units.h"
-#include "names.h"
 #include "top.h"
-
-const char *const top_sort_keys[TOP_SORTS] = {
-	"busy", "io", "blocked", "pid", "command",
-	"cpu", "ulock", "uwait", "klock", "kwait", "net", "disk", "faults",
-};
 
 /* Ids are reused, so a thread is known by its beginning too. */
 struct identity {
@@ -26,21 +18,14 @@ uint64_t top_rate(const struct top *top, uint64_t amount)
 	return top->interval_ns ? (__uint128_t)amount * NS_PER_S / top->interval_ns : 0;
 }
 
-/* A wait for the machine says more than a wait for work. */
-static int weight(const struct st_thread *thread)
+static int urgency(const struct st_thread *thread)
 {
-	static const int weights[ST_BUCKETS] = {
-		[ST_BUCKET_DISK] = 6, [ST_BUCKET_KLOCK] = 6, [ST_BUCKET_FAULTS] = 6,
-		[ST_BUCKET_ONCPU] = 5, [ST_BUCKET_KWAIT] = 4, [ST_BUCKET_NET] = 3,
-		[ST_BUCKET_UWAIT] = 2, [ST_BUCKET_ULOCK] = 1,
-	};
-
-	return thread->reason == ST_REASON_ENDED ? 0 : weights[st_reason_bucket(thread->reason)];
+	return thread->reason == ST_REASON_ENDED ? 0 : bucket_info[st_reason_bucket(thread->reason)].urgency;
 }
 
 static void add_row(struct top_row *sum, const struct top_row *row)
 {
-	if (!sum->thread || weight(row->thread) > weight(sum->thread))
+	if (!sum->thread || urgency(row->thread) > urgency(sum->thread))
 		sum->thread = row->thread;
 	sum->threads += row->threads;
 	sum->lifetime_ns += row->lifetime_ns;
@@ -64,7 +49,7 @@ static struct top_row thread_row(const struct st_thread *now, const struct st_th
 	return row;
 }
 
-/* The overflow row has taken in the threads that are gone, with the time already shown. */
+/* The earlier time of the threads that were since folded into the overflow row, which is not new. */
 static struct st_thread folded_before(const struct st_dict *earlier)
 {
 	struct st_thread sum = {};
@@ -133,7 +118,7 @@ static void add_io(struct top *top, const struct st_map *places)
 		uint64_t read = excess(use->io.read_bytes, was ? was->io.read_bytes : 0);
 		uint64_t written = excess(use->io.write_bytes, was ? was->io.write_bytes : 0);
 
-		/* What the overflow row gains is mostly old. */
+		/* The overflow row grows by old bytes as files are folded into it, so it has no rate. */
 		if (!place || !use->file->process->id)
 			continue;
 		top->rows.items[place - 1].read_bytes += read;
@@ -143,40 +128,20 @@ static void add_io(struct top *top, const struct st_map *places)
 	}
 }
 
-static uint64_t sort_value(const struct top *top, const struct top_row *row)
-{
-	const uint64_t *ns = row->bucket_ns;
+struct order {
+	const struct column *column;
+	const struct top *top;
+};
 
-	switch ((int)top->sort) {
-	case TOP_SORT_BUSY:
-		return excess(row->lifetime_ns,
-			      ns[ST_BUCKET_UWAIT] + ns[ST_BUCKET_ULOCK] + ns[ST_BUCKET_NET] + row->idle_ns);
-	case TOP_SORT_IO:
-		return row->read_bytes + row->write_bytes;
-	case TOP_SORT_BLOCKED:
-		return row->threads && row->thread->reason != ST_REASON_ONCPU &&
-		       row->thread->reason != ST_REASON_IDLE ? top_state_ns(top, row->thread) : 0;
-	case TOP_SORT_PID:
-	case TOP_SORT_COMMAND:
-		return 0;
-	case TOP_SORT_BUCKET + ST_BUCKET_KWAIT:
-		return excess(ns[ST_BUCKET_KWAIT], row->idle_ns);
-	default:
-		return ns[top->sort - TOP_SORT_BUCKET];
-	}
-}
-
-static int by_view(const void *left, const void *right, void *data)
+/* Among equal amounts, kernel threads come last. */
+static int by_order(const void *left, const void *right, void *data)
 {
 	const struct top_row *a = left, *b = right;
-	const struct top *top = data;
-	bool ranked = top->sort != TOP_SORT_PID && top->sort != TOP_SORT_COMMAND;
-	uint64_t value_a = sort_value(top, a), value_b = sort_value(top, b);
+	const struct order *order = data;
 
-	return ST_COMPARE(value_b, value_a) ?:
-	       (top->sort == TOP_SORT_COMMAND ? strcmp(a->comm, b->comm) : 0) ?:
-	       (ranked ? ST_COMPARE(a->process->flags & ST_PROCESS_KERNEL,
-				    b->process->flags & ST_PROCESS_KERNEL) : 0) ?:
+	return column_compare(order->column, a, b, order->top) ?:
+	       (column_is_amount(order->column) ? ST_COMPARE(a->process->flags & ST_PROCESS_KERNEL,
+							     b->process->flags & ST_PROCESS_KERNEL) : 0) ?:
 	       ST_COMPARE(a->id, b->id);
 }
 
@@ -190,6 +155,7 @@ static bool passes(const struct top *top, const struct top_row *row)
 
 void top_build(struct top *top)
 {
+	struct order order = { column_by_key(&top_layout, top_sort_keys[top->sort].key), top };
 	struct st_map places = {};
 	size_t kept = 0;
 
@@ -205,7 +171,7 @@ void top_build(struct top *top)
 			top->rows.items[kept++] = *row;
 	top->rows.count = kept;
 	if (kept)
-		qsort_r(top->rows.items, kept, sizeof(struct top_row), by_view, top);
+		qsort_r(top->rows.items, kept, sizeof(struct top_row), by_order, &order);
 }
 
 void top_advance(struct top *top, struct st_profile *profile)

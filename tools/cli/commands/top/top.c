@@ -2,7 +2,7 @@
 /* systrace top: its options, and the snapshots that it lives on. */
 #include <unistd.h>
 
-#include "base/fail.h"
+#include "commands/command.h"
 #include "screen.h"
 #include "session/session.h"
 
@@ -29,7 +29,7 @@ static void print_snapshot(struct session *session)
 
 	if (session->out.format == FORMAT_JSON && !run->top.before)
 		json_begin_array(output_json(&session->out), "snapshots");
-	top_print(&run->top, &session->out, limit);
+	top_print(&run->top, &session->out, session->options, limit);
 	for (size_t i = 0; run->verbose && i < run->top.rows.count && i < limit; i++) {
 		const struct st_process *process = run->top.rows.items[i].process;
 		void **seen = must(st_map_slot(&printed, process->id));
@@ -57,7 +57,7 @@ static void tick(struct session *session)
 		session_stop(session);
 }
 
-/* What is left of the last interval, unless that is only the moment that stopping took. */
+/* The last, partial interval; but not if -d ended the run just after a snapshot. */
 static void print_last(struct session *session)
 {
 	uint64_t duration = session->options->duration_ns;
@@ -97,17 +97,18 @@ static void parse(struct run *run, struct options *options)
 		if (id == 'n')
 			run->left = option_count(options, 1, UINT32_MAX);
 		else if (id == 's')
-			run->top.sort = option_choice(options, top_sort_keys, TOP_SORTS);
+			run->top.sort = option_row(options, top_sort_keys) - top_sort_keys;
 		else if (id == FLAG_INTERVAL)
 			run->interval_ns = option_time(options, NS_PER_S);
 		else if (id == FLAG_FILTER)
 			snprintf(run->top.filter, sizeof(run->top.filter), "%s", options->value);
 	}
+	columns_choose(options, &top_layout);
 	if (run->interval_ns < INTERVAL_MIN_NS)
 		fail("--interval is too short\n  give 10ms or more");
 	run->verbose &= options->format == FORMAT_TEXT;
 	/* A command needs the terminal for itself. */
-	run->batch |= options->operands || options->input || options->output ||
+	run->batch |= options->operands || options->input || options->output || options->columns ||
 		      options->format != FORMAT_TEXT || !isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO);
 	run->top.by_thread |= options->pids.count;
 }
@@ -145,13 +146,13 @@ const struct command top_command = {
 	.description =
 		"Shows each process's or thread's time as a stacked bar, what it is blocked on\n"
 		"and for how long, and its I/O rates. It watches the whole machine unless told\n"
-		"otherwise. Press ? for the keys. With a command, a recording, or output that\n"
-		"is not a terminal, it prints plain snapshots.\n",
+		"otherwise. Press ? for the keys. With a command, a recording, --columns, or\n"
+		"output that is not a terminal, it prints plain snapshots.\n",
 	.examples =
 		"systrace top\n"
 		"systrace top -b -n 1 -p 812      # what is it hung on?\n"
 		"systrace top -s disk -G system.slice/postgresql.service\n",
-	.takes = TAKES_REPORT | TAKES_LIMIT,
+	.takes = TAKES_REPORT | TAKES_TABLE,
 	.flags = (const struct flag[]){
 		{ 'b', "batch", NULL, "print plain snapshots" },
 		{ 'n', "count", "N", "stop after N snapshots" },

@@ -3,33 +3,27 @@
 #ifndef CLI_TOP_H
 #define CLI_TOP_H
 
-#include "print/table.h"
+#include "base/buckets.h"
+#include "base/types.h"
+#include "report/syscalls.h"
 
-enum top_sort {
-	TOP_SORT_BUSY,
-	TOP_SORT_IO,
-	TOP_SORT_BLOCKED,
-	TOP_SORT_PID,
-	TOP_SORT_COMMAND,
-	TOP_SORT_BUCKET,
-	TOP_SORTS = TOP_SORT_BUCKET + ST_BUCKETS
-};
+#define TOP_SORTS (5 + ST_BUCKETS)
 
 /* A process or a thread over the last interval. */
 struct top_row {
 	const struct st_process *process;
-	const struct st_thread *thread;	/* of a process: the one that says most about it now */
+	const struct st_thread *thread;	/* of a process: the most urgent one */
 	const char *comm;
 	uint32_t id;			/* the pid or the tid */
 	uint32_t threads;		/* alive */
 	uint64_t lifetime_ns, bucket_ns[ST_BUCKETS];
-	uint64_t idle_ns;		/* the part of kwait that is a kernel thread's rest */
+	uint64_t idle_ns;		/* the part of kwait that is kwait.idle */
 	uint64_t read_bytes, write_bytes;
 };
 
 struct top {
 	bool by_thread;
-	enum top_sort sort;
+	unsigned int sort;		/* in top_sort_keys */
 	char filter[64];		/* a part of the command, or a whole pid */
 
 	struct st_profile *before, *now;	/* "before" is NULL at first */
@@ -40,7 +34,6 @@ struct top {
 };
 
 /* rows.c */
-extern const char *const top_sort_keys[TOP_SORTS];
 /* Makes @profile the present one, and owns it. */
 void top_advance(struct top *top, struct st_profile *profile);
 /* Makes the rows anew, after the view has changed. */
@@ -49,8 +42,7 @@ void top_free(struct top *top);
 uint64_t top_rate(const struct top *top, uint64_t amount);
 
 /* describe.c */
-extern const char top_letters[ST_BUCKETS + 1];
-/* Fills @bar with @width letters, one for each like share of the row's time, and a NUL. */
+/* Fills @bar with @width letters and a NUL. Each letter is the bucket of an equal share of the time. */
 void top_bar(const struct top_row *row, char *bar, unsigned int width);
 /* "uwait.pipe", "running" or "ended". */
 const char *top_state(const struct st_thread *thread);
@@ -61,7 +53,9 @@ uint64_t top_state_ns(const struct top *top, const struct st_thread *thread);
 bool top_state_is_older(const struct st_thread *thread);
 
 /* print.c */
-void top_print(const struct top *top, struct output *out, size_t limit);
+extern const struct layout top_layout;
+extern const struct sort_key top_sort_keys[TOP_SORTS];
+void top_print(const struct top *top, struct output *out, const struct options *options, size_t limit);
 /* Text only: the threads, files and calls of a process since the watch began. */
 void top_print_process(const struct top *top, struct output *out, const struct st_process *process);
 

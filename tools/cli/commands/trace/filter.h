@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Which calls are traced. The module applies this to a live run, and we to a recording. */
+/* Which calls are traced. The module applies this to a live run, and filter.c to a recording. */
 #ifndef CLI_TRACE_FILTER_H
 #define CLI_TRACE_FILTER_H
 
@@ -18,9 +18,9 @@ struct trace_filter {
 
 /* Adds @path as it was typed, and in its absolute and its resolved form. */
 void trace_filter_add_path(struct trace_filter *filter, const char *path);
-/* All but the choice of calls, which is in the rules. @config then points into @filter. */
+/* Gives the module every filter but -e, which is in the rules. @config then points into @filter. */
 void trace_filter_configure(const struct trace_filter *filter, struct st_config *config);
-/* Whether more than the choice of calls narrows the trace. */
+/* Whether there is any filter besides -e. */
 bool trace_filter_is_per_call(const struct trace_filter *filter);
 bool trace_filter_passes(const struct trace_filter *filter, const struct systrace_call *call,
 			 unsigned int machine);

@@ -52,7 +52,7 @@ static void text_call(struct lines *lines, const struct systrace_event *event)
 {
 	const struct systrace_call *call = &event->call;
 	unsigned int machine = lines->info->machine;
-	/* A filter may have hidden the first half. */
+	/* It is "continued" only if its pending line was printed, which a filter may have prevented. */
 	bool continued = call->continued && st_map_remove(&lines->pending, event->tid);
 
 	if (call->pending)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Totals of the calls that passed a filter, in the form of the module's, which count them all. */
+/* Totals of the calls that passed the filters. The module's own totals ignore filters. */
 #ifndef CLI_TRACE_TOTALS_H
 #define CLI_TRACE_TOTALS_H
 

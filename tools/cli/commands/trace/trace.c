@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* systrace trace: a line for each syscall. */
-#include "base/fail.h"
 #include "calls/table.h"
-#include "commands/syscalls/syscalls.h"
+#include "commands/command.h"
 #include "filter.h"
 #include "lines.h"
+#include "report/syscalls.h"
 #include "session/session.h"
 #include "totals.h"
 #include "unwind.h"
@@ -158,6 +158,9 @@ static void parse(struct options *options, struct trace *trace)
 			trace->calls_only = true;
 		}
 	}
+	columns_choose(options, &syscalls_layout);
+	if (options->columns && !trace->summary)
+		fail("--columns is for the table of totals\n  add -s or -S");
 	trace->lines.max_stack = trace->max_stack == AS_RECORDED ? 0 : trace->max_stack;
 	trace->counts_events = trace->summary && trace_filter_is_per_call(&trace->filter);
 }
@@ -198,7 +201,7 @@ static void finish(struct session *session, struct trace *trace)
 	trace->lines.info = &info;
 	if (!lines_flush(&trace->lines) || (!trace->summary && !profile->lost))
 		return;
-	/* The warning that ends every inexact run serves where the lines are read. */
+	/* Lines on a terminal need no sum of losses: the warning on standard error follows them. */
 	if (json || session->options->output)
 		lines_sum_up(&trace->lines, profile);
 	if (trace->counts_events)
@@ -206,8 +209,8 @@ static void finish(struct session *session, struct trace *trace)
 	if (trace->summary && !trace->no_lines && !json)
 		fputc('\n', session->out.file);
 	if (trace->summary)
-		syscalls_print(&session->out, profile,
-			       &(struct syscalls_view){ .calls = trace->filter.calls }, false, SIZE_MAX);
+		syscalls_print(&session->out, session->options, profile,
+			       &(struct syscalls_view){ .calls = trace->filter.calls }, SIZE_MAX);
 	if (json)
 		json_end(output_json(&session->out));
 }
@@ -268,7 +271,7 @@ const struct command trace_command = {
 		"systrace trace -p 812 --duration 10 --max-stack 8\n"
 		"systrace trace -a -P /etc/resolv.conf\n"
 		"systrace trace -e %net --strings 80 curl localhost\n",
-	.takes = TAKES_REPORT | TAKES_RINGS,
+	.takes = TAKES_REPORT | TAKES_COLUMNS | TAKES_RINGS,
 	.flags = flags,
 	.run = run,
 };

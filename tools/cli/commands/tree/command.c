@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* `systrace tree`: the profile's processes, joined with what each one ran. */
-#include "base/fail.h"
+#include "commands/command.h"
 #include "session/session.h"
 #include "tree.h"
 
@@ -52,7 +52,7 @@ static void print(struct tree *tree, const struct request *request)
 		      tree->out->file);
 		return;
 	}
-	if (request->show && format == FORMAT_TEXT) {
+	if (request->show && format == FORMAT_TEXT && !tree->options->columns) {
 		tree_print_process(tree, &tree->profile->processes.items[request->show - 1]);
 		return;
 	}
@@ -60,7 +60,7 @@ static void print(struct tree *tree, const struct request *request)
 		tree_print_list(tree);
 	if (request->stats)
 		tree_print_stats(tree);
-	else if (tree->programs.keep_env && format == FORMAT_TEXT)
+	else if (tree->programs.keep_env && format == FORMAT_TEXT && !columns_chosen(tree->options, "env"))
 		tree_print_environments(tree);
 }
 
@@ -79,15 +79,17 @@ static void parse(struct options *options, struct tree *tree, struct request *re
 	if (request->show && (request->failed || request->stats))
 		fail("--show is about one process, so it does not go with %s\n  leave one of them out",
 		     request->failed ? "--failed" : "--stats");
-	tree->rerun = request->show;
-	tree->limit = options_limit(options, SIZE_MAX);
+	tree->single = request->show;
+	columns_choose(options, request->stats ? &tree_stats_layout : &tree_list_layout);
+	if (columns_chosen(options, "env") && !tree->programs.keep_env)
+		fail("the column env needs the environments\n  add --env");
 }
 
 static int run(int argc, char **argv)
 {
 	struct options options;
 	struct request request = {};
-	struct tree tree = {};
+	struct tree tree = { .options = &options };
 	struct session session = {
 		.options = &options,
 		.config.events = ST_EVENTS_PROCESS,
@@ -130,7 +132,7 @@ const struct command tree_command = {
 		"systrace tree -- make -j8\n"
 		"systrace tree --failed -i systrace.data\n"
 		"systrace tree --show 42 -i systrace.data\n",
-	.takes = TAKES_REPORT | TAKES_CSV | TAKES_LIMIT | TAKES_RINGS,
+	.takes = TAKES_REPORT | TAKES_CSV | TAKES_TABLE | TAKES_RINGS,
 	.flags = flags,
 	.run = run,
 };

@@ -2,7 +2,6 @@
 /* What text shows beyond the table: one process in full, and environments. */
 #include <string.h>
 
-#include "base/fail.h"
 #include "print/quote.h"
 #include "tree.h"
 
@@ -60,11 +59,11 @@ static void print_measures(const struct tree *tree, const struct st_process *pro
 
 	for (int id = 0; id < MEASURE_BUCKET; id++)
 		if (measured.known[id])
-			print_field(tree, tree_measures[id].label,
-				    tree_measure_words(id, measured.value[id]).text);
+			print_field(tree, tree_measure_label(id),
+				    column_words(tree_measure_column(id), measured.value[id]).text);
 	for (int id = MEASURE_BUCKET; id < MEASURES; id++)
 		if (measured.known[id] && measured.value[id])
-			fprintf(file, "    %-20s%-9s %6s\n", tree_measures[id].label,
+			fprintf(file, "    %-20s%-9s %6s\n", tree_measure_label(id),
 				human_time(measured.value[id]).text,
 				human_share(measured.value[id], process->lifetime_ns).text);
 }

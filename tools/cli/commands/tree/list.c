@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The table of processes: depth first in text, and by id in JSON and CSV. */
-#include <string.h>
 #include <sys/param.h>
 #include <sys/wait.h>
 
-#include "base/fail.h"
-#include "names.h"
 #include "print/quote.h"
 #include "print/width.h"
 #include "tree.h"
@@ -14,240 +11,180 @@
 #define BRIEF_WIDTH 54
 #define PID_AND_BEGIN_WIDTH 20
 #define COMMAND_WIDTH_MIN 20
-#define NARROW_TERMINAL 120
+#define WIDE_TERMINAL 120
 
-enum { COLUMN_OF_PID = 2, COLUMN_OF_BEGIN = 13 };
-
-static const struct column leading[] = {
-	{ "id", "ID", COLUMN_ID },
-	{ "parent", NULL, COLUMN_ID },
-	[COLUMN_OF_PID] = { "pid", "PID", COLUMN_ID },
-	{ "ppid", NULL, COLUMN_ID },
-	{ "comm", NULL, COLUMN_TEXT },
-	{ "exe", NULL, COLUMN_TEXT },
-	{ "cwd", NULL, COLUMN_TEXT },
-	{ "argv", NULL, COLUMN_TEXT },
-	{ "text_cut", NULL, COLUMN_ID },
-	{ "forked", NULL, COLUMN_ID },
-	{ "replaced", NULL, COLUMN_ID },
-	{ "exit_status", NULL, COLUMN_ID },
-	{ "signal", NULL, COLUMN_ID },
-	[COLUMN_OF_BEGIN] = { "begin_ns", "BEGIN", COLUMN_INSTANT },
-	{ "end_ns", NULL, COLUMN_INSTANT },
-};
-
-static const struct column env_column = { "env", NULL, COLUMN_TEXT };
-static const struct column rerun_column = { "rerun", NULL, COLUMN_TEXT, COLUMN_TRUSTED };
-
-static const struct column places[] = {
-	{ NULL, "CWD", COLUMN_TEXT },
-	{ NULL, "EXE", COLUMN_TEXT },
-};
-
-static const struct column trailing[] = {
-	{ NULL, "MOSTLY", COLUMN_TEXT, COLUMN_OPTIONAL },
-	{ NULL, "EXIT", COLUMN_TEXT, COLUMN_OPTIONAL },
-	{ NULL, "COMMAND", COLUMN_TEXT, COLUMN_TRUSTED },
-};
-
-struct list {
+struct row {
 	const struct tree *tree;
-	struct table *table;
-
-	ST_ARRAY(struct column) columns;
-	size_t rows;
-	size_t room;		/* for the last column; 0 if there is no limit */
+	struct st_process process;
+	struct st_program program;
+	struct measured measured;
+	const char *branches;	/* the drawing before the command */
 };
 
-static void add_columns(struct list *list, const struct column *columns, size_t count)
+static bool is_fork(const struct row *row)
 {
-	memcpy(must(st_array_extend(&list->columns, count)), columns, count * sizeof(*columns));
+	return row->process.id && st_process_is_fork(&row->process);
 }
 
-static void choose_columns(struct list *list)
+static bool has_exited(const struct row *row, bool by_signal)
 {
-	const struct tree *tree = list->tree;
-
-	add_columns(list, leading, ARRAY_SIZE(leading));
-	for (int id = 0; id < MEASURES; id++) {
-		struct column column = tree_measures[id].column;
-
-		if (!tree_measures[id].brief && !tree->verbose)
-			column.heading = NULL;
-		if (id >= MEASURE_BUCKET)
-			column.flags |= COLUMN_OPTIONAL;
-		add_columns(list, &column, 1);
-	}
-	if (tree->programs.keep_env)
-		add_columns(list, &env_column, 1);
-	if (tree->rerun)
-		add_columns(list, &rerun_column, 1);
-	if (tree->verbose)
-		add_columns(list, places, ARRAY_SIZE(places));
-	add_columns(list, trailing, ARRAY_SIZE(trailing));
+	return (row->process.flags & (ST_PROCESS_EXITED | ST_PROCESS_REPLACED)) == ST_PROCESS_EXITED &&
+	       WIFSIGNALED(row->process.status) == by_signal;
 }
 
-static void cell_words(const struct list *list, char *const *words, size_t count)
+static struct cell words_cell(const struct query *query, char *const *words, size_t count)
 {
-	struct json *json = cell_json(list->table);
-	char *text = NULL;
-
-	if (json) {
-		json_begin_array(json, NULL);
-		for (size_t i = 0; i < count; i++)
-			json_text(json, NULL, words[i]);
-		json_end(json);
-		cell_done(list->table);
-		return;
-	}
-	if (list->tree->out->format == FORMAT_CSV)
-		text = quote_words(words, count, QUOTE_POSIX);
-	cell_text(list->table, text);
-	free(text);
+	if (!query->json)
+		return cell_take(quote_words(words, count, QUOTE_POSIX));
+	json_begin_array(query->json, NULL);
+	for (size_t i = 0; i < count; i++)
+		json_text(query->json, NULL, words[i]);
+	json_end(query->json);
+	return cell_written();
 }
 
-static void leading_cells(const struct list *list, const struct st_process *process,
-			  const struct st_program *program)
+static struct cell get_mostly(const struct query *query)
 {
-	const struct st_profile *profile = list->tree->profile;
-	const bool replaced = process->flags & ST_PROCESS_REPLACED;
-	const bool exited = process->flags & ST_PROCESS_EXITED && !replaced;
-	const int status = (int)process->status;
-	struct table *table = list->table;
-
-	cell_uint(table, process->id);
-	cell_known(table, process->parent, process->parent ? process->parent->id : 0);
-	cell_uint(table, process->pid);
-	cell_uint(table, process->ppid);
-	cell_text(table, process->comm);
-	cell_text(table, program->exe);
-	cell_text(table, program->cwd);
-	cell_words(list, program->argv, program->argc);
-	cell_bool(table, program->cut);
-	cell_bool(table, process->id && st_process_is_fork(process));
-	cell_bool(table, replaced);
-	cell_known(table, exited && !WIFSIGNALED(status), WEXITSTATUS(status));
-	cell_known(table, exited && WIFSIGNALED(status), WTERMSIG(status));
-	cell_uint(table, st_profile_offset(profile, process->begin));
-	cell_known(table, process->end, st_profile_offset(profile, process->end));
-}
-
-static void mostly_cell(struct table *table, const struct st_process *process)
-{
+	const struct st_process *process = &((const struct row *)query->row)->process;
 	int most = 0;
 
-	if (!process->lifetime_ns) {
-		cell_null(table);
-		return;
-	}
+	if (!process->lifetime_ns)
+		return cell_null();
 	for (int bucket = 1; bucket < ST_BUCKETS; bucket++)
 		if (process->bucket_ns[bucket] > process->bucket_ns[most])
 			most = bucket;
-	cell_colour(table, COLOUR_BUCKET + most);
-	cell_format(table, "%-6s %3.0f%%", st_bucket_name(most),
-		    100.0 * (double)process->bucket_ns[most] / (double)process->lifetime_ns);
+	return cell_coloured(COLOUR_BUCKET + most, cell_format("%-6s %3.0f%%", st_bucket_name(most),
+			     100.0 * (double)process->bucket_ns[most] / (double)process->lifetime_ns));
 }
 
-/* Leaves out the program's folder and the middle of its arguments, but none of the drawing. */
-static char *fitted_command(const struct list *list, const struct st_process *process,
-			    size_t used)
+static struct cell get_exit(const struct query *query)
 {
-	char *whole = tree_command_line(list->tree, process), *fitted;
+	const struct row *row = query->row;
+	const struct words status = tree_status(row->tree->profile, &row->process);
 
-	if (!list->room || used + text_width(whole) <= list->room)
-		return whole;
-	fitted = text_cut(skip_folder(whole), MAX(excess(list->room, used), COMMAND_WIDTH_MIN),
-			  list->tree->out->unicode);
+	return cell_coloured(tree_has_failed(&row->process) ? COLOUR_BAD : COLOUR_NONE,
+			     status.text[0] == '?' ? cell_null() : cell_format("%s", status.text));
+}
+
+/* To fit a terminal it loses the program's folder and the middle of its arguments, but none of the drawing. */
+static struct cell get_command(const struct query *query)
+{
+	const struct row *row = query->row;
+	const struct output *out = row->tree->out;
+	const char *mark = is_fork(row) ? "(fork) " : "";
+	char *whole = tree_command_line(row->tree, &row->process), *fitted = NULL;
+	size_t used = BRIEF_WIDTH + (out->width < WIDE_TERMINAL ? 0 : PID_AND_BEGIN_WIDTH) +
+		      text_width(row->branches) + strlen(mark);
+	struct cell cell;
+
+	if (out->width && !row->tree->verbose && !row->tree->options->columns && used + text_width(whole) > out->width)
+		fitted = text_cut(skip_folder(whole), MAX(excess(out->width, used), COMMAND_WIDTH_MIN), out->unicode);
+	cell = cell_format("%s%s%s%s", row->branches, mark, fitted ?: whole, row->program.cut ? " (cut)" : "");
+	free(fitted);
 	free(whole);
-	return fitted;
+	return cell_coloured(is_fork(row) ? COLOUR_DIM : COLOUR_NONE, cell);
 }
 
-static void trailing_cells(const struct list *list, const struct st_process *process,
-			   const char *branches)
+GETTER(argv, struct row, words_cell(query, row->program.argv, row->program.argc))
+GETTER(env, struct row, row->program.env ? words_cell(query, row->program.env, row->program.envc) : cell_null())
+GETTER(exe, struct row, cell_text(row->program.exe))
+GETTER(cwd, struct row, cell_text(row->program.cwd))
+GETTER(forked, struct row, cell_bool(is_fork(row)))
+GETTER(replaced, struct row, cell_bool(row->process.flags & ST_PROCESS_REPLACED))
+GETTER(exit_status, struct row, cell_known(has_exited(row, false), WEXITSTATUS(row->process.status)))
+GETTER(signal, struct row, cell_known(has_exited(row, true), WTERMSIG(row->process.status)))
+GETTER(begin, struct row, cell_uint(st_profile_offset(row->tree->profile, row->process.begin)))
+GETTER(end, struct row, cell_known(row->process.end, st_profile_offset(row->tree->profile, row->process.end)))
+GETTER(measure, struct row, cell_known(row->measured.known[query->column->index], row->measured.value[query->column->index]))
+GETTER(rerun, struct row, cell_take(tree_rerun(row->tree, &row->process)))
+
+/* The help of a measure is also its label in --stats and --show. */
+#define MEASURE(id) get_measure, .index = MEASURE_##id
+#define BUCKET_COLUMN(id, name, ...)									\
+	{ name "_ns", #id, COLUMN_TIME | COLUMN_SPARSE | COLUMN_OPTIONAL | COLUMN_VERBOSE, BUCKET_HELP(name), \
+	  MEASURE(BUCKET + ST_BUCKET_##id) },
+
+static const struct column columns[] = {
+	{ "id", "ID", COLUMN_ID, "numbers the processes, from 1", FIELD(struct row, process.id) },
+	{ "parent", NULL, COLUMN_ID, "the ID of its parent", column_process_id, offsetof(struct row, process.parent) },
+	{ "pid", "PID", COLUMN_ID, "its pid", FIELD(struct row, process.pid), .terminal = WIDE_TERMINAL },
+	{ "ppid", NULL, COLUMN_ID, "its parent's pid", FIELD(struct row, process.ppid) },
+	{ "comm", NULL, COLUMN_TEXT, "its name", FIELD(struct row, process.comm) },
+	{ "exe", NULL, COLUMN_TEXT, "its executable", get_exe },
+	{ "cwd", NULL, COLUMN_TEXT, "its working folder", get_cwd },
+	{ "argv", NULL, COLUMN_TEXT, "its arguments", get_argv },
+	{ "text_cut", NULL, COLUMN_ID, "whether part of those is missing", FIELD(struct row, program.cut) },
+	{ "forked", NULL, COLUMN_ID, "whether it is a fork that never execs", get_forked },
+	{ "replaced", NULL, COLUMN_ID, "whether it ended by an exec", get_replaced },
+	{ "exit_status", NULL, COLUMN_ID, "the status that it exited with", get_exit_status },
+	{ "signal", NULL, COLUMN_ID, "the signal that killed it", get_signal },
+	{ "begin_ns", "BEGIN", COLUMN_INSTANT, "when it began", get_begin, .terminal = WIDE_TERMINAL },
+	{ "end_ns", NULL, COLUMN_INSTANT, "when it ended", get_end },
+	{ "wall_ns", "WALL", COLUMN_TIME, "wall time", MEASURE(WALL) },
+	{ "cpu_ns", "CPU", COLUMN_TIME, "CPU time", MEASURE(CPU) },
+	{ "user_ns", "USER", COLUMN_TIME | COLUMN_VERBOSE, "user time", MEASURE(USER) },
+	{ "sys_ns", "SYS", COLUMN_TIME | COLUMN_VERBOSE, "system time", MEASURE(SYS) },
+	{ "max_rss_kb", "RSS", COLUMN_KIB, "peak RSS", MEASURE(RSS) },
+	{ "min_flt", "MINFLT", COLUMN_COUNT | COLUMN_VERBOSE, "minor faults", MEASURE(MINOR_FAULTS) },
+	{ "maj_flt", "MAJFLT", COLUMN_COUNT | COLUMN_VERBOSE, "major faults", MEASURE(MAJOR_FAULTS) },
+	{ "in_block", "INBLK", COLUMN_COUNT | COLUMN_VERBOSE, "blocks read", MEASURE(BLOCKS_IN) },
+	{ "ou_block", "OUBLK", COLUMN_COUNT | COLUMN_VERBOSE, "blocks written", MEASURE(BLOCKS_OUT) },
+	{ "n_v_csw", "VCSW", COLUMN_COUNT | COLUMN_VERBOSE, "voluntary switches", MEASURE(VOLUNTARY) },
+	{ "n_iv_csw", "IVCSW", COLUMN_COUNT | COLUMN_VERBOSE, "involuntary switches", MEASURE(INVOLUNTARY) },
+	{ "lifetime_ns", NULL, COLUMN_TIME, "time of all threads", MEASURE(LIFETIME) },
+	ST_BUCKET_LIST(BUCKET_COLUMN)
+	{ "env", NULL, COLUMN_TEXT, "its environment, with --env", get_env },
+	{ "rerun", NULL, COLUMN_TEXT | COLUMN_TRUSTED, "a bash command that runs it again", get_rerun },
+	{ NULL, "CWD", COLUMN_TEXT | COLUMN_VERBOSE, .get = get_cwd },
+	{ NULL, "EXE", COLUMN_TEXT | COLUMN_VERBOSE, .get = get_exe },
+	{ "mostly", "MOSTLY", COLUMN_TEXT | COLUMN_OPTIONAL | COLUMN_NO_DATA, "its largest bucket, with its share", get_mostly },
+	{ "exit", "EXIT", COLUMN_TEXT | COLUMN_OPTIONAL | COLUMN_NO_DATA, "how it ended, in a word", get_exit },
+	{ "command", "COMMAND", COLUMN_TEXT | COLUMN_TRUSTED | COLUMN_NO_DATA, "its command line, drawn as a tree", get_command },
+};
+
+static bool omits(const struct query *query)
 {
-	const struct tree *tree = list->tree;
-	const bool forked = process->id && st_process_is_fork(process);
-	const char *mark = forked ? "(fork) " : "";
-	char *command = branches ? fitted_command(list, process, text_width(branches) + strlen(mark)) :
-			NULL;
-	const struct words status = tree_status(tree->profile, process);
+	const struct tree *tree = query->context;
 
-	mostly_cell(list->table, process);
-	if (tree_has_failed(process))
-		cell_colour(list->table, COLOUR_BAD);
-	cell_text(list->table, status.text[0] == '?' ? NULL : status.text);
-	if (forked)
-		cell_colour(list->table, COLOUR_DIM);
-	if (command)
-		cell_format(list->table, "%s%s%s%s", branches, mark, command,
-			    st_programs_get(&tree->programs, process)->cut ? " (cut)" : "");
-	else
-		cell_null(list->table);
-	free(command);
+	return (query->column->get == get_env && !tree->programs.keep_env) ||
+	       (query->column->get == get_rerun && !tree->single);
 }
 
-/* @branches is the drawing before the command, or NULL outside text. */
+const struct layout tree_list_layout = { "processes", COLUMNS(columns), omits };
+
+const struct column *tree_measure_column(enum measure_id id)
+{
+	const struct column *column = columns;
+
+	while (column->get != get_measure || column->index != id)
+		column++;
+	return column;
+}
+
 static void add_row(void *data, const struct st_process *process, const char *branches)
 {
-	struct list *list = data;
-	const struct tree *tree = list->tree;
-	const struct st_program *program = st_programs_get(&tree->programs, process);
-	const struct measured measured = tree_measure(tree->profile, process);
+	struct table *table = data;
+	const struct tree *tree = table->context;
 
-	if (list->rows++ >= tree->limit)
-		return;
-	leading_cells(list, process, program);
-	for (int id = 0; id < MEASURES; id++)
-		cell_known(list->table, measured.known[id],
-			   measured.value[id] * (id == MEASURE_RSS && branches ? 1024 : 1));
-	if (tree->programs.keep_env && program->env)
-		cell_words(list, program->env, program->envc);
-	else if (tree->programs.keep_env)
-		cell_null(list->table);
-	if (tree->rerun) {
-		char *rerun = tree_rerun(tree, process);
-
-		cell_text(list->table, rerun);
-		free(rerun);
-	}
-	if (tree->verbose) {
-		cell_text(list->table, program->cwd);
-		cell_text(list->table, program->exe);
-	}
-	trailing_cells(list, process, branches);
-}
-
-static void fit_terminal(struct list *list, size_t width)
-{
-	size_t used = BRIEF_WIDTH;
-
-	if (width < NARROW_TERMINAL) {
-		table_hide(list->table, COLUMN_OF_PID);
-		table_hide(list->table, COLUMN_OF_BEGIN);
-	} else {
-		used += PID_AND_BEGIN_WIDTH;
-	}
-	list->room = width > used ? width - used : 1;
+	table_add(table, &(struct row){ tree, *process, *st_programs_get(&tree->programs, process),
+					tree_measure(tree->profile, process), branches });
 }
 
 void tree_print_list(const struct tree *tree)
 {
-	const bool text = tree->out->format == FORMAT_TEXT;
-	struct list list = { .tree = tree };
+	struct table table = { &tree_list_layout, tree->out, tree->options, tree, tree->options->limit,
+			       .verbose = tree->verbose };
+	/* One process alone has no ancestors to hang from. */
+	const bool drawn = tree->out->format == FORMAT_TEXT && !tree->single;
 
-	choose_columns(&list);
-	list.table = table_begin(tree->out, "processes", list.columns.items, list.columns.count);
-	if (text && tree->out->width && !tree->verbose)
-		fit_terminal(&list, tree->out->width);
+	table_begin(&table);
 	st_array_for_each(process, &tree->profile->processes) {
-		if (tree->kept[process->id] && !text)
-			add_row(&list, process, NULL);
+		if (tree->kept[process->id] && !drawn)
+			add_row(&table, process, "");
 		else if (tree->kept[process->id] && !process->parent)
-			tree_draw(tree, process, add_row, &list);
+			tree_draw(tree, process, add_row, &table);
 	}
 	if (tree->kept[0])
-		add_row(&list, &tree->profile->overflow, text ? "" : NULL);
-	table_end(list.table);
-	output_rest(tree->out, list.rows, tree->limit);
-	st_array_free(&list.columns);
+		add_row(&table, &tree->profile->overflow, "");
+	table_end(&table);
 }

@@ -2,28 +2,8 @@
 #include <string.h>
 #include <sys/wait.h>
 
-#include "base/fail.h"
 #include "print/quote.h"
 #include "tree.h"
-
-#define BUCKET_MEASURE(id, name) \
-	[MEASURE_BUCKET + ST_BUCKET_##id] = { { name "_ns", #id, COLUMN_TIME, COLUMN_SPARSE }, name },
-
-const struct measure tree_measures[MEASURES] = {
-	[MEASURE_WALL] = { { "wall_ns", "WALL", COLUMN_TIME }, "wall time", true },
-	[MEASURE_CPU] = { { "cpu_ns", "CPU", COLUMN_TIME }, "CPU time", true },
-	[MEASURE_USER] = { { "user_ns", "USER", COLUMN_TIME }, "user time" },
-	[MEASURE_SYS] = { { "sys_ns", "SYS", COLUMN_TIME }, "system time" },
-	[MEASURE_RSS] = { { "max_rss_kb", "RSS", COLUMN_SIZE }, "peak RSS", true },
-	[MEASURE_MINOR_FAULTS] = { { "min_flt", "MINFLT", COLUMN_COUNT }, "minor faults" },
-	[MEASURE_MAJOR_FAULTS] = { { "maj_flt", "MAJFLT", COLUMN_COUNT }, "major faults" },
-	[MEASURE_BLOCKS_IN] = { { "in_block", "INBLK", COLUMN_COUNT }, "blocks read" },
-	[MEASURE_BLOCKS_OUT] = { { "ou_block", "OUBLK", COLUMN_COUNT }, "blocks written" },
-	[MEASURE_VOLUNTARY] = { { "n_v_csw", "VCSW", COLUMN_COUNT }, "voluntary switches" },
-	[MEASURE_INVOLUNTARY] = { { "n_iv_csw", "IVCSW", COLUMN_COUNT }, "involuntary switches" },
-	[MEASURE_LIFETIME] = { { "lifetime_ns", NULL, COLUMN_TIME }, "time of all threads" },
-	ST_BUCKET_LIST(BUCKET_MEASURE)
-};
 
 static uint64_t at_least_zero(int64_t value)
 {
@@ -68,16 +48,9 @@ struct measured tree_measure(const struct st_profile *profile, const struct st_p
 	return measured;
 }
 
-struct words tree_measure_words(enum measure_id id, uint64_t value)
+const char *tree_measure_label(enum measure_id id)
 {
-	switch (tree_measures[id].column.kind) {
-	case COLUMN_TIME:
-		return human_time(value);
-	case COLUMN_SIZE:
-		return human_size(value * 1024);
-	default:
-		return human_count(value);
-	}
+	return id < MEASURE_BUCKET ? tree_measure_column(id)->help : st_bucket_name(id - MEASURE_BUCKET);
 }
 
 bool tree_has_failed(const struct st_process *process)

@@ -2,18 +2,46 @@
 #include "tree.h"
 
 struct summary {
+	enum measure_id id;
 	uint64_t count, min, max, sum;
 	uint64_t overflow;	/* part of the total, but of no one process */
 };
 
+/* Each row has a unit of its own. */
+static struct cell in_unit(const struct query *query, uint64_t value)
+{
+	const struct summary *summary = query->row;
+
+	return query->text ? cell_format("%s", column_words(tree_measure_column(summary->id), value).text) :
+			     cell_uint(value);
+}
+
+static struct cell get_mean(const struct query *query)
+{
+	const struct summary *row = query->row;
+
+	if (!query->text)
+		return cell_share(row->sum, row->count);
+	if ((tree_measure_column(row->id)->style & COLUMN_UNIT) == COLUMN_COUNT && row->sum / row->count < 1000)
+		return cell_format("%.1f", (double)row->sum / (double)row->count);
+	return in_unit(query, row->sum / row->count);
+}
+
+GETTER(name, struct summary, cell_text(query->text ? tree_measure_label(row->id) : tree_measure_column(row->id)->key))
+GETTER(min, struct summary, in_unit(query, row->min))
+GETTER(max, struct summary, in_unit(query, row->max))
+GETTER(sum, struct summary, in_unit(query, row->sum + row->overflow))
+
 static const struct column columns[] = {
-	{ "name", "", COLUMN_TEXT },
-	{ "count", "PROCESSES", COLUMN_COUNT },
-	{ "min", "MIN", COLUMN_TEXT, COLUMN_RIGHT },
-	{ "mean", "MEAN", COLUMN_TEXT, COLUMN_RIGHT },
-	{ "max", "MAX", COLUMN_TEXT, COLUMN_RIGHT },
-	{ "sum", "SUM", COLUMN_TEXT, COLUMN_RIGHT },
+	{ "name", "", COLUMN_TEXT, "what is measured", get_name },
+	{ "count", "PROCESSES", COLUMN_COUNT, "the processes for which it is known", FIELD(struct summary, count) },
+	{ "min", "MIN", COLUMN_COUNT, "the least value", get_min },
+	{ "mean", "MEAN", COLUMN_COUNT, "the mean", get_mean },
+	{ "max", "MAX", COLUMN_COUNT, "the greatest", get_max },
+	{ "sum", "SUM", COLUMN_COUNT, "the sum", get_sum },
 };
+
+const struct layout tree_stats_layout = { "stats", COLUMNS(columns) };
 
 static void add_process(struct summary *summaries, const struct tree *tree,
 			const struct st_process *process)
@@ -24,6 +52,7 @@ static void add_process(struct summary *summaries, const struct tree *tree,
 		struct summary *summary = &summaries[id];
 		const uint64_t value = measured.value[id];
 
+		summary->id = id;
 		if (!measured.known[id])
 			continue;
 		if (!process->id) {
@@ -38,33 +67,9 @@ static void add_process(struct summary *summaries, const struct tree *tree,
 	}
 }
 
-static void print_row(struct table *table, enum measure_id id, const struct summary *summary,
-		      bool text)
-{
-	const double mean = (double)summary->sum / (double)summary->count;
-	const uint64_t sum = summary->sum + summary->overflow;
-
-	cell_text(table, text ? tree_measures[id].label : tree_measures[id].column.key);
-	cell_uint(table, summary->count);
-	if (!text) {
-		cell_uint(table, summary->min);
-		cell_real(table, mean);
-		cell_uint(table, summary->max);
-		cell_uint(table, sum);
-		return;
-	}
-	cell_text(table, tree_measure_words(id, summary->min).text);
-	if (tree_measures[id].column.kind == COLUMN_COUNT && mean < 1000)
-		cell_format(table, "%.1f", mean);
-	else
-		cell_text(table, tree_measure_words(id, summary->sum / summary->count).text);
-	cell_text(table, tree_measure_words(id, summary->max).text);
-	cell_text(table, tree_measure_words(id, sum).text);
-}
-
 void tree_print_stats(const struct tree *tree)
 {
-	struct table *table = table_begin(tree->out, "stats", columns, ARRAY_SIZE(columns));
+	struct table table = { &tree_stats_layout, tree->out, tree->options };
 	struct summary summaries[MEASURES] = {};
 
 	st_array_for_each(process, &tree->profile->processes)
@@ -72,8 +77,9 @@ void tree_print_stats(const struct tree *tree)
 			add_process(summaries, tree, process);
 	if (tree->kept[0])
 		add_process(summaries, tree, &tree->profile->overflow);
+	table_begin(&table);
 	for (int id = 0; id < MEASURES; id++)
 		if (summaries[id].count)
-			print_row(table, id, &summaries[id], tree->out->format == FORMAT_TEXT);
-	table_end(table);
+			table_add(&table, &summaries[id]);
+	table_end(&table);
 }

@@ -3,18 +3,17 @@
 #ifndef CLI_TREE_H
 #define CLI_TREE_H
 
-#include "base/units.h"
-#include "print/table.h"
 #include "programs.h"
+#include "report/columns.h"
 
 struct tree {
 	struct output *out;
+	const struct options *options;
 	const struct st_profile *profile;
 	struct st_programs programs;
 	bool *kept;		/* by id: the processes to show */
 	bool verbose;
-	bool rerun;		/* JSON and CSV have that column */
-	size_t limit;
+	bool single;		/* --show: JSON and CSV have the column "rerun" */
 };
 
 /* draw.c: calls @row for a process and its kept descendants, with the drawing before each. */
@@ -22,6 +21,7 @@ typedef void tree_row_fn(void *data, const struct st_process *process, const cha
 void tree_draw(const struct tree *tree, const struct st_process *process, tree_row_fn *row,
 	       void *data);
 /* list.c */
+extern const struct layout tree_list_layout;
 void tree_print_list(const struct tree *tree);
 /* detail.c */
 void tree_print_process(const struct tree *tree, const struct st_process *process);
@@ -48,22 +48,15 @@ enum measure_id {
 	MEASURES = MEASURE_BUCKET + ST_BUCKETS
 };
 
-struct measure {
-	struct column column;	/* a COLUMN_SIZE is in KiB */
-	const char *label;
-	bool brief;		/* shown without --verbose */
-};
-
 struct measured {
 	uint64_t value[MEASURES];
 	bool known[MEASURES];
 };
 
-extern const struct measure tree_measures[MEASURES];
-
 struct measured tree_measure(const struct st_profile *profile, const struct st_process *process);
-/* As text shows it. */
-struct words tree_measure_words(enum measure_id id, uint64_t value);
+/* In list.c. */
+const struct column *tree_measure_column(enum measure_id id);
+const char *tree_measure_label(enum measure_id id);
 /* "0", "SIGKILL", "exec", "running" or "?". */
 struct words tree_status(const struct st_profile *profile, const struct st_process *process);
 bool tree_has_failed(const struct st_process *process);
@@ -71,6 +64,7 @@ bool tree_has_failed(const struct st_process *process);
 char *tree_command_line(const struct tree *tree, const struct st_process *process);
 
 /* stats.c */
+extern const struct layout tree_stats_layout;
 void tree_print_stats(const struct tree *tree);
 
 #endif /* CLI_TREE_H */

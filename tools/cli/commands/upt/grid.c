@@ -1,6 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The layouts of Python's tabulate, csv and json modules, which scripts may depend on. */
+/*
+ * Tables as uproctrace prints them, byte for byte: in the layouts of Python's tabulate, csv
+ * and json modules. libsmartcols has no rule under the headings and counts a wide character
+ * twice, and yajl cannot write non-ASCII text as \u escapes.
+ */
 #include <string.h>
+#include <wchar.h>
 
 #include "base/fail.h"
 #include "upt.h"
@@ -18,13 +23,6 @@ void upt_grid_add(struct upt_grid *grid, char *cell)
 	*must(st_array_push(&grid->cells)) = cell;
 }
 
-void upt_grid_add_headings(struct upt_grid *grid, const char *const *headings, size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		upt_grid_add(grid, must(strdup(headings[i])));
-	grid->columns += count;
-}
-
 static bool ends_row(const struct upt_grid *grid, size_t cell)
 {
 	return (cell + 1) % grid->columns == 0;
@@ -33,27 +31,12 @@ static bool ends_row(const struct upt_grid *grid, size_t cell)
 /* Takes one character from *@text, or one byte that is not UTF-8. */
 static uint32_t next_character(const char **text)
 {
-	static const uint32_t least[] = { 0, 0, 0x80, 0x800, 0x10000 };
-	const unsigned char *bytes = (const unsigned char *)(*text)++;
-	int length = 0;
-	uint32_t code;
+	wchar_t code;
+	size_t length = mbrtowc(&code, *text, strnlen(*text, 4), &(mbstate_t){});
+	bool valid = length <= 4 && code <= 0x10ffff;
 
-	while (bytes[0] << length & 0x80)
-		length++;
-	if (!length)
-		return bytes[0];
-	if (length == 1 || length > 4)
-		return REPLACEMENT_CHARACTER;
-	code = bytes[0] & (0x7f >> length);
-	for (int i = 1; i < length; i++) {
-		if ((bytes[i] & 0xc0) != 0x80)
-			return REPLACEMENT_CHARACTER;
-		code = code << 6 | (bytes[i] & 0x3f);
-	}
-	if (code < least[length] || code > 0x10ffff || (code >= 0xd800 && code < 0xe000))
-		return REPLACEMENT_CHARACTER;
-	*text += length - 1;
-	return code;
+	*text += valid ? length : 1;
+	return valid ? code : REPLACEMENT_CHARACTER;
 }
 
 static size_t characters_in(const char *text)

@@ -5,23 +5,6 @@
 #include "print/quote.h"
 #include "upt.h"
 
-static void add_headings(struct upt_grid *grid, const struct upt_request *request)
-{
-	static const char *const pids[] = { "proc_id", "pid", "ppid" };
-	static const char *const details[] = {
-		"begin", "end", "CPU time", "memory", "page faults", "filesys ops", "ctx switches",
-	};
-	const char *level = request->format == UPT_TABLE ? "tree" : "tree level";
-	const char *command = "cmdline";
-
-	upt_grid_add_headings(grid, &level, 1);
-	if (request->pids)
-		upt_grid_add_headings(grid, pids, ARRAY_SIZE(pids));
-	upt_grid_add_headings(grid, &command, 1);
-	if (request->details)
-		upt_grid_add_headings(grid, details, ARRAY_SIZE(details));
-}
-
 static char *level_text(int level, enum upt_format format)
 {
 	char *text;
@@ -34,33 +17,29 @@ static char *level_text(int level, enum upt_format format)
 	return text;
 }
 
-static void add_sum(struct upt_grid *grid, struct upt_number a, struct upt_number b)
-{
-	upt_grid_add(grid, upt_number_text(upt_add(a, b)));
-}
+#define COLUMN(heading, text) upt_grid_add(grid, process ? (text) : must(strdup(heading)))
+#define SUM(a, b) upt_number_text(upt_add(UPT_FIELD(upt_end_of(process), a), UPT_FIELD(upt_end_of(process), b)))
 
+/* Without a process, the headings. */
 static void add_row(struct upt_grid *grid, const struct upt_process *process, int level,
 		    const struct upt_request *request)
 {
-	const struct upt_number ppid = upt_ppid(process);
-	const StUpt__End *end = upt_end_of(process);
-
-	upt_grid_add(grid, level_text(level, request->format));
+	COLUMN(request->format == UPT_TABLE ? "tree" : "tree level", level_text(level, request->format));
 	if (request->pids) {
-		upt_grid_add(grid, format_text("%zu", process->id));
-		upt_grid_add(grid, format_text("%d", process->pid));
-		upt_grid_add(grid, ppid.known ? upt_number_text(ppid) : must(strdup("None")));
+		COLUMN("proc_id", format_text("%zu", process->id));
+		COLUMN("pid", format_text("%d", process->pid));
+		COLUMN("ppid", upt_ppid(process).known ? upt_number_text(upt_ppid(process)) : must(strdup("None")));
 	}
-	upt_grid_add(grid, upt_command_text(process, request->format == UPT_JSON ? QUOTE_POSIX : 0));
+	COLUMN("cmdline", upt_command_text(process, request->format == UPT_JSON ? QUOTE_POSIX : 0));
 	if (!request->details)
 		return;
-	upt_grid_add(grid, upt_instant_text(process->begin));
-	upt_grid_add(grid, upt_instant_text(process->end));
-	upt_grid_add(grid, upt_duration_text(end->cpu_time));
-	upt_grid_add(grid, upt_memory_text(UPT_FIELD(end, max_rss_kb)));
-	add_sum(grid, UPT_FIELD(end, min_flt), UPT_FIELD(end, maj_flt));
-	add_sum(grid, UPT_FIELD(end, in_block), UPT_FIELD(end, ou_block));
-	add_sum(grid, UPT_FIELD(end, n_v_csw), UPT_FIELD(end, n_iv_csw));
+	COLUMN("begin", upt_instant_text(process->begin));
+	COLUMN("end", upt_instant_text(process->end));
+	COLUMN("CPU time", upt_duration_text(upt_end_of(process)->cpu_time));
+	COLUMN("memory", upt_memory_text(UPT_FIELD(upt_end_of(process), max_rss_kb)));
+	COLUMN("page faults", SUM(min_flt, maj_flt));
+	COLUMN("filesys ops", SUM(in_block, ou_block));
+	COLUMN("ctx switches", SUM(n_v_csw, n_iv_csw));
 }
 
 static void print_tree(const struct upt_trace *trace, const struct upt_request *request)
@@ -69,7 +48,8 @@ static void print_tree(const struct upt_trace *trace, const struct upt_request *
 	struct upt_grid grid = {};
 	int level = 0;
 
-	add_headings(&grid, request);
+	add_row(&grid, NULL, 0, request);
+	grid.columns = grid.cells.count;
 	while (process) {
 		add_row(&grid, process, level, request);
 		if (!TAILQ_EMPTY(&process->children)) {

@@ -74,12 +74,13 @@ static void print_stats(char *const *files, int count)
 {
 	static const char *const headings[] = { "Attribute", "Min", "Mean", "Max", "Cumulative" };
 	struct summary summaries[ARRAY_SIZE(attributes)] = {};
-	struct upt_grid grid = {};
+	struct upt_grid grid = { ARRAY_SIZE(headings) };
 
 	for (int i = 0; i < count; i++)
 		add_file(summaries, files[i]);
 
-	upt_grid_add_headings(&grid, headings, ARRAY_SIZE(headings));
+	for (size_t i = 0; i < ARRAY_SIZE(headings); i++)
+		upt_grid_add(&grid, must(strdup(headings[i])));
 	for (size_t i = 0; i < ARRAY_SIZE(attributes); i++) {
 		const struct summary *s = &summaries[i];
 		const double mean = s->count ? s->sum / (double)s->count : 0;

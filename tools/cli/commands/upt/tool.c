@@ -3,6 +3,7 @@
 #include <err.h>
 #include <errno.h>
 #include <getopt.h>
+#include <locale.h>
 #include <string.h>
 #include <time.h>
 
@@ -153,6 +154,7 @@ static int run(int argc, char **argv)
 		errx(EXIT_USAGE, "no file comes before the command" SEE_HELP);
 
 	tzset();
+	setlocale(LC_CTYPE, "C.UTF-8");
 	sub->run(&request);
 	if (fflush(stdout) || ferror(stdout))
 		err(EXIT_FAILURE, "cannot write the output");

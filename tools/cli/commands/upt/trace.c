@@ -8,6 +8,7 @@
 
 #include "base/fail.h"
 #include "base/units.h"
+#include "commands/command.h"
 #include "session/session.h"
 #include "upt/export.h"
 #include "upt/file.h"
@@ -26,7 +27,7 @@ struct trace {
 	struct st_programs programs;
 };
 
-/* A forgotten FILE makes the command's name the file, which must not be spoilt. */
+/* If the user forgot FILE, this is the command itself, and appending would corrupt it. */
 static void check_kind(const char *path)
 {
 	char magic[ST_UPT_MAGIC_SIZE];

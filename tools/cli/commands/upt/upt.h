@@ -26,7 +26,7 @@ void upt_pstree(const struct upt_request *request);
 void upt_psinfo(const struct upt_request *request);
 void upt_stats(const struct upt_request *request);
 
-/* load.c: processes as uproctrace sees them, which is not as `tree` does. */
+/* load.c: processes as uproctrace joins them, by rules that differ from those of `tree`. */
 
 TAILQ_HEAD(upt_list, upt_process);
 
@@ -84,14 +84,13 @@ char *upt_command_text(const struct upt_process *process, unsigned int quote_fla
 /* grid.c: rows of text cells, of which the first row is the headings. */
 
 struct upt_grid {
-	size_t columns;
+	size_t columns;		/* set once the headings are added */
 
 	ST_ARRAY(char *) cells;
 };
 
 /* The grid owns @cell from now on. */
 void upt_grid_add(struct upt_grid *grid, char *cell);
-void upt_grid_add_headings(struct upt_grid *grid, const char *const *headings, size_t count);
 /* Prints the grid and frees it. */
 void upt_grid_finish(struct upt_grid *grid, enum upt_format format);
 

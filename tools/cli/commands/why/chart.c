@@ -3,8 +3,6 @@
 #include <math.h>
 
 #include "analysis/path.h"
-#include "base/fail.h"
-#include "base/units.h"
 #include "report.h"
 
 #define SLOTS	64

@@ -5,10 +5,11 @@
 
 #include <systrace/path.h>
 
-#include "print/output.h"
+#include "report/columns.h"
 
-/* With @brief, text leaves out the tiny ones even below @limit. */
-void report_causes(struct output *out, const struct systrace_path *path, size_t limit, bool brief);
+extern const struct layout why_causes;
+
+void report_causes(struct output *out, const struct options *options, const struct systrace_path *path);
 void report_buckets(struct output *out, const struct systrace_path *path);
 void report_gaps(struct output *out, const struct systrace_path *path);
 void report_path(struct output *out, const struct systrace_path *path);

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* systrace why: the chain of work and waits that made up the wall time. */
+#include "commands/command.h"
 #include "report.h"
 #include "session/session.h"
-
-#define USUAL_CAUSES 10
 
 enum { FLAG_PATH = FLAG_LONG, FLAG_FROM };
 
@@ -28,11 +27,12 @@ static int run(int argc, char **argv)
 		else
 			session.path_from = option_count(&options, 1, INT32_MAX);
 	}
+	columns_choose(&options, &why_causes);
 	session_run(&session);
 
 	if (whole_path || out->format == FORMAT_JSON)
 		report_path(out, session.path);
-	report_causes(out, session.path, options_limit(&options, USUAL_CAUSES), !options.limit);
+	report_causes(out, &options, session.path);
 	report_buckets(out, session.path);
 	report_parallelism(out, session.path);
 	report_gaps(out, session.path);
@@ -52,7 +52,7 @@ const struct command why_command = {
 		"systrace why -- make -j8\n"
 		"systrace why --path -i build.st\n"
 		"systrace why -d 5 -p 812,815 --from 812\n",
-	.takes = TAKES_REPORT | TAKES_LIMIT | TAKES_RINGS,
+	.takes = TAKES_REPORT | TAKES_TABLE | TAKES_RINGS,
 	.flags = flags,
 	.run = run,
 };

@@ -31,8 +31,8 @@ function surface(canvas) {
 }
 
 /*
- * Stretches thinner than a pixel share it. Each pixel goes to the bucket that is
- * owed most, so a thread that runs a third of the time is a third green.
+ * Stretches thinner than a pixel share it. Each pixel goes to the bucket with the
+ * most time not yet drawn, so a thread that runs a third of the time is a third green.
  */
 function drawStretches({ pen, x }, list, top, height) {
 	const owed = new Float64Array(data.buckets.length);
