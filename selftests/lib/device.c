@@ -13,6 +13,7 @@
 #include "device.h"
 
 #define BUCKET_NAME(id, name) name,
+#define LOSS_KEY(id, key, text) key,
 #define REASON_ROW(id, bucket, name) { ST_BUCKET_##bucket, name },
 
 static const char *const bucket_names[] = { ST_BUCKET_LIST(BUCKET_NAME) };
@@ -291,6 +292,15 @@ void t_describe(struct t_totals totals, pid_t tid)
 		if (file->h.tid == tid && file->io.waits)
 			fprintf(stderr, "#   %12llu in %llu waits on \"%s\"\n", file->io.wait_ns,
 				file->io.waits, t_file_name(file));
+}
+
+void t_describe_losses(struct t_totals totals)
+{
+	static const char *const keys[] = { ST_LOSS_LIST(LOSS_KEY) };
+
+	for (int i = 0; i < ST_LOSSES; i++)
+		if (totals.summary->lost[i])
+			fprintf(stderr, "# lost %llu: %s\n", totals.summary->lost[i], keys[i]);
 }
 
 struct st_ring_page *t_ring_map(int watch, unsigned int cpu, size_t ring_size)

@@ -58,6 +58,7 @@ uint64_t t_calls(struct t_totals totals, pid_t tid, long nr);
 #define t_getpgids(totals, tid) t_calls(totals, tid, SYS_getpgid)
 /* Prints what the thread did, to explain a failure. */
 void t_describe(struct t_totals totals, pid_t tid);
+void t_describe_losses(struct t_totals totals);
 
 struct st_ring_page *t_ring_map(int watch, unsigned int cpu, size_t ring_size);
 

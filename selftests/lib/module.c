@@ -72,7 +72,7 @@ int t_module_try_unload(void)
 	return syscall(SYS_delete_module, "systrace", O_NONBLOCK) ? -errno : 0;
 }
 
-/* A process that was just killed may hold the device a moment longer. */
+/* A watch that was just closed holds the module until a worker has freed it. */
 void t_module_unload(void)
 {
 	t_wait_until(!t_module_loaded() || !t_module_try_unload());

@@ -52,7 +52,7 @@ void t_sleep(int64_t ns);
 void t_spin(int64_t ns);
 
 void t_wait_step(int64_t began, const char *file, int line, const char *text);
-/* Polls until the condition holds, and fails the case if it does not within two minutes. */
+/* Polls until the condition holds, and fails the case after $SYSTRACE_PATIENCE seconds (120). */
 #define t_wait_until(condition)							\
 	for (int64_t wait_began = t_now(); !(condition);)			\
 		t_wait_step(wait_began, __FILE__, __LINE__, #condition)
@@ -61,6 +61,8 @@ void t_wait_step(int64_t began, const char *file, int line, const char *text);
 char t_task_state(pid_t tid);
 /* The syscall that the thread is blocked in, or -1. */
 long t_task_syscall(pid_t tid);
+/* Whether the thread is blocked, with the module on its kernel stack. */
+bool t_sleeps_in_module(pid_t tid);
 void t_wait_state(pid_t tid, char state);
 void t_wait_syscall(pid_t tid, long nr);
 

@@ -18,18 +18,39 @@ tables=/sys/kernel/debug/systrace parameters=/sys/module/systrace/parameters
 workloads=${SYSTRACE_WORKLOADS:-workloads}
 scratch=$(mktemp -d -p "${SYSTRACE_SCRATCH:-/var/tmp}") || exit 1
 chmod 755 "$scratch"
-ktap_cases=0 ktap_failures=0 module_allowed=''
+ktap_cases=0 ktap_failures=0 module_allowed='' undoing=''
 
 testlib_clean_up() {
 	local job
 
+	# All are killed before any is waited for, since one may be keeping another from ending.
+	for job in $(jobs -p); do kill -KILL "$job"; done 2>/dev/null
 	for job in $(jobs -p); do
-		kill -KILL "$job" && wait "$job"
+		wait "$job"
 	done 2>/dev/null
+	eval "$undoing"
 	[[ ! $module_allowed || ! -d /sys/module/systrace ]] || rmmod systrace 2>/dev/null
 	rm -rf --one-file-system "$scratch"
 }
 trap testlib_clean_up EXIT
+
+# at_exit TEXT: shell text to run at the end, before what was given earlier
+at_exit() { undoing="$1; $undoing"; }
+
+# set_for_now FILE VALUE: a setting of the kernel's, which is put back at the end
+set_for_now() {
+	at_exit "echo $(<"$1") >$1"
+	echo "$2" >"$1" || die "$1 does not take $2"
+}
+
+# Turns on full preemption until the end, if the kernel was not booted or built so.
+preempt_fully() {
+	local file=/sys/kernel/debug/sched/preempt
+
+	[[ -e $file && $(<$file) =~ \((.*)\) && ${BASH_REMATCH[1]} != full ]] || return 0
+	at_exit "echo ${BASH_REMATCH[1]} >$file"
+	echo full >$file || die 'the kernel cannot be made fully preemptible'
+}
 
 # note TEXT...: a diagnostic, of any number of lines
 note() {
@@ -120,9 +141,9 @@ pause() {
 	read -rt "$1" -u "$pause_fd" || true
 }
 
-# wait_until COMMAND...: ends the script if the command has not succeeded within two minutes
+# wait_until COMMAND...: ends the script if the command has not succeeded in $SYSTRACE_PATIENCE seconds (120)
 wait_until() {
-	local deadline=$((SECONDS + 120))
+	local deadline=$((SECONDS + ${SYSTRACE_PATIENCE:-120}))
 
 	until "$@"; do
 		((SECONDS < deadline)) || die "gave up waiting for: $*"
@@ -158,9 +179,12 @@ require_module() {
 	module_allowed=1
 }
 
+# A watch that was just closed holds the module until a worker has freed it.
+try_unload() { rmmod systrace 2>/dev/null; }
+
 module_unload() {
 	require_module
-	[[ ! -d /sys/module/systrace ]] || wait_until rmmod systrace
+	[[ ! -d /sys/module/systrace ]] || wait_until try_unload
 }
 
 # module_load [PARAMETER...]: afresh

@@ -8,7 +8,6 @@
 
 #include "testlib.h"
 
-#define PATIENCE (120 * T_SECOND)
 #define LONGEST_STEP (T_MS / 2)
 
 int64_t t_clock(clockid_t clock)
@@ -50,7 +49,7 @@ void t_wait_step(int64_t began, const char *file, int line, const char *text)
 {
 	int64_t waited = t_now() - began;
 
-	if (waited > PATIENCE)
+	if (waited > strtol(getenv("SYSTRACE_PATIENCE") ?: "120", NULL, 10) * T_SECOND)
 		t_die("%s:%d: gave up waiting for: %s", file, line, text);
 	t_sleep(waited < T_SECOND ? T_MS + waited / 8 : 125 * T_MS);
 }
@@ -85,6 +84,15 @@ long t_task_syscall(pid_t tid)
 		nr = -1;
 	free(text);
 	return nr;
+}
+
+bool t_sleeps_in_module(pid_t tid)
+{
+	char *stack = read_task_file(tid, "stack");
+	bool there = stack && strstr(stack, "[systrace]") && t_task_state(tid) != 'R';
+
+	free(stack);
+	return there;
 }
 
 void t_wait_state(pid_t tid, char state)

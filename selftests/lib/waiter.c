@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Holding a child in a wait, and judging what the module made of it. */
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,22 +14,46 @@
 
 struct t_window {
 	_Atomic int64_t before, after;
+	_Atomic bool may_begin;
 };
 
-void t_waiter_init(struct t_waiter *waiter, unsigned int collect)
+void t_waiters_begin(void)
+{
+	t_module_for_program("watch=time");
+	t_watch_pid(t_sleeper(), ST_COLLECT_TIME);
+}
+
+void t_waiter_init(struct t_waiter *waiter, unsigned int collect, enum t_watch_from from)
 {
 	t_interrupt_on(SIGUSR1);
 	*waiter = (struct t_waiter){
+		.from = from,
+		.collect = collect,
 		.window = t_shared(sizeof(*waiter->window)),
-		.watch = t_watch_pid(getpid(), collect),
+		.watch = from == T_FROM_BIRTH ? t_watch_pid(getpid(), collect) : -1,
 	};
 }
 
-pid_t t_waiter_fork(struct t_waiter *waiter)
+static void watch_by_now(struct t_waiter *waiter)
 {
+	if (waiter->watch < 0)
+		waiter->watch = t_watch_pid(waiter->pid, waiter->collect);
+}
+
+pid_t t_waiter_fork(struct t_waiter *waiter, bool held)
+{
+	waiter->window->may_begin = waiter->watch >= 0;
 	waiter->pid = t_fork();
-	if (!waiter->pid)
+	if (!waiter->pid) {
+		/* Blocking here would be a wait of its own. */
+		while (!waiter->window->may_begin)
+			sched_yield();
 		waiter->window->before = t_now();
+		return 0;
+	}
+	if (!held || waiter->from != T_FROM_ASLEEP)
+		watch_by_now(waiter);
+	waiter->window->may_begin = true;
 	return waiter->pid;
 }
 
@@ -75,6 +100,9 @@ static bool stays_in(struct t_waiter *waiter, char state)
 
 void t_waiter_hold(struct t_waiter *waiter, char state)
 {
+	if (waiter->watch < 0)
+		t_wait_until(stays_in(waiter, state));
+	watch_by_now(waiter);
 	t_wait_until(stays_in(waiter, state));
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* On-CPU time and the ways of waiting for a CPU, against the kernel's own accounts. */
 #include <sched.h>
+#include <sys/resource.h>
 #include <time.h>
 
 #include "kselftest_harness.h"
@@ -11,12 +12,14 @@ FIXTURE(cpu) { struct t_waiter waiter; };
 FIXTURE_SETUP(cpu)
 {
 	t_pin(0, sched_getcpu());
-	t_waiter_init(&self->waiter, ST_COLLECT_TIME);
+	t_waiter_init(&self->waiter, ST_COLLECT_TIME, T_FROM_BIRTH);
 }
 
 FIXTURE_TEARDOWN(cpu) { }
 
 #define W (&self->waiter)
+#define CHILDREN 9
+#define TURNS 3
 
 static int64_t cpu_clock_of(pid_t pid)
 {
@@ -52,41 +55,91 @@ static void set_priority(pid_t pid, int priority)
 	t_must(sched_setscheduler(pid, SCHED_FIFO, &(struct sched_param){ priority }));
 }
 
-static bool is_near(int64_t truth, int64_t seen)
+static long switches(void)
 {
-	return llabs(seen - truth) <= truth / 20;
+	struct rusage usage;
+
+	t_must(getrusage(RUSAGE_THREAD, &usage));
+	return usage.ru_nvcsw + usage.ru_nivcsw;
+}
+
+/* Spins for at least this long. Returns for how long it is sure to have had the CPU. */
+static int64_t spin_unswitched(int64_t ns)
+{
+	int64_t sure = 0;
+
+	while (sure < ns) {
+		long before = switches();
+		int64_t began = t_now(), now;
+
+		do
+			now = t_now();
+		while (now < began + T_MS);
+		if (switches() == before)
+			sure += now - began;
+	}
+	return sure;
+}
+
+struct turns {
+	_Atomic int64_t sure_ns, cpu_clock;
+};
+
+static void take_turns(struct turns *turns, int64_t ns)
+{
+	raise(SIGSTOP);
+	T_TIMES(TURNS) {
+		turns->sure_ns += spin_unswitched(ns);
+		raise(SIGSTOP);
+	}
+	turns->cpu_clock = t_clock(CLOCK_THREAD_CPUTIME_ID);
+}
+
+/* Returns when the child has stopped itself, and has left the CPU. */
+static void await_stop(pid_t pid)
+{
+	t_must(waitpid(pid, NULL, WUNTRACED));
+	t_wait_until(t_task_syscall(pid) >= 0);
+}
+
+static const struct st_rec_thread *child_now(const struct t_waiter *waiter)
+{
+	return t_thread(t_snapshot(waiter->watch, ST_SNAPSHOT_WATCH), waiter->pid);
 }
 
 /*
- * At a switch the kernel reads its clock a little before the module does. A stall of the
- * guest in between is given to two different tasks, so a child here and there may be off.
+ * A child and the test take turns on one CPU. The child ran whenever it saw the clock advance with
+ * no switch in between, and did not when the test saw the same. These bounds are only the cost of
+ * the switches apart, and hold even if the guest stalls in the midst of one. The kernel's CPU clock
+ * does not: it would give that stall to another task than the module does.
  */
-TEST_F(cpu, agrees_with_the_cpu_clock)
+TEST_F(cpu, each_child_has_the_time_that_it_ran)
 {
-	enum { CHILDREN = 9 };
-	int64_t truths[CHILDREN];
-	struct t_totals totals;
-	pid_t pids[CHILDREN];
-	int agreed = 0;
+	for (int child = 1; child <= CHILDREN; child++) {
+		struct turns *turns = t_shared(sizeof(*turns));
+		int64_t most, seen;
 
-	for (int i = 0; i < CHILDREN; i++) {
-		T_BLOCK_IN(W, t_spin(25 * T_MS); t_sleep(10 * T_MS); t_spin(25 * T_MS));
-		pids[i] = W->pid;
-		/* A zombie's clock can still be read, and has the cost of exiting in it. */
-		t_must(waitid(P_PID, pids[i], &(siginfo_t){}, WEXITED | WNOWAIT));
-		truths[i] = cpu_clock_of(pids[i]);
-	}
-	totals = t_watch_end(W->watch);
-	for (int i = 0; i < CHILDREN; i++) {
-		const struct st_rec_thread *thread = t_thread(totals, pids[i]);
-		int64_t on_cpu = (int64_t)thread->reason_ns[ST_REASON_ONCPU];
+		T_RUN_IN(W, take_turns(turns, (20 + 2 * child) * T_MS));
+		await_stop(W->pid);
+		seen = -(int64_t)child_now(W)->reason_ns[ST_REASON_ONCPU];
+		most = -t_now();
+		T_TIMES(TURNS) {
+			most -= spin_unswitched(10 * T_MS);
+			t_must(kill(W->pid, SIGCONT));
+			await_stop(W->pid);
+		}
+		most += t_now();
+		seen += (int64_t)child_now(W)->reason_ns[ST_REASON_ONCPU];
+		EXPECT_LE(T_AT_LEAST(turns->sure_ns), seen);
+		EXPECT_GE(T_AT_MOST(most), seen);
+		TH_LOG("%ld <= %ld <= %ld ns", turns->sure_ns, seen, most);
 
-		if (is_near(truths[i], on_cpu) && is_near(truths[i], thread->usage.cpu_ns))
-			agreed++;
-		else
-			TH_LOG("%ld ns, seen as %ld and %lld", truths[i], on_cpu, thread->usage.cpu_ns);
+		/* A zombie's CPU clock can still be read. */
+		t_must(kill(W->pid, SIGCONT));
+		t_must(waitid(P_PID, W->pid, &(siginfo_t){}, WEXITED | WNOWAIT));
+		EXPECT_LE(turns->cpu_clock, child_now(W)->usage.cpu_ns);
+		EXPECT_GE(cpu_clock_of(W->pid), child_now(W)->usage.cpu_ns);
 	}
-	EXPECT_LE(CHILDREN / 3, agreed);
 }
 
 static bool has_had_turns(int watch, pid_t pid)

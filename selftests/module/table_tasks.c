@@ -147,7 +147,7 @@ TEST(waits_are_listed_by_what_they_were_on)
 	long row;
 
 	t_socket_pair(AF_INET, SOCK_STREAM, pair);
-	t_waiter_init(&waiter, ST_COLLECT_TIME);
+	t_waiter_init(&waiter, ST_COLLECT_TIME, T_FROM_BIRTH);
 	T_BLOCK_IN(&waiter, t_receive(pair[0]));
 	t_waiter_hold(&waiter, 'S');
 	t_send(pair[1]);

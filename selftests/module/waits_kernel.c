@@ -40,7 +40,7 @@ TEST_F(blocked, cold_read)
 	int fd = t_must(open(path, O_RDONLY));
 
 	t_must(-posix_fadvise(fd, 0, 0, POSIX_FADV_RANDOM));
-	T_BLOCK_IN(W, UNTIL_IT_SLEEPS(evict(fd), read_each_page(fd)));
+	T_RUN_IN(W, UNTIL_IT_SLEEPS(evict(fd), read_each_page(fd)));
 	EXPECT_TRUE(t_mostly_waited(W, ST_REASON_READ, path));
 }
 
@@ -49,7 +49,7 @@ TEST_F(blocked, direct_write)
 	const char *path = t_cold_file(BLOCK);
 	int fd = t_must(open(path, O_WRONLY | O_DIRECT));
 
-	T_BLOCK_IN(W, UNTIL_IT_SLEEPS(, t_must(pwrite(fd, block, BLOCK, 0))));
+	T_RUN_IN(W, UNTIL_IT_SLEEPS(, t_must(pwrite(fd, block, BLOCK, 0))));
 	EXPECT_TRUE(t_mostly_waited(W, ST_REASON_WRITE, path));
 }
 
@@ -59,7 +59,7 @@ TEST_F(blocked, write_and_fsync)
 	const char *path = t_cold_file(BLOCK);
 	int fd = t_must(open(path, O_WRONLY | O_APPEND));
 
-	T_BLOCK_IN(W, UNTIL_IT_SLEEPS(T_IN_CHILD(t_must(write(fd, block, 4096))), t_must(fsync(fd))));
+	T_RUN_IN(W, UNTIL_IT_SLEEPS(T_IN_CHILD(t_must(write(fd, block, 4096))), t_must(fsync(fd))));
 	EXPECT_TRUE(t_mostly_waited(W, ST_REASON_SYNC, path));
 }
 
@@ -77,8 +77,8 @@ TEST_F(blocked, cold_mapping)
 	void *mapping = mmap(NULL, BLOCK, PROT_READ, MAP_SHARED, fd, 0);
 
 	t_must(madvise(mapping, BLOCK, MADV_RANDOM));
-	T_BLOCK_IN(W, UNTIL_IT_SLEEPS(t_must(madvise(mapping, BLOCK, MADV_DONTNEED)); evict(fd),
-				      touch_each_page(mapping)));
+	T_RUN_IN(W, UNTIL_IT_SLEEPS(t_must(madvise(mapping, BLOCK, MADV_DONTNEED)); evict(fd),
+				    touch_each_page(mapping)));
 	EXPECT_TRUE(t_mostly_waited(W, ST_REASON_FAULT,
 				    t_has_feature(ST_FEATURE_FAULT_FILES) ? path : NULL));
 }
@@ -142,12 +142,19 @@ TEST_F(blocked, rwsem)
 	EXPECT_TRUE(waited_for_lock(W, ST_REASON_RWSEM));
 }
 
+/* The module learns of a wait for a lock as it begins, and so misses one that is older than the watch. */
+XFAIL_ADD(blocked, asleep, mutex);
+XFAIL_ADD(blocked, asleep, rwsem);
+
 /* Cases that do not depend on the syscall probes, or are slow. */
 FIXTURE(once) { struct t_waiter waiter; };
+FIXTURE_VARIANT(once) { const char *watch; unsigned int from; };
+FIXTURE_VARIANT_ADD(once, known) { "time", T_FROM_BIRTH };
+FIXTURE_VARIANT_ADD(once, unknown) { "none", T_FROM_RUNNING };
 FIXTURE_SETUP(once)
 {
-	t_parameter_set("watch", "time");
-	t_waiter_init(&self->waiter, ST_COLLECT_TIME | ST_COLLECT_STACKS);
+	t_parameter_set("watch", variant->watch);
+	t_waiter_init(&self->waiter, ST_COLLECT_TIME | ST_COLLECT_STACKS, variant->from);
 }
 
 FIXTURE_TEARDOWN(once) { }
@@ -189,7 +196,7 @@ TEST_F(once, cold_lookup)
 	/* The journal holds on to the blocks that it has yet to put in their places. */
 	if (disk < 0 || ioctl(fd, EXT4_IOC_CHECKPOINT, &(uint32_t){ 0 }))
 		SKIP(return, "the scratch folder is not on ext4");
-	T_BLOCK_IN(W, UNTIL_IT_SLEEPS(evict_metadata(disk), look_into_folders(folder)));
+	T_RUN_IN(W, UNTIL_IT_SLEEPS(evict_metadata(disk), look_into_folders(folder)));
 	ASSERT_LT(0, t_waiter_end(W)->usage.read_bytes);
 	EXPECT_TRUE(t_mostly_waited(W, ST_REASON_METADATA, NULL));
 }
@@ -202,7 +209,7 @@ TEST_F(once, throttled_by_writeback)
 	bool by_ratio = !strcmp(bytes, "0\n");
 
 	t_must(t_write_file("/proc/sys/vm/dirty_bytes", "%d", 4 * BLOCK));
-	T_BLOCK_IN(W, UNTIL_IT_SLEEPS(, t_must(write(fd, block, BLOCK))));
+	T_RUN_IN(W, UNTIL_IT_SLEEPS(, t_must(write(fd, block, BLOCK))));
 	t_wait_state(W->pid, 'Z');
 	t_must(t_write_file(by_ratio ? "/proc/sys/vm/dirty_ratio" : "/proc/sys/vm/dirty_bytes",
 			    "%s", by_ratio ? ratio : bytes));
@@ -254,8 +261,8 @@ TEST_F(once, unknown_wait)
 	if (sysconf(_SC_NPROCESSORS_ONLN) < 2 ||
 	    !(syscall(SYS_membarrier, MEMBARRIER_CMD_QUERY, 0, 0) & MEMBARRIER_CMD_GLOBAL))
 		SKIP(return, "membarrier() does not wait here");
-	T_BLOCK_IN(W, T_TIMES(3) t_must(syscall(SYS_membarrier, MEMBARRIER_CMD_GLOBAL, 0, 0)));
+	T_RUN_IN(W, T_TIMES(3) t_must(syscall(SYS_membarrier, MEMBARRIER_CMD_GLOBAL, 0, 0)));
 	EXPECT_TRUE(t_mostly_waited(W, ST_REASON_OTHER, "*synchronize_rcu*"));
 }
 
-T_MAIN("watch=time")
+T_BLOCKED_MAIN

@@ -152,7 +152,7 @@ TEST_F(blocked, poll_on_a_socket_times_out)
 	int pair[2];
 
 	t_socket_pair(AF_INET, SOCK_STREAM, pair);
-	T_BLOCK_IN(W, T_TIMES(4) poll(&(struct pollfd){ .fd = pair[0], .events = POLLIN }, 1, 10));
+	T_RUN_IN(W, T_TIMES(4) poll(&(struct pollfd){ .fd = pair[0], .events = POLLIN }, 1, 10));
 	EXPECT_TRUE(t_mostly_waited(W, ST_REASON_POLL, NULL));
 	EXPECT_EQ(0, t_bucket_ns(t_waiter_end(W), ST_BUCKET_NET));
 }
@@ -190,4 +190,4 @@ TEST_F(blocked, io_uring_on_a_silent_socket)
 	EXPECT_EQ(0, t_bucket_ns(t_waiter_end(W), ST_BUCKET_DISK));
 }
 
-T_MAIN("watch=time")
+T_BLOCKED_MAIN

@@ -259,4 +259,4 @@ TEST_F(blocked, eventfd)
 	EXPECT_TRUE(t_waited(W, ST_REASON_UWAIT_OTHER, "anon_inode:\\[eventfd\\]"));
 }
 
-T_MAIN("watch=time")
+T_BLOCKED_MAIN

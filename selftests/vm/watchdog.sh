@@ -35,9 +35,9 @@ end_stalled_guest() {
 	why=$(await_stall)
 	echo "$why" >"$job/stalled"
 	printf '%s\n' 'info registers -a' nmi 1<>"$job/monitor.in"
-	# A kernel that can panic has ended QEMU long before this.
-	sleep 60
-	echo quit 1<>"$job/monitor.in"
+	# A panic that reaches its end has ended QEMU before this.
+	sleep 20
+	printf '%s\n' stop "pmemsave 0 $((memory << 20)) \"$job/memory\"" quit 1<>"$job/monitor.in"
 }
 
 # Adds to `machine` and `cmdline`.
@@ -61,7 +61,20 @@ stop_watchdog() {
 	watchdog=''
 }
 
+# A panic prints only after it has waited for the other CPUs to stop, and where they take turns on
+# one host thread that takes hours. Until then its words are in the kernel's log buffer, which is
+# text between small headers, followed by zeros.
+unprinted_panic() {
+	local found
+
+	found=$(LC_ALL=C grep -m1 -aboE 'NMI received for unknown reason [0-9a-f]+ on' "$job/memory") || return 0
+	dd if="$job/memory" iflag=skip_bytes skip="${found%%:*}" bs=1M count=1 status=none |
+		LC_ALL=C tr -c '[:print:]' '\n' |
+		awk '/^$/ { over = over || ++zeros > 64; next } { zeros = 0 } !over && length > 3'
+}
+
 show_stacks() {
+	[[ ! -e $job/memory ]] || unprinted_panic >>"$console"
 	grep -aE '^CPU#|RIP=|PC=' "$job/monitor.out" || true
 	sed -nE "/$stalls|NMI|Kernel panic/,\$p" "$console"
 }

@@ -11,12 +11,12 @@
 static void repeat(int times, long nr, int error)
 {
 	while (times--)
-		MUST(syscall(nr, -1, 0, 0) >= 0 ? !error : errno == error);
+		require(syscall(nr, -1, 0, 0) >= 0 ? !error : errno == error);
 }
 
 static void *second(void *unused)
 {
-	MUST(prctl(PR_SET_NAME, "second") == 0);
+	require(prctl(PR_SET_NAME, "second") == 0);
 	repeat(311, SYS_getppid, 0);
 	return NULL;
 }
@@ -28,12 +28,12 @@ static void use_epoll(void)
 
 	for (int i = 0; i < 3; i++) {
 		fd = eventfd(0, 0);
-		MUST(epoll_ctl(epoll, EPOLL_CTL_ADD, fd, &event) == 0);
+		require(epoll_ctl(epoll, EPOLL_CTL_ADD, fd, &event) == 0);
 	}
-	MUST(epoll_ctl(epoll, EPOLL_CTL_ADD, fd, &event) < 0 && errno == EEXIST);
+	require(epoll_ctl(epoll, EPOLL_CTL_ADD, fd, &event) < 0 && errno == EEXIST);
 	for (int i = 0; i < 2; i++)
-		MUST(epoll_ctl(epoll, EPOLL_CTL_MOD, fd, &event) == 0);
-	MUST(epoll_ctl(epoll, EPOLL_CTL_DEL, fd, NULL) == 0);
+		require(epoll_ctl(epoll, EPOLL_CTL_MOD, fd, &event) == 0);
+	require(epoll_ctl(epoll, EPOLL_CTL_DEL, fd, NULL) == 0);
 }
 
 int main(void)
@@ -43,13 +43,13 @@ int main(void)
 	repeat(1009, SYS_getppid, 0);
 	repeat(7, SYS_fchdir, EBADF);
 	for (int i = 0; i < 2; i++)
-		MUST(fchdir(open("/dev/null", O_RDONLY)) < 0 && errno == ENOTDIR);
-	MUST(fchdir(open("/", O_RDONLY)) == 0);
+		require(fchdir(open("/dev/null", O_RDONLY)) < 0 && errno == ENOTDIR);
+	require(fchdir(open("/", O_RDONLY)) == 0);
 	repeat(4, 999, ENOSYS);
 	repeat(2, 70000, ENOSYS);
 	for (long ms = 20; ms <= 100; ms += 40)
-		MUST(syscall(SYS_nanosleep, &(struct timespec){ .tv_nsec = ms * 1000000 }, NULL) == 0);
+		require(syscall(SYS_nanosleep, &(struct timespec){ .tv_nsec = ms * 1000000 }, NULL) == 0);
 	use_epoll();
-	MUST(pthread_create(&thread, NULL, second, NULL) == 0 && pthread_join(thread, NULL) == 0);
+	require(pthread_create(&thread, NULL, second, NULL) == 0 && pthread_join(thread, NULL) == 0);
 	return 0;
 }

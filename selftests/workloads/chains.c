@@ -17,18 +17,12 @@
 #include <unistd.h>
 
 #include "sleeps.h"
+#include "workload.h"
 
 #define ROUNDS	6
 #define NAP_MS	80
 
 static char **words;
-
-static long must(long result)
-{
-	if (result < 0)
-		err(1, "%s", words[0]);
-	return result;
-}
 
 static void nap(long ms)
 {
@@ -42,7 +36,7 @@ static void nap(long ms)
 /* Returns true in the child. */
 static int forked_as(const char *name)
 {
-	if (must(fork()))
+	if (must_fork())
 		return 0;
 	prctl(PR_SET_NAME, name);
 	return 1;
@@ -222,14 +216,14 @@ static void named_nap(void)
 	prctl(PR_SET_NAME, words[2]);
 	while (words[3] && access(words[3], F_OK))
 		nap(10);
-	nap(strtol(words[1], NULL, 10));
+	nap(number_in(words[1]));
 }
 
 /* spin MS NAME: in steps, since a stall that the kernel charges to it is then only one of them */
 static void spin(void)
 {
 	prctl(PR_SET_NAME, words[2]);
-	for (long ms = strtol(words[1], NULL, 10); ms > 0; ms--) {
+	for (long ms = number_in(words[1]); ms > 0; ms--) {
 		clock_t end = clock() + CLOCKS_PER_SEC / 1000;
 
 		while (clock() < end)

@@ -13,6 +13,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "workload.h"
+
 static pthread_barrier_t started;
 
 static void wait_for_the_end(void)
@@ -71,13 +73,13 @@ int main(int argc, char **argv)
 
 	if (argc != 5 || pipe(ready))
 		errx(2, "usage: crowd LIVE ENDED PROCESSES FILES");
-	for (long i = strtol(argv[3], NULL, 10); i > 0; i--)
+	for (long i = number_in(argv[3]); i > 0; i--)
 		if (!fork())
-			hold_files(strtol(argv[4], NULL, 10), ready[1]);
+			hold_files(number_in(argv[4]), ready[1]);
 	close(ready[1]);
-	for (long i = strtol(argv[2], NULL, 10); i > 0; i--)
+	for (long i = number_in(argv[2]); i > 0; i--)
 		pthread_join(start(end), NULL);
-	threads = strtol(argv[1], NULL, 10);
+	threads = number_in(argv[1]);
 	pthread_barrier_init(&started, NULL, threads + 1);
 	while (threads--)
 		start(live);

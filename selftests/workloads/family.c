@@ -21,30 +21,19 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "workload.h"
+
 #define MIB (1L << 20)
-#define EXIT_BROKEN 99
 
 static char *self;
-
-static long must(long result, const char *what)
-{
-	if (result < 0)
-		err(EXIT_BROKEN, "%s", what);
-	return result;
-}
 
 static void note(const char *key, long value)
 {
 	int fd = (int)must(open(getenv("FAMILY_LOG") ?: "/dev/null", O_WRONLY | O_APPEND | O_CREAT,
-				0644), "FAMILY_LOG");
+				0644));
 
 	dprintf(fd, "%s %ld\n", key, value);
 	close(fd);
-}
-
-static pid_t spawn(void)
-{
-	return (pid_t)must(fork(), "fork");
 }
 
 static _Noreturn void become(const char *mode, const char *argument)
@@ -55,27 +44,27 @@ static _Noreturn void become(const char *mode, const char *argument)
 
 static void reap(const char *key, pid_t pid)
 {
-	must(waitpid(pid, NULL, 0), "waitpid");
+	must(waitpid(pid, NULL, 0));
 	note(key, pid);
 }
 
 static int do_exit(char **args)
 {
 	note("self", getpid());
-	return (int)strtol(args[0], NULL, 10);
+	return (int)number_in(args[0]);
 }
 
 /* Child i writes i + 1 bytes, and exits with i % 100. */
 static int do_many(char **args)
 {
-	const int null = (int)must(open("/dev/null", O_WRONLY), "/dev/null");
-	const long count = strtol(args[0], NULL, 10);
+	const int null = (int)must(open("/dev/null", O_WRONLY));
+	const long count = number_in(args[0]);
 	static char bytes[MIB];
 
 	for (long i = 0; i < count; i++) {
-		if (!spawn())
+		if (!must_fork())
 			_exit(write(null, bytes, i + 1) == i + 1 ? (int)(i % 100) : EXIT_BROKEN);
-		must(wait(NULL), "wait");
+		must(wait(NULL));
 	}
 	return 0;
 }
@@ -89,7 +78,7 @@ static void *exec_after(void *main_thread)
 static int do_thread_exec(char **args)
 {
 	static pthread_t main_thread, second;
-	pid_t pid = spawn();
+	pid_t pid = must_fork();
 
 	if (!pid) {
 		main_thread = pthread_self();
@@ -103,7 +92,7 @@ static int do_thread_exec(char **args)
 
 static int do_reuse(char **args)
 {
-	pid_t pid = spawn();
+	pid_t pid = must_fork();
 	struct clone_args again = {
 		.exit_signal = SIGCHLD,
 		.set_tid = (uintptr_t)&pid,
@@ -113,7 +102,7 @@ static int do_reuse(char **args)
 	if (!pid)
 		become("exit", "1");
 	reap("child", pid);
-	if (!must(syscall(SYS_clone3, &again, sizeof(again)), "clone3"))
+	if (!must(syscall(SYS_clone3, &again, sizeof(again))))
 		become("exit", "2");
 	reap("again", pid);
 	return 0;
@@ -124,39 +113,39 @@ static int do_double_fork(char **args)
 	const pid_t top = getpid();
 	pid_t pid;
 
-	must(prctl(PR_SET_CHILD_SUBREAPER, 1), "prctl");
-	pid = spawn();
+	must(prctl(PR_SET_CHILD_SUBREAPER, 1));
+	pid = must_fork();
 	if (!pid) {
-		if (spawn())
+		if (must_fork())
 			_exit(0);
 		while (getppid() != top)
 			usleep(1000);
 		become("exit", "5");
 	}
 	reap("child", pid);
-	note("grandchild", must(wait(NULL), "wait"));
+	note("grandchild", must(wait(NULL)));
 	return 0;
 }
 
 static int do_endings(char **args)
 {
-	pid_t pid = spawn();
+	pid_t pid = must_fork();
 
 	if (!pid)
 		become("exit", "3");
 	reap("static", pid);
-	pid = spawn();
+	pid = must_fork();
 	if (!pid) {
 		syscall(SYS_execveat, open(self, O_PATH | O_CLOEXEC), "",
 			(const char *[]){ "by-descriptor", "exit", "4", NULL }, environ, AT_EMPTY_PATH);
 		_exit(EXIT_BROKEN);
 	}
 	reap("execveat", pid);
-	pid = spawn();
+	pid = must_fork();
 	if (!pid)
 		_exit(5);
 	reap("underscore", pid);
-	pid = spawn();
+	pid = must_fork();
 	if (!pid)
 		_exit(pause());
 	kill(pid, SIGKILL);
@@ -168,14 +157,14 @@ static int do_endings(char **args)
 static int do_work(char **args)
 {
 	char *memory = mmap(NULL, 16 * MIB, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	const int fd = (int)must(open(args[0], O_RDWR | O_CREAT | O_DIRECT, 0600), args[0]);
+	const int fd = (int)must(open(args[0], O_RDWR | O_CREAT | O_DIRECT, 0600));
 	struct timespec used;
 
 	madvise(memory, 16 * MIB, MADV_NOHUGEPAGE);
 	memset(memory, 1, 16 * MIB);
-	must(pwrite(fd, memory, MIB, 0), "pwrite");
-	must(pread(fd, memory, MIB / 2, 0), "pread");
-	must(write(fd, mmap(NULL, MIB, PROT_READ, MAP_SHARED, fd, 0) + MIB / 2, 4096), "write");
+	must(pwrite(fd, memory, MIB, 0));
+	must(pread(fd, memory, MIB / 2, 0));
+	must(write(fd, mmap(NULL, MIB, PROT_READ, MAP_SHARED, fd, 0) + MIB / 2, 4096));
 	for (int i = 0; i < 30; i++)
 		usleep(2000);
 	do
@@ -195,13 +184,13 @@ static long to_ns(struct timeval time)
 static int do_usage(char **args)
 {
 	struct rusage usage;
-	pid_t pid = spawn();
+	pid_t pid = must_fork();
 
 	if (!pid) {
 		execl(self, self, "work", args[0], args[1], NULL);
 		_exit(EXIT_BROKEN);
 	}
-	must(wait4(pid, NULL, 0, &usage), "wait4");
+	must(wait4(pid, NULL, 0, &usage));
 	note("child", pid);
 	note("user_ns", to_ns(usage.ru_utime));
 	note("sys_ns", to_ns(usage.ru_stime));

@@ -13,7 +13,7 @@ static struct io_uring ring;
 
 static void start_ring(unsigned int flags)
 {
-	MUST(io_uring_queue_init(8, &ring, flags) == 0);
+	require(io_uring_queue_init(8, &ring, flags) == 0);
 	opened(ring.ring_fd, "anon", "anon_inode:[io_uring]");
 }
 
@@ -22,7 +22,7 @@ static struct io_uring_sqe *last_sqe;
 static struct io_uring_sqe *sqe(void)
 {
 	last_sqe = io_uring_get_sqe(&ring);
-	MUST(last_sqe);
+	require(last_sqe);
 	return last_sqe;
 }
 
@@ -32,7 +32,7 @@ static long result(void)
 	struct io_uring_cqe *cqe;
 	long value;
 
-	MUST(io_uring_submit(&ring) >= 0 && io_uring_wait_cqe(&ring, &cqe) == 0);
+	require(io_uring_submit(&ring) >= 0 && io_uring_wait_cqe(&ring, &cqe) == 0);
 	value = cqe->res;
 	io_uring_cqe_seen(&ring, cqe);
 	errno = value < 0 ? (int)-value : 0;
@@ -84,8 +84,8 @@ static void uring_fixed_files_and_buffers(void)
 	int slots[] = { -1, f.fd };
 
 	start_ring(0);
-	MUST(io_uring_register_files(&ring, slots, 2) == 0);
-	MUST(io_uring_register_buffers(&ring, &whole, 1) == 0);
+	require(io_uring_register_files(&ring, slots, 2) == 0);
+	require(io_uring_register_buffers(&ring, &whole, 1) == 0);
 	close_file(&f);
 	io_uring_prep_write_fixed(sqe(), 1, buffer, 4111, 0, 0);
 	last_sqe->flags = IOSQE_FIXED_FILE;
@@ -103,7 +103,7 @@ static void uring_sockets(void)
 	start_ring(0);
 	open_socketpair(s, SOCK_STREAM);
 	io_uring_prep_recv(sqe(), s[1].fd, buffer, 1000, 0);
-	MUST(io_uring_submit(&ring) == 1);
+	require(io_uring_submit(&ring) == 1);
 	WRITES(&s[0], 83, write(s[0].fd, buffer, 83));
 	READS(&s[1], 83, result());
 	io_uring_prep_send(sqe(), s[1].fd, buffer, 97, 0);
@@ -123,13 +123,13 @@ static void uring_peeks_and_truncation(void)
 	open_socketpair(s, SOCK_DGRAM);
 	WRITES(&s[0], 311, write(s[0].fd, buffer, 311));
 	io_uring_prep_recv(sqe(), s[1].fd, buffer, 1000, MSG_PEEK);
-	MUST(result() == 311);
+	require(result() == 311);
 	note(&s[1], READ, 0);
 	io_uring_prep_recvmsg(sqe(), s[1].fd, &message, MSG_PEEK);
-	MUST(result() == 311);
+	require(result() == 311);
 	note(&s[1], READ, 0);
 	io_uring_prep_recv(sqe(), s[1].fd, buffer, 13, MSG_TRUNC);
-	MUST(result() == 311);
+	require(result() == 311);
 	note(&s[1], READ, 13);
 }
 
@@ -144,17 +144,17 @@ static void uring_opens_and_closes(void)
 	name_on_disk(&f, "uring.opened");
 	note(&f, OPENED, 0);
 	io_uring_prep_close(sqe(), f.fd);
-	MUST(result() == 0);
+	require(result() == 0);
 	note(&f, CLOSED, 0);
 
 	f = open_disk("uring.opened", O_RDWR);
-	MUST(io_uring_register_files_sparse(&ring, f.fd + 1) == 0);
-	MUST(io_uring_register_file_alloc_range(&ring, f.fd, 1) == 0);
+	require(io_uring_register_files_sparse(&ring, f.fd + 1) == 0);
+	require(io_uring_register_file_alloc_range(&ring, f.fd, 1) == 0);
 	io_uring_prep_openat(sqe(), AT_FDCWD, "uring.slot", O_CREAT | O_RDWR, 0600);
 	last_sqe->file_index = IORING_FILE_INDEX_ALLOC;
-	MUST(result() == f.fd);
+	require(result() == f.fd);
 	io_uring_prep_close_direct(sqe(), f.fd);
-	MUST(result() == 0);
+	require(result() == 0);
 }
 
 static void uring_errors(void)
@@ -165,7 +165,7 @@ static void uring_errors(void)
 	io_uring_prep_read(sqe(), f.fd, buffer, 10, 0);
 	FAILS(&f, EBADF, result());
 	io_uring_prep_nop(sqe());
-	MUST(result() == 0);
+	require(result() == 0);
 }
 
 static aio_context_t context;
@@ -178,8 +178,8 @@ static struct iocb request(const struct file *file, int opcode, void *data, long
 
 static void submit(struct iocb *iocb)
 {
-	MUST(context || syscall(SYS_io_setup, 8, &context) == 0);
-	MUST(syscall(SYS_io_submit, context, 1, &iocb) == 1);
+	require(context || syscall(SYS_io_setup, 8, &context) == 0);
+	require(syscall(SYS_io_submit, context, 1, &iocb) == 1);
 }
 
 static long aio(struct iocb iocb)
@@ -187,7 +187,7 @@ static long aio(struct iocb iocb)
 	struct io_event event;
 
 	submit(&iocb);
-	MUST(syscall(SYS_io_getevents, context, 1, 1, &event, NULL) == 1);
+	require(syscall(SYS_io_getevents, context, 1, 1, &event, NULL) == 1);
 	errno = event.res < 0 ? (int)-event.res : 0;
 	return event.res;
 }
@@ -212,10 +212,10 @@ static void aio_direct_in_a_batch(void)
 	struct iocb *batch[] = { &one, &two };
 	struct io_event events[2];
 
-	MUST(syscall(SYS_io_setup, 8, &context) == 0);
-	MUST(syscall(SYS_io_submit, context, 2, batch) == 2);
-	MUST(syscall(SYS_io_pgetevents, context, 2, 2, events, NULL, NULL) == 2);
-	MUST(events[0].res + events[1].res == 8192 + 12288);
+	require(syscall(SYS_io_setup, 8, &context) == 0);
+	require(syscall(SYS_io_submit, context, 2, batch) == 2);
+	require(syscall(SYS_io_pgetevents, context, 2, 2, events, NULL, NULL) == 2);
+	require(events[0].res + events[1].res == 8192 + 12288);
 	note(&a, WROTE, 8192);
 	note(&b, WROTE, 12288);
 	FAILS(&a, EINVAL, aio(request(&a, IOCB_CMD_PREAD, buffer, 100, 1)));
@@ -232,12 +232,12 @@ static void unseen(void)
 		last_sqe->flags = IOSQE_CQE_SKIP_SUCCESS | IOSQE_IO_LINK;
 	}
 	io_uring_prep_nop(sqe());
-	MUST(result() == 0);
+	require(result() == 0);
 	open_pipe(p, 0);
 	io_uring_prep_splice(sqe(), f.fd, 0, p[1].fd, -1, 7, 0);
-	MUST(result() == 7);
+	require(result() == 7);
 	submit(&never_reaped);
-	MUST(syscall(SYS_io_destroy, context) == 0);
+	require(syscall(SYS_io_destroy, context) == 0);
 }
 
 static const struct io_case cases[] = {

@@ -23,8 +23,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
-#define MUST(condition) must(condition, __LINE__, #condition)
+#include "workload.h"
+
 #define NAME_SIZE 400
 
 enum ledger_op {
@@ -52,32 +52,26 @@ struct io_case {
 static const char *case_name = "-";
 static _Alignas(4096) char buffer[1 << 16];
 
-static inline void must(bool holds, int line, const char *condition)
-{
-	if (!holds)
-		err(1, "%s: line %d: %s", case_name, line, condition);
-}
-
 static inline void note(const struct file *file, enum ledger_op op, long bytes)
 {
 	char line[NAME_SIZE + 128];
 	int length = snprintf(line, sizeof(line), "%s %d %c %ld %s %s\n", case_name, getpid(), op,
 			      bytes, file->type, file->name);
 
-	MUST(write(STDOUT_FILENO, line, length) == length);
+	require(write(STDOUT_FILENO, line, length) == length);
 }
 
 /* The call must return "bytes", which then go in the books. */
-#define READS(file, bytes, call) (MUST((call) == (bytes)), note(file, READ, bytes))
-#define WRITES(file, bytes, call) (MUST((call) == (bytes)), note(file, WROTE, bytes))
+#define READS(file, bytes, call) (require((call) == (bytes)), note(file, READ, bytes))
+#define WRITES(file, bytes, call) (require((call) == (bytes)), note(file, WROTE, bytes))
 #define COPIES(from, to, bytes, call) (READS(from, bytes, call), note(to, WROTE, bytes))
-#define SYNCS(file, call) (MUST((call) == 0), note(file, SYNCED, 0))
-#define FAILS(file, error, call) (MUST((call) < 0 && errno == (error)), note(file, FAILED, error))
+#define SYNCS(file, call) (require((call) == 0), note(file, SYNCED, 0))
+#define FAILS(file, error, call) (require((call) < 0 && errno == (error)), note(file, FAILED, error))
 
 static inline void name_file(struct file *file, const char *type, const char *name)
 {
-	MUST(snprintf(file->type, sizeof(file->type), "%s", type) < (int)sizeof(file->type));
-	MUST(snprintf(file->name, sizeof(file->name), "%s", name) < (int)sizeof(file->name));
+	require(snprintf(file->type, sizeof(file->type), "%s", type) < (int)sizeof(file->type));
+	require(snprintf(file->name, sizeof(file->name), "%s", name) < (int)sizeof(file->name));
 }
 
 /* "leaf" is relative to the working directory, which is on a disk. */
@@ -86,7 +80,7 @@ static inline void name_on_disk(struct file *file, const char *leaf)
 	size_t length;
 
 	name_file(file, "disk", "");
-	MUST(getcwd(file->name, NAME_SIZE - 100));
+	require(getcwd(file->name, NAME_SIZE - 100));
 	length = strlen(file->name);
 	snprintf(file->name + length, NAME_SIZE - length, "/%.90s", leaf);
 }
@@ -95,7 +89,7 @@ static inline void name_by_inode(struct file *file, const char *type, const char
 {
 	struct stat st;
 
-	MUST(fstat(file->fd, &st) == 0);
+	require(fstat(file->fd, &st) == 0);
 	name_file(file, type, "");
 	snprintf(file->name, NAME_SIZE, "%s:[%lu]", prefix, (unsigned long)st.st_ino);
 }
@@ -104,7 +98,7 @@ static inline struct file opened(int fd, const char *type, const char *name)
 {
 	struct file file = { .fd = fd };
 
-	MUST(fd >= 0);
+	require(fd >= 0);
 	name_file(&file, type, name);
 	note(&file, OPENED, 0);
 	return file;
@@ -114,7 +108,7 @@ static inline struct file open_disk(const char *leaf, int flags)
 {
 	struct file file = { .fd = open(leaf, flags | O_CREAT, 0600) };
 
-	MUST(file.fd >= 0);
+	require(file.fd >= 0);
 	name_on_disk(&file, leaf);
 	note(&file, OPENED, 0);
 	return file;
@@ -131,7 +125,7 @@ static inline struct file open_filled(const char *leaf, long size)
 
 static inline void close_file(const struct file *file)
 {
-	MUST(close(file->fd) == 0);
+	require(close(file->fd) == 0);
 	note(file, CLOSED, 0);
 }
 
@@ -148,7 +142,7 @@ static inline void open_pipe(struct file ends[2], int flags)
 {
 	int fds[2];
 
-	MUST(pipe2(fds, flags) == 0);
+	require(pipe2(fds, flags) == 0);
 	opened_pair(ends, fds, "pipe");
 }
 
@@ -156,15 +150,8 @@ static inline void open_socketpair(struct file ends[2], int kind)
 {
 	int fds[2];
 
-	MUST(socketpair(AF_UNIX, kind, 0, fds) == 0);
+	require(socketpair(AF_UNIX, kind, 0, fds) == 0);
 	opened_pair(ends, fds, "unix");
-}
-
-static inline void await_child(pid_t pid)
-{
-	int status;
-
-	MUST(waitpid(pid, &status, 0) == pid && status == 0);
 }
 
 /* Each case is a process. An argument chooses one of them. */
@@ -180,12 +167,12 @@ static inline int run_cases(const struct io_case *cases, size_t count, int argc,
 			continue;
 		case_name = cases[i].name;
 		pid = fork();
-		MUST(pid >= 0);
+		require(pid >= 0);
 		if (!pid) {
 			cases[i].run();
 			_exit(0);
 		}
-		MUST(waitpid(pid, &status, 0) == pid);
+		require(waitpid(pid, &status, 0) == pid);
 		failures += status != 0;
 	}
 	return failures != 0;

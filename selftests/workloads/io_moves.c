@@ -77,9 +77,9 @@ static void multi_message(void)
 		messages[i].msg_hdr.msg_iovlen = 1;
 		messages[i].msg_len = 77777;
 	}
-	MUST(sendmmsg(s[0].fd, messages, 3, 0) == 3);
+	require(sendmmsg(s[0].fd, messages, 3, 0) == 3);
 	note(&s[0], WROTE, 3531);
-	MUST(recvmmsg(s[1].fd, messages, 5, MSG_DONTWAIT, NULL) == 3);
+	require(recvmmsg(s[1].fd, messages, 5, MSG_DONTWAIT, NULL) == 3);
 	note(&s[1], READ, 3531);
 }
 
@@ -91,9 +91,9 @@ static void peek_moves_nothing(void)
 
 	open_socketpair(s, SOCK_DGRAM);
 	WRITES(&s[0], 90, write(s[0].fd, buffer, 90));
-	MUST(recv(s[1].fd, buffer, 500, MSG_PEEK) == 90);
-	MUST(recvmsg(s[1].fd, &message, MSG_PEEK) == 90);
-	MUST(recvmmsg(s[1].fd, &many, 1, MSG_PEEK, NULL) == 1);
+	require(recv(s[1].fd, buffer, 500, MSG_PEEK) == 90);
+	require(recvmsg(s[1].fd, &message, MSG_PEEK) == 90);
+	require(recvmmsg(s[1].fd, &many, 1, MSG_PEEK, NULL) == 1);
 	for (int i = 0; i < 3; i++)
 		note(&s[1], READ, 0);
 	READS(&s[1], 90, recv(s[1].fd, buffer, 500, 0));
@@ -108,11 +108,11 @@ static void truncated_datagrams(void)
 	open_socketpair(s, SOCK_DGRAM);
 	for (int i = 0; i < 4; i++)
 		WRITES(&s[0], 2000, write(s[0].fd, buffer, 2000));
-	MUST(recv(s[1].fd, buffer, 50, MSG_TRUNC) == 2000);
+	require(recv(s[1].fd, buffer, 50, MSG_TRUNC) == 2000);
 	note(&s[1], READ, 50);
-	MUST(recvmsg(s[1].fd, &message, MSG_TRUNC) == 2000);
+	require(recvmsg(s[1].fd, &message, MSG_TRUNC) == 2000);
 	note(&s[1], READ, 1003);
-	MUST(recvmmsg(s[1].fd, &many, 1, MSG_TRUNC, NULL) == 1 && many.msg_len == 2000);
+	require(recvmmsg(s[1].fd, &many, 1, MSG_TRUNC, NULL) == 1 && many.msg_len == 2000);
 	note(&s[1], READ, 1003);
 	READS(&s[1], 2000, recv(s[1].fd, buffer, 3000, MSG_TRUNC));
 }
@@ -164,10 +164,10 @@ static void message_queue(void)
 	struct file q = opened(mq_open("/io_moves", O_CREAT | O_RDWR, 0600, NULL), "pseudo",
 			       "/io_moves");
 
-	MUST(mq_send(q.fd, buffer, 61, 0) == 0);
+	require(mq_send(q.fd, buffer, 61, 0) == 0);
 	note(&q, WROTE, 61);
 	READS(&q, 61, mq_receive(q.fd, buffer, sizeof(buffer), NULL));
-	MUST(mq_unlink("/io_moves") == 0);
+	require(mq_unlink("/io_moves") == 0);
 }
 
 static void every_type_of_file(void)
@@ -182,7 +182,7 @@ static void every_type_of_file(void)
 	READS(&event, 8, read(event.fd, buffer, 100));
 	READS(&proc, 13, read(proc.fd, buffer, 13));
 	WRITES(&shm, 29, write(shm.fd, buffer, 29));
-	MUST(unlink(shm.name) == 0);
+	require(unlink(shm.name) == 0);
 	name_by_inode(&netlink, "net", "netlink");
 	note(&netlink, OPENED, 0);
 	FAILS(&netlink, EAGAIN, recv(netlink.fd, buffer, 1, MSG_DONTWAIT));
@@ -195,13 +195,13 @@ static void calls_that_move_nothing(void)
 	struct stat st;
 	int left;
 
-	MUST(mkdir("still.d", 0700) == 0);
+	require(mkdir("still.d", 0700) == 0);
 	name_on_disk(&dir, "still.d");
 	dir = opened(open("still.d", O_DIRECTORY), "disk", dir.name);
-	MUST(syscall(SYS_getdents64, dir.fd, buffer, 4096) > 0);
-	MUST(fstat(f.fd, &st) == 0 && lseek(f.fd, 40, SEEK_SET) == 40);
-	MUST(ioctl(f.fd, FIONREAD, &left) == 0 && dup(f.fd) > 0);
-	MUST(mmap(NULL, 100, PROT_READ, MAP_SHARED, f.fd, 0) != MAP_FAILED);
+	require(syscall(SYS_getdents64, dir.fd, buffer, 4096) > 0);
+	require(fstat(f.fd, &st) == 0 && lseek(f.fd, 40, SEEK_SET) == 40);
+	require(ioctl(f.fd, FIONREAD, &left) == 0 && dup(f.fd) > 0);
+	require(mmap(NULL, 100, PROT_READ, MAP_SHARED, f.fd, 0) != MAP_FAILED);
 }
 
 static const struct io_case cases[] = {

@@ -20,10 +20,10 @@ static void number_reused_after_close(void)
 
 	close_file(&a);
 	b = open_filled("close.b", 2002);
-	MUST(a.fd == b.fd);
-	MUST(syscall(SYS_close_range, b.fd, b.fd, 0) == 0);
+	require(a.fd == b.fd);
+	require(syscall(SYS_close_range, b.fd, b.fd, 0) == 0);
 	b = open_filled("close.c", 30003);
-	MUST(a.fd == b.fd);
+	require(a.fd == b.fd);
 }
 
 /* The new file is likely to get the old one's inode number too. */
@@ -36,7 +36,7 @@ static void number_and_inode_reused(void)
 		sprintf(leaf, "inode.%d", i);
 		f = open_filled(leaf, i * 11L);
 		close_file(&f);
-		MUST(unlink(leaf) == 0);
+		require(unlink(leaf) == 0);
 	}
 }
 
@@ -44,7 +44,7 @@ static void number_reused_after_dup2(void)
 {
 	struct file a = open_filled("dup2.a", 13), b = open_filled("dup2.b", 170);
 
-	MUST(dup2(b.fd, a.fd) == a.fd);
+	require(dup2(b.fd, a.fd) == a.fd);
 	WRITES(&b, 1900, write(a.fd, buffer, 1900));
 	WRITES(&b, 23, write(fcntl(a.fd, F_DUPFD, 700), buffer, 23));
 }
@@ -53,15 +53,15 @@ static void number_reused_after_exec(void)
 {
 	struct file f = open_disk("exec.before", O_WRONLY | O_CLOEXEC);
 
-	MUST(f.fd == EXEC_FD);
+	require(f.fd == EXEC_FD);
 	WRITES(&f, 31, write(f.fd, buffer, 31));
-	MUST(execl("/proc/self/exe", "io_numbers", "execed", NULL) == 0);
+	require(execl("/proc/self/exe", "io_numbers", "execed", NULL) == 0);
 }
 
 static void execed(void)
 {
 	case_name = "number_reused_after_exec";
-	MUST(open_filled("exec.after", 370).fd == EXEC_FD);
+	require(open_filled("exec.after", 370).fd == EXEC_FD);
 }
 
 static void reopened(void)
@@ -125,11 +125,11 @@ static void relative_to_a_directory(void)
 {
 	struct file dir, f;
 
-	MUST(mkdir("folder", 0700) == 0 && symlink("folder", "link") == 0);
+	require(mkdir("folder", 0700) == 0 && symlink("folder", "link") == 0);
 	name_on_disk(&dir, "folder");
 	name_on_disk(&f, "folder/leaf");
 	dir = opened(open("link", O_DIRECTORY), "disk", dir.name);
-	MUST(chdir("/") == 0);
+	require(chdir("/") == 0);
 	f = opened(openat(dir.fd, "../link/./leaf", O_CREAT | O_WRONLY, 0600), "disk", f.name);
 	WRITES(&f, 61, write(f.fd, buffer, 61));
 }
@@ -140,7 +140,7 @@ static void deleted(void)
 	struct file f = open_filled("deleted", 67);
 	pid_t pid;
 
-	MUST(unlink("deleted") == 0);
+	require(unlink("deleted") == 0);
 	pid = fork();
 	WRITES(&f, 710, write(f.fd, buffer, 710));
 	if (pid)
@@ -178,7 +178,7 @@ static void await_blocked_read(void)
 	do {
 		usleep(1000);
 		length = pread(state.fd, text, sizeof(text) - 1, 0);
-		MUST(length > 0);
+		require(length > 0);
 		note(&state, READ, length);
 		text[length] = '\0';
 	} while (text[0] == 'r' || strtol(text, NULL, 10) != SYS_read);
@@ -190,25 +190,25 @@ static void number_reused_under_a_reader(void)
 	pthread_t thread;
 
 	open_pipe(p, 0);
-	MUST(pthread_create(&thread, NULL, read_pipe, &p[0]) == 0);
+	require(pthread_create(&thread, NULL, read_pipe, &p[0]) == 0);
 	await_blocked_read();
 	close_file(&p[0]);
 	f = open_filled("usurper", 830);
-	MUST(f.fd == p[0].fd);
+	require(f.fd == p[0].fd);
 	WRITES(&p[1], 79, write(p[1].fd, buffer, 79));
-	MUST(pthread_join(thread, NULL) == 0);
+	require(pthread_join(thread, NULL) == 0);
 }
 
 static void umount_after_close(void)
 {
 	struct file f;
 
-	MUST(mkdir("mount", 0700) == 0 && mount("tmpfs", "mount", "tmpfs", 0, NULL) == 0);
+	require(mkdir("mount", 0700) == 0 && mount("tmpfs", "mount", "tmpfs", 0, NULL) == 0);
 	name_on_disk(&f, "mount/leaf");
 	f = opened(creat(f.name, 0600), "memory", f.name);
 	WRITES(&f, 89, write(f.fd, buffer, 89));
 	close_file(&f);
-	MUST(umount("mount") == 0);
+	require(umount("mount") == 0);
 }
 
 static void wrong_way_and_bad_memory(void)
@@ -245,6 +245,6 @@ int main(int argc, char **argv)
 		execed();
 		return 0;
 	}
-	MUST(syscall(SYS_close_range, EXEC_FD, INHERITED_FD - 1, 0) == 0);
+	require(syscall(SYS_close_range, EXEC_FD, INHERITED_FD - 1, 0) == 0);
 	return run_cases(cases, COUNT(cases), argc, argv);
 }

@@ -17,14 +17,14 @@
 
 static long sleeps;
 
-#define COUNTING_SLEEPS(call) (sleeps -= times_slept(), MUST(call), sleeps += times_slept())
+#define COUNTING_SLEEPS(call) (sleeps -= times_slept(), require(call), sleeps += times_slept())
 
 static int write_pages(const char *path, int flags, int pages)
 {
 	int fd = open(path, O_RDWR | O_CREAT | flags, 0600);
 
 	for (int i = 0; i < pages; i++)
-		MUST(write(fd, buffer, PAGE) == PAGE);
+		require(write(fd, buffer, PAGE) == PAGE);
 	return fd;
 }
 
@@ -45,13 +45,13 @@ static void rewriter(void)
 	int fd = write_pages("rewritten", 0, 0);
 
 	for (int i = 0; i < 50; i++)
-		MUST(pwrite(fd, buffer, 100, 0) == 100);
-	MUST(fdatasync(fd) == 0 && pwrite(fd, buffer, 100, 0) == 100);
+		require(pwrite(fd, buffer, 100, 0) == 100);
+	require(fdatasync(fd) == 0 && pwrite(fd, buffer, 100, 0) == 100);
 }
 
 static void deleter(void)
 {
-	MUST(close(write_pages("deleted", 0, 70)) == 0 && unlink("deleted") == 0);
+	require(close(write_pages("deleted", 0, 70)) == 0 && unlink("deleted") == 0);
 }
 
 static void mapper(void)
@@ -59,7 +59,7 @@ static void mapper(void)
 	int fd = write_pages("mapped", 0, 0);
 	char *map = mmap(NULL, 9 * PAGE, PROT_WRITE, MAP_SHARED, fd, 0);
 
-	MUST(map != MAP_FAILED && ftruncate(fd, 9 * PAGE) == 0);
+	require(map != MAP_FAILED && ftruncate(fd, 9 * PAGE) == 0);
 	memset(map, 1, 9 * PAGE);
 }
 
@@ -67,7 +67,7 @@ static void direct(void)
 {
 	int fd = write_pages("direct", O_DIRECT, 11);
 
-	MUST(pread(fd, buffer, 3 * PAGE, 0) == 3 * PAGE);
+	require(pread(fd, buffer, 3 * PAGE, 0) == 3 * PAGE);
 }
 
 static void uring(void)
@@ -76,19 +76,19 @@ static void uring(void)
 	struct io_uring_cqe *cqe;
 	struct io_uring ring;
 
-	MUST(io_uring_queue_init(1, &ring, 0) == 0);
+	require(io_uring_queue_init(1, &ring, 0) == 0);
 	sqe = io_uring_get_sqe(&ring);
 	io_uring_prep_write(sqe, write_pages("uring", 0, 0), buffer, 13 * PAGE, 0);
 	sqe->flags = IOSQE_ASYNC;
-	MUST(io_uring_submit(&ring) == 1 && io_uring_wait_cqe(&ring, &cqe) == 0);
-	MUST(cqe->res == 13 * PAGE);
+	require(io_uring_submit(&ring) == 1 && io_uring_wait_cqe(&ring, &cqe) == 0);
+	require(cqe->res == 13 * PAGE);
 }
 
 static void cold(void)
 {
 	int fd = open("cold", O_RDONLY);
 
-	MUST(posix_fadvise(fd, 0, 0, POSIX_FADV_RANDOM) == 0);
+	require(posix_fadvise(fd, 0, 0, POSIX_FADV_RANDOM) == 0);
 	for (int i = 0; i < 128; i++)
 		COUNTING_SLEEPS(read(fd, buffer, PAGE) == PAGE);
 }
@@ -98,7 +98,7 @@ static void allocator(void)
 	char *map = mmap(NULL, 2000 * PAGE, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE,
 			 -1, 0);
 
-	MUST(map != MAP_FAILED && munmap(map, 2000 * PAGE) == 0);
+	require(map != MAP_FAILED && munmap(map, 2000 * PAGE) == 0);
 }
 
 static const struct io_case cases[] = {
@@ -111,11 +111,11 @@ static void print_own_io(void)
 	FILE *io = fopen("/proc/self/io", "r");
 	char line[100];
 
-	MUST(io);
+	require(io);
 	while (fgets(line, sizeof(line), io))
 		printf("%s.%s", case_name, line);
 	printf("%s.sleeps: %ld\n", case_name, sleeps);
-	MUST(fflush(stdout) == 0);
+	require(fflush(stdout) == 0);
 }
 
 static void read_at_once(const char *path, long size)
@@ -123,10 +123,10 @@ static void read_at_once(const char *path, long size)
 	static struct iovec same[UIO_MAXIOV];
 	static char sink[MIB];
 
-	MUST(size > 0 && size <= UIO_MAXIOV);
+	require(size > 0 && size <= UIO_MAXIOV);
 	for (int i = 0; i < size; i++)
 		same[i] = (struct iovec){ sink, MIB };
-	MUST(readv(open(path, O_RDONLY), same, (int)size) == size * MIB);
+	require(readv(open(path, O_RDONLY), same, (int)size) == size * MIB);
 }
 
 int main(int argc, char **argv)
@@ -140,7 +140,7 @@ int main(int argc, char **argv)
 
 		if (!pid) {
 			case_name = cases[i].name;
-			MUST(prctl(PR_SET_NAME, case_name) == 0);
+			require(prctl(PR_SET_NAME, case_name) == 0);
 			cases[i].run();
 			print_own_io();
 			return 0;

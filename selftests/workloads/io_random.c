@@ -46,7 +46,7 @@ static int free_slots(void)
 
 static void place(struct file file, int fd, bool closes_on_exec)
 {
-	MUST(fd >= FIRST_FD && fd < FIRST_FD + SLOTS);
+	require(fd >= FIRST_FD && fd < FIRST_FD + SLOTS);
 	file.fd = fd;
 	slots[fd - FIRST_FD] = file;
 	cloexec[fd - FIRST_FD] = closes_on_exec;
@@ -115,7 +115,7 @@ static void exec_self(void)
 		argv[3 + 2 * i] = cloexec[i] ? "" : slots[i].type;
 		argv[4 + 2 * i] = slots[i].name;
 	}
-	MUST(execv("/proc/self/exe", argv) == 0);
+	require(execv("/proc/self/exe", argv) == 0);
 }
 
 static void fork_child(void)
@@ -123,7 +123,7 @@ static void fork_child(void)
 	int share = pick(steps / 8 + 1);
 	pid_t pid = fork();
 
-	MUST(pid >= 0);
+	require(pid >= 0);
 	if (!pid) {
 		seed = ~seed;
 		steps = share;
@@ -165,7 +165,7 @@ int main(int argc, char **argv)
 	steps = (int)strtol(argv[2], NULL, 10);
 	signal(SIGPIPE, SIG_IGN);
 	if (argc == 3)
-		MUST(syscall(SYS_close_range, FIRST_FD, ~0U, 0) == 0);
+		require(syscall(SYS_close_range, FIRST_FD, ~0U, 0) == 0);
 	for (int i = 0; argc > 3 && i < SLOTS; i++) {
 		slots[i].fd = FIRST_FD + i;
 		name_file(&slots[i], argv[3 + 2 * i], argv[4 + 2 * i]);

@@ -16,7 +16,7 @@ static union address parse(const char *host, in_port_t port)
 
 	if (inet_pton(AF_INET, host, &a.v4.sin_addr) != 1) {
 		a.v6.sin6_family = AF_INET6;
-		MUST(inet_pton(AF_INET6, host, &a.v6.sin6_addr) == 1);
+		require(inet_pton(AF_INET6, host, &a.v6.sin6_addr) == 1);
 	}
 	return a;
 }
@@ -37,7 +37,7 @@ static union address own_address(int fd)
 	union address a = {};
 	socklen_t size = sizeof(a);
 
-	MUST(getsockname(fd, &a.any, &size) == 0);
+	require(getsockname(fd, &a.any, &size) == 0);
 	return a;
 }
 
@@ -58,7 +58,7 @@ static int bound(const char *host, int kind)
 	union address a = parse(host, 0);
 	int fd = socket(a.any.sa_family, kind, 0);
 
-	MUST(bind(fd, &a.any, sizeof(a)) == 0);
+	require(bind(fd, &a.any, sizeof(a)) == 0);
 	return fd;
 }
 
@@ -67,7 +67,7 @@ static int connected(const char *host, int kind, int server)
 	union address a = parse(host, own_address(server).v4.sin_port);
 	int fd = socket(a.any.sa_family, kind, 0);
 
-	MUST(connect(fd, &a.any, sizeof(a)) == 0);
+	require(connect(fd, &a.any, sizeof(a)) == 0);
 	return fd;
 }
 
@@ -85,7 +85,7 @@ static void use_streams(const char *server_host, const char *client_sees)
 {
 	struct file listener = opened_inet(bound(server_host, SOCK_STREAM), "tcp:"), client, server;
 
-	MUST(listen(listener.fd, 1) == 0);
+	require(listen(listener.fd, 1) == 0);
 	client = opened_inet(connected(client_sees, SOCK_STREAM, listener.fd), "tcp:");
 	server = opened_inet(accept(listener.fd, NULL, NULL), "tcp:");
 	talk(&client, &server);
@@ -137,7 +137,7 @@ static void udp_bound_by_sending(void)
 	union address to = own_address(server.fd);
 	int fd = socket(AF_INET, SOCK_DGRAM, 0);
 
-	MUST(sendto(fd, buffer, 19, 0, &to.any, sizeof(to)) == 19);
+	require(sendto(fd, buffer, 19, 0, &to.any, sizeof(to)) == 19);
 	client = opened_inet(fd, "udp:");
 	note(&client, WROTE, 19);
 }
@@ -155,8 +155,8 @@ static void unix_stream(const char *path)
 		a.sun_path[0] = '\0';
 	listener = opened(socket(AF_UNIX, SOCK_STREAM, 0), "unix", name);
 	client = opened(socket(AF_UNIX, SOCK_STREAM, 0), "unix", name);
-	MUST(bind(listener.fd, (struct sockaddr *)&a, size) == 0 && listen(listener.fd, 1) == 0);
-	MUST(connect(client.fd, (struct sockaddr *)&a, size) == 0);
+	require(bind(listener.fd, (struct sockaddr *)&a, size) == 0 && listen(listener.fd, 1) == 0);
+	require(connect(client.fd, (struct sockaddr *)&a, size) == 0);
 	server = opened(accept4(listener.fd, NULL, NULL, SOCK_CLOEXEC), "unix", name);
 	talk(&client, &server);
 }

@@ -23,6 +23,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "workload.h"
+
 enum { BLOCK = 4096, FILE_BLOCKS = 256, SHARERS = 8 };
 
 static const char *file, *tiny;
@@ -30,31 +32,11 @@ static char block[BLOCK];
 static int fd, ping[2], pong[2];
 static long files;
 
-static int must(long result, const char *what)
-{
-	if (result < 0)
-		err(1, "%s", what);
-	return (int)result;
-}
-
 static const char *env(const char *name, const char *fallback)
 {
 	const char *value = getenv(name);
 
 	return value ? value : fallback;
-}
-
-static long number(const char *text)
-{
-	return strtol(text, NULL, 10);
-}
-
-static long long now(void)
-{
-	struct timespec t;
-
-	clock_gettime(CLOCK_MONOTONIC, &t);
-	return t.tv_sec * 1000000000LL + t.tv_nsec;
 }
 
 /* 1 syscall that does next to nothing. */
@@ -66,12 +48,12 @@ static void op_getppid(void)
 /* 1 syscall on a file descriptor. */
 static void setup_read(void)
 {
-	fd = must(open("/dev/zero", O_RDONLY), "/dev/zero");
+	fd = must(open("/dev/zero", O_RDONLY));
 }
 
 static void op_read(void)
 {
-	must(read(fd, block, 1), "read");
+	must(read(fd, block, 1));
 }
 
 /* 1 syscall, on each of many descriptors in turn. They are numbered from "fd" down. */
@@ -79,16 +61,16 @@ static void op_readmany(void)
 {
 	static long next;
 
-	must(read(fd - (int)(next++ % files), block, 1), "read");
+	must(read(fd - (int)(next++ % files), block, 1));
 }
 
 static void setup_readmany(void)
 {
-	files = number(env("LOAD_FILES", "10"));
-	must(setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files + 99, files + 99 }), "setrlimit");
+	files = number_in(env("LOAD_FILES", "10"));
+	must(setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files + 99, files + 99 }));
 	setup_read();
 	for (long i = 0; i < files; i++)
-		fd = must(fcntl(fd, F_DUPFD, i ? fd : 90), "dup");
+		fd = must(fcntl(fd, F_DUPFD, i ? fd : 90));
 	for (long i = 0; i < files; i++)
 		op_readmany();
 }
@@ -98,12 +80,12 @@ static void op_filewrite(void)
 {
 	static unsigned int next;
 
-	must(pwrite(fd, block, BLOCK, (off_t)(next++ % FILE_BLOCKS) * BLOCK), "pwrite");
+	must(pwrite(fd, block, BLOCK, (off_t)(next++ % FILE_BLOCKS) * BLOCK));
 }
 
 static void setup_file(void)
 {
-	fd = must(open(file, O_WRONLY | O_CREAT, 0644), file);
+	fd = must(open(file, O_WRONLY | O_CREAT, 0644));
 	for (int i = 0; i < FILE_BLOCKS; i++)
 		op_filewrite();
 }
@@ -111,7 +93,7 @@ static void setup_file(void)
 /* 2 syscalls. */
 static void op_openclose(void)
 {
-	close(must(open(file, O_RDONLY), file));
+	close(must(open(file, O_RDONLY)));
 }
 
 /*
@@ -120,34 +102,34 @@ static void op_openclose(void)
  */
 static void setup_pingpong(void)
 {
-	must(sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){ 0 }), "SCHED_BATCH");
-	must(pipe(ping), "pipe");
-	must(pipe(pong), "pipe");
-	if (must(fork(), "fork"))
+	must(sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){ 0 }));
+	must(pipe(ping));
+	must(pipe(pong));
+	if (must_fork())
 		return;
 	close(ping[1]);
 	while (read(ping[0], block, 1) == 1)
-		must(write(pong[1], block, 1), "write");
+		must(write(pong[1], block, 1));
 	_exit(0);
 }
 
 static void op_pingpong(void)
 {
-	must(write(ping[1], block, 1), "write");
-	must(read(pong[0], block, 1), "read");
+	must(write(ping[1], block, 1));
+	must(read(pong[0], block, 1));
 }
 
 /* One whole process life. */
 static void op_forkexec(void)
 {
-	pid_t child = must(fork(), "fork");
+	pid_t child = must_fork();
 	int status;
 
 	if (!child) {
 		execve(tiny, (char *[]){ (char *)tiny, NULL }, (char *[]){ NULL });
 		_exit(127);
 	}
-	must(waitpid(child, &status, 0), "waitpid");
+	must(waitpid(child, &status, 0));
 	if (status)
 		errx(1, "%s: wait status %#x", tiny, status);
 }
@@ -180,7 +162,7 @@ static void *repeat(void *times)
 
 int main(int argc, char **argv)
 {
-	long n = argc == 3 ? number(argv[2]) : 0, warm = number(env("LOAD_WARM", "0")), share;
+	long n = argc == 3 ? number_in(argv[2]) : 0, warm = number_in(env("LOAD_WARM", "0")), share;
 	pthread_t threads[SHARERS];
 	long long start;
 	int others;
@@ -198,12 +180,12 @@ int main(int argc, char **argv)
 		kind->setup();
 	repeat(&warm);
 
-	start = now();
+	start = now_ns();
 	for (int i = 0; i < others; i++)
-		must(-pthread_create(&threads[i], NULL, repeat, &share), "pthread_create");
+		must(-pthread_create(&threads[i], NULL, repeat, &share));
 	repeat(&(long){ n - others * share });
 	for (int i = 0; i < others; i++)
 		pthread_join(threads[i], NULL);
-	printf("%.1f\n", (double)(now() - start) / (double)n);
+	printf("%.1f\n", (double)(now_ns() - start) / (double)n);
 	return 0;
 }

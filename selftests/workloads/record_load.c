@@ -18,6 +18,7 @@
 #include <unistd.h>
 
 #include "record_load.h"
+#include "workload.h"
 
 static void calls(struct record_load *shared, long count)
 {
@@ -62,16 +63,16 @@ int main(int argc, char **argv)
 	int status = 0;
 
 	if (argc != 4)
-		return argc == 2 ? (int)(strtol(argv[1], NULL, 10) % 256) : 2;
+		return argc == 2 ? (int)(number_in(argv[1]) % 256) : 2;
 	shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE, MAP_SHARED,
 		      open(argv[3], O_RDWR), 0);
 	if (shared == MAP_FAILED)
 		return 2;
 	shared->pid = getpid();
 	if (!strcmp(argv[1], "calls"))
-		calls(shared, strtol(argv[2], NULL, 10));
+		calls(shared, number_in(argv[2]));
 	else
-		status = spawn(argv[0], strtol(argv[2], NULL, 10));
+		status = spawn(argv[0], number_in(argv[2]));
 	shared->done = true;
 	return status;
 }

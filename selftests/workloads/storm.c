@@ -16,28 +16,15 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include "workload.h"
 
 static _Atomic bool *stopping;
 static char block[4096];
 static char *program;
-
-static int must(long result, const char *what)
-{
-	if (result < 0)
-		err(1, "%s", what);
-	return (int)result;
-}
-
-static void reap(pid_t pid)
-{
-	int status;
-
-	must(waitpid(pid, &status, 0), "waitpid");
-	if (status)
-		errx(1, "a child ended with status %#x", status);
-}
 
 static void *become_program(void *unused)
 {
@@ -47,21 +34,21 @@ static void *become_program(void *unused)
 
 static void churn_fork(long round)
 {
-	pid_t pid = must(fork(), "fork");
+	pid_t pid = must_fork();
 
 	if (!pid)
 		_exit(0);
-	reap(pid);
+	await_child(pid);
 }
 
 /* Every other exec comes from a second thread, which takes over the first one's id. */
 static void churn_exec(long round)
 {
-	pid_t pid = must(fork(), "fork");
+	pid_t pid = must_fork();
 	pthread_t thread;
 
 	if (pid) {
-		reap(pid);
+		await_child(pid);
 		return;
 	}
 	if (round % 2 && !pthread_create(&thread, NULL, become_program, NULL))
@@ -84,10 +71,10 @@ static void churn_threads(long round)
 	pthread_t threads[3];
 	int ends[2];
 
-	must(pipe(ends), "pipe");
+	must(pipe(ends));
 	for (int i = 0; i < 3; i++)
-		must(-pthread_create(&threads[i], NULL, read_until_closed, ends), "pthread_create");
-	must(write(ends[1], block, 3), "write");
+		threads[i] = start_thread(read_until_closed, ends);
+	must(write(ends[1], block, 3));
 	sched_yield();
 	close(ends[0]);
 	close(ends[1]);
@@ -103,11 +90,11 @@ static void churn_rename(long round)
 	snprintf(old, sizeof(old), "old %d %ld", getpid(), round);
 	snprintf(new, sizeof(new), "new\n%d %ld", getpid(), round);
 	prctl(PR_SET_NAME, new);
-	fd = must(open(old, O_RDWR | O_CREAT, 0600), old);
-	must(rename(old, new), "rename");
-	must(write(fd, block, 10), "write");
-	must(unlink(new), "unlink");
-	must(pread(must(dup2(fd, fd + 1), "dup2"), block, 10, 0), "pread");
+	fd = must(open(old, O_RDWR | O_CREAT, 0600));
+	must(rename(old, new));
+	must(write(fd, block, 10));
+	must(unlink(new));
+	must(pread(must(dup2(fd, fd + 1)), block, 10, 0));
 	close(fd + 1);
 	close(fd);
 }
@@ -118,10 +105,10 @@ static void churn_files(long round)
 	int fd;
 
 	snprintf(name, sizeof(name), "file %d %ld", getpid(), round % 16);
-	fd = must(open(name, O_RDWR | O_CREAT | O_TRUNC, 0600), name);
-	must(write(fd, block, sizeof(block)), "write");
+	fd = must(open(name, O_RDWR | O_CREAT | O_TRUNC, 0600));
+	must(write(fd, block, sizeof(block)));
 	if (round % 8 == 0) {
-		must(fsync(fd), "fsync");
+		must(fsync(fd));
 		posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
 	}
 	mapping = mmap(NULL, sizeof(block), PROT_READ | PROT_EXEC, MAP_PRIVATE, fd, 0);
@@ -134,8 +121,8 @@ static void churn_files(long round)
 
 static void exchange(int from, int to)
 {
-	must(write(from, block, 100), "write");
-	must(read(to, block, sizeof(block)), "read");
+	must(write(from, block, 100));
+	must(read(to, block, sizeof(block)));
 	close(from);
 	close(to);
 }
@@ -143,19 +130,19 @@ static void exchange(int from, int to)
 static void churn_sockets(long round)
 {
 	struct sockaddr_in address = { AF_INET, 0, { htonl(INADDR_LOOPBACK) }, {} };
-	int server = must(socket(AF_INET, SOCK_STREAM, 0), "socket"), pair[2];
+	int server = must(socket(AF_INET, SOCK_STREAM, 0)), pair[2];
 	socklen_t size = sizeof(address);
 
-	must(bind(server, (struct sockaddr *)&address, size), "bind");
-	must(listen(server, 1), "listen");
-	must(getsockname(server, (struct sockaddr *)&address, &size), "getsockname");
-	pair[0] = must(socket(AF_INET, SOCK_STREAM, 0), "socket");
+	must(bind(server, (struct sockaddr *)&address, size));
+	must(listen(server, 1));
+	must(getsockname(server, (struct sockaddr *)&address, &size));
+	pair[0] = must(socket(AF_INET, SOCK_STREAM, 0));
 	/* Closing resets the connection, which leaves no port waiting. */
 	setsockopt(pair[0], SOL_SOCKET, SO_LINGER, &(struct linger){ 1, 0 }, sizeof(struct linger));
-	must(connect(pair[0], (struct sockaddr *)&address, size), "connect");
-	exchange(pair[0], must(accept(server, NULL, NULL), "accept"));
+	must(connect(pair[0], (struct sockaddr *)&address, size));
+	exchange(pair[0], must(accept(server, NULL, NULL)));
 	close(server);
-	must(socketpair(AF_UNIX, SOCK_STREAM, 0, pair), "socketpair");
+	must(socketpair(AF_UNIX, SOCK_STREAM, 0, pair));
 	exchange(pair[0], pair[1]);
 }
 
@@ -201,6 +188,7 @@ static bool is_wanted(const struct kind *kind, char **names)
 int main(int argc, char **argv)
 {
 	int children = 0;
+	long micros;
 
 	if (argc == 2 && !strcmp(argv[1], "exit"))
 		return 0;
@@ -212,17 +200,18 @@ int main(int argc, char **argv)
 		err(1, "%s", argv[1]);
 	signal(SIGALRM, stop);
 	signal(SIGTERM, stop);
-	alarm(strtoul(argv[2], NULL, 10));
+	micros = (long)(strtod(argv[2], NULL) * 1e6);
+	setitimer(ITIMER_REAL, &(struct itimerval){ .it_value = { micros / 1000000, micros % 1000000 } }, NULL);
 	for (const struct kind *kind = kinds; kind->name; kind++) {
 		if (!is_wanted(kind, argv + 3))
 			continue;
-		if (!must(fork(), "fork"))
+		if (!must_fork())
 			run(kind);
 		children++;
 	}
 	if (!children)
 		errx(2, "no such kind: %s", argv[3]);
 	while (children--)
-		reap(-1);
+		await_child(-1);
 	return 0;
 }

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "workload.h"
+
 #define THREADS_MAX 16
 
 static long calls;
@@ -17,15 +19,14 @@ static void *count_down(void *unused)
 
 int main(int argc, char **argv)
 {
-	long count = argc == 3 ? strtol(argv[1], NULL, 10) : 0;
+	long count = argc == 3 ? number_in(argv[1]) : 0;
 	pthread_t threads[THREADS_MAX];
 
 	if (count < 1 || count > THREADS_MAX)
 		return 2;
-	calls = strtol(argv[2], NULL, 10);
+	calls = number_in(argv[2]);
 	for (long i = 0; i < count; i++)
-		if (pthread_create(&threads[i], NULL, count_down, NULL))
-			return 1;
+		threads[i] = start_thread(count_down, NULL);
 	for (long i = 0; i < count; i++)
 		pthread_join(threads[i], NULL);
 	return 0;

@@ -1,0 +1,64 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2154 # set by testlib.sh
+# A real-time spinner that leaves CPU 1 to nothing else. Source testlib.sh first.
+
+[[ ${SYSTRACE_GUEST-} ]] || skip_all "only a guest's CPU is monopolised"
+[[ -e /sys/devices/system/cpu/cpu1 ]] || skip_all 'there is no second CPU'
+
+# Runs a command on the monopolised CPU, by outranking the spinner.
+# shellcheck disable=SC2034
+above_the_spinner=(chrt -f 20 taskset -c 1)
+
+turns_of() {
+	local turns
+
+	read -r _ _ turns <"/proc/$1/schedstat" && echo "$turns"
+}
+
+# The kernel's own softirq, timer and RCU threads are raised above the spinner, as on any real-time system:
+# without them no grace period ends. Its per-CPU workers are not.
+monopoly_start() {
+	local thread policy priority
+
+	taskset -p 1 $$ >/dev/null
+	for thread in $(pgrep -x '(ksoftirqd|rcuc|ktimers|irq_work|cpuhp)/1'); do
+		{ read -r _ _ _ _ _ policy && read -r _ _ _ _ _ priority; } < <(chrt -p "$thread")
+		policy=${policy#SCHED_}
+		at_exit "chrt --${policy,,} -p $priority $thread"
+		chrt -f -p 50 "$thread"
+	done
+	# From 6.12 on, this server gives ordinary tasks a share of each CPU.
+	[[ ! -e /sys/kernel/debug/sched/fair_server ]] || set_for_now /sys/kernel/debug/sched/fair_server/cpu1/runtime 0
+	set_for_now /proc/sys/kernel/sched_rt_runtime_us -1
+
+	# The witness is an ordinary task that always wants the CPU.
+	(while :; do :; done) &
+	witness=$!
+	taskset -p 2 $witness >/dev/null
+	(while :; do :; done) &
+	spinner=$!
+	taskset -p 2 $spinner >/dev/null
+	chrt -f -p 10 $spinner
+	wait_until spinner_has_the_cpu
+}
+
+spinner_has_the_cpu() {
+	witness_turns=$(turns_of "$witness")
+	pause 0.1
+	[[ $(turns_of "$witness") == "$witness_turns" ]]
+}
+
+monopoly_end() {
+	check_equal 'no ordinary task ran on that CPU meanwhile' "$witness_turns" "$(turns_of "$witness")"
+	kill "$spinner" "$witness"
+	wait "$spinner" "$witness" 2>/dev/null
+}
+
+has_ended() { [[ ! -e /proc/$1 ]] || in_state "$1" Z; }
+
+# check_ends NAME COMMAND...: a command that hangs, even unkillably, ends the script and the spinner
+check_ends() {
+	"${@:2}" >"$scratch/out" 2>"$scratch/err" &
+	wait_until has_ended $!
+	if wait $!; then ok "$1"; else not_ok "$1" "status $?: $(<"$scratch/err")"; fi
+}

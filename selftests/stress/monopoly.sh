@@ -1,0 +1,26 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Loads, watches and unloads while a real-time spinner monopolises a CPU, with a storm on the other
+# and bursts that outrank the spinner.
+# shellcheck source=selftests/lib/storm.sh
+. "$(dirname "$0")/../lib/storm.sh"
+# shellcheck source=selftests/lib/monopoly.sh
+. "$(dirname "$0")/../lib/monopoly.sh"
+
+commands=(time 'io --pages' why trace 'record --force')
+modes=(all time none)
+burst=("${above_the_spinner[@]}" "$workloads/storm" /dev/shm 0.3 fork threads rename)
+
+monopoly_start
+storm_start fork exec threads sockets
+for ((cycle = 0; cycle < $(scaled 15); cycle++)); do
+	mode=${modes[cycle % 3]} command=${commands[cycle % 5]}
+	check_ends "load with watch=$mode" module_load "watch=$mode"
+	# shellcheck disable=SC2086 # a command and its flag
+	check_ends "$command" systrace $command -o "$scratch/output" "${burst[@]}"
+	check_ends 'the tables are sound' tables_are_sound
+done
+check_ends rmmod module_unload
+monopoly_end
+storm_end
+finish
