@@ -20,7 +20,7 @@ void who_add_names(struct who *who, const struct options *options)
 
 void who_add_tids(struct who *who, const struct options *options)
 {
-	char **words = option_list(options, ", \n");
+	char **words = option_list(options, "\n, ");
 	uint64_t tid;
 
 	for (char **word = words; *word; word++) {

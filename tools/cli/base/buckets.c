@@ -17,5 +17,6 @@
 #define ROW(id, ...) INFO_##id,
 const struct bucket_info bucket_info[ST_BUCKETS] = { ST_BUCKET_LIST(ROW) };
 
-static_assert(sizeof((const char *[][2]){ BUCKET_SORT_KEYS("") }) == sizeof(const char *[ST_BUCKETS][2]),
+static const char *const sort_keys[][2] __attribute__((__unused__)) = { BUCKET_SORT_KEYS("") };
+static_assert(sizeof(sort_keys) == ST_BUCKETS * sizeof(sort_keys[0]),
 	      "each bucket needs a word in BUCKET_SORT_KEYS");

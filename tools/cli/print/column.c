@@ -60,7 +60,9 @@ static const struct column *find(const struct layout *layout, const char *name)
 {
 	const struct column *by_heading = NULL;
 
-	for (const struct column *column = layout->columns; column < layout->columns + layout->count; column++) {
+	for (size_t i = 0; i < layout->count; i++) {
+		const struct column *column = &layout->columns[i];
+
 		if (column->key && !strcasecmp(column->key, name))
 			return column;
 		if (column->key && !by_heading && !strcasecmp(column_heading(column).text, name))
@@ -80,9 +82,9 @@ const struct column *column_by_key(const struct layout *layout, const char *key)
 static _Noreturn void list_columns(const struct layout *layout)
 {
 	printf("The columns of \"%s\":\n", layout->key);
-	for (const struct column *column = layout->columns; column < layout->columns + layout->count; column++)
-		if (column->key)
-			printf("  %-22s%s\n", column->key, column->help);
+	for (size_t i = 0; i < layout->count; i++)
+		if (layout->columns[i].key)
+			printf("  %-22s%s\n", layout->columns[i].key, layout->columns[i].help);
 	help_exit();
 }
 
@@ -91,11 +93,13 @@ static _Noreturn void reject(const struct layout *layout, const char *name)
 	struct hint hint = { .typed = name };
 	struct text keys = {};
 
-	for (const struct column *column = layout->columns; column < layout->columns + layout->count; column++) {
-		if (!column->key)
+	for (size_t i = 0; i < layout->count; i++) {
+		const char *key = layout->columns[i].key;
+
+		if (!key)
 			continue;
-		text_printf(&keys, "%s%s", keys.length ? ", " : "", column->key);
-		hint_offer(&hint, column->key);
+		text_printf(&keys, "%s%s", keys.length ? ", " : "", key);
+		hint_offer(&hint, key);
 	}
 	fail("--columns: the table \"%s\" has no column '%s'%s%s%s\n  give 'help', or some of: %s",
 	     layout->key, safe(name), hint.best ? ": did you mean " : "", hint.best ?: "",
@@ -117,7 +121,7 @@ void columns_choose(struct options *options, const struct layout *layout)
 	if (!options->columns)
 		return;
 	assert(layout->count <= COLUMNS_MAX);
-	names = split_list(options->columns, ", \n");
+	names = split_list(options->columns, "\n, ");
 	for (char **name = names; *name; name++) {
 		const struct column *column = find(layout, *name);
 

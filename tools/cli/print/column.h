@@ -80,10 +80,11 @@ struct layout {
 	}
 
 /* The getter and offset of a column whose value is a member of the row. */
-#define FIELD(type, member) _Generic(&((type *)0)->member,				\
-	uint64_t * : column_u64, unsigned long long * : column_u64, uint32_t * : column_u32, \
-	int64_t * : column_s64, bool * : column_bool, const char ** : column_string,	\
-	char (*)[ST_COMM_LEN + 1] : column_chars), offsetof(type, member)
+#define FIELD(type, member) _Generic(&((type *)0)->member,					\
+	FIELD_AS(uint64_t, u64), FIELD_AS(unsigned long long, u64), FIELD_AS(uint32_t, u32),	\
+	FIELD_AS(int64_t, s64), FIELD_AS(bool, bool), FIELD_AS(const char *, string),		\
+	FIELD_AS(char[ST_COMM_LEN + 1], chars)), offsetof(type, member)
+#define FIELD_AS(type, getter) typeof(typeof(type)(*)) : column_##getter
 
 struct cell column_u64(const struct query *query);
 struct cell column_u32(const struct query *query);

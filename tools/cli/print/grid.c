@@ -56,7 +56,8 @@ struct grid *grid_new(struct output *out, const struct column *const *columns, s
 		char *heading = format_text("%*s", left ? -least : least, column_heading(columns[i]).text);
 
 		grid->lanes[i] = (struct lane){
-			.column = must(scols_table_new_column(grid->table, heading, 0, left ? 0 : SCOLS_FL_RIGHT)),
+			.column = must(scols_table_new_column(grid->table, heading, 0,
+							      left ? 0 : SCOLS_FL_RIGHT)),
 			.width = strlen(heading), .cut = style & COLUMN_CUT,
 			.wanted = keep_empty || !(style & COLUMN_OPTIONAL),
 		};

@@ -14,7 +14,8 @@ static bool is_shown_unasked(const struct table *table, const struct column *col
 		return false;
 	if (!query.text)
 		return column->key && !(column->style & COLUMN_NO_DATA);
-	if (!table->verbose && ((column->style & COLUMN_VERBOSE) || (out->width && out->width < column->terminal)))
+	if (!table->verbose &&
+	    ((column->style & COLUMN_VERBOSE) || (out->width && out->width < column->terminal)))
 		return false;
 	return column->heading;
 }
@@ -44,7 +45,8 @@ void table_begin(struct table *table)
 		break;
 	case FORMAT_CSV:
 		for (size_t i = 0; i < table->shown_count; i++)
-			fprintf(out->file, "%s%c", table->shown[i]->key, i + 1 < table->shown_count ? ',' : '\n');
+			fprintf(out->file, "%s%c", table->shown[i]->key,
+				i + 1 < table->shown_count ? ',' : '\n');
 		break;
 	}
 }

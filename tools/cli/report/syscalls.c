@@ -91,7 +91,8 @@ struct syscall_rows syscalls_gather(const struct st_profile *profile, const stru
 
 		if (total->calls && (!view->process || total->process == view->process) &&
 		    st_call_set_has(&view->calls, abi, total->nr) &&
-		    who_has(&view->who, total->tid, comm_of(total->thread, total->process), total->process->comm))
+		    who_has(&view->who, total->tid, comm_of(total->thread, total->process),
+			    total->process->comm))
 			add_total(&rows, total, abi, view->per_thread);
 	}
 	st_dict_for_each(entry, &rows.index) {
@@ -122,7 +123,8 @@ void syscalls_free(struct syscall_rows *rows)
 void syscalls_print(struct output *out, const struct options *options, const struct st_profile *profile,
 		    const struct syscalls_view *view, size_t limit)
 {
-	struct table table = { view->per_thread ? &syscalls_thread_layout : &syscalls_layout, out, options, profile, limit };
+	struct table table = { view->per_thread ? &syscalls_thread_layout : &syscalls_layout, out, options,
+			       profile, limit };
 	struct syscall_rows rows = syscalls_gather(profile, view);
 
 	if (view->per_thread)

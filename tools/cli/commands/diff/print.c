@@ -13,7 +13,8 @@ static struct cell get_change(const struct query *query)
 	if (a == b)
 		return cell_null();
 	return cell_coloured(b > a ? COLOUR_BAD : COLOUR_GOOD,
-			     cell_format("%c%s", b > a ? '+' : '-', (row->human ?: human_time)(diff_distance(a, b)).text));
+			     cell_format("%c%s", b > a ? '+' : '-',
+					 (row->human ?: human_time)(diff_distance(a, b)).text));
 }
 
 static struct cell get_percent(const struct query *query)
@@ -23,7 +24,8 @@ static struct cell get_percent(const struct query *query)
 
 	if (a == b)
 		return cell_null();
-	return a && b ? cell_format("%+.1f%%", 100 * ((double)b - (double)a) / (double)a) : cell_text(b ? "new" : "gone");
+	return a && b ? cell_format("%+.1f%%", 100 * ((double)b - (double)a) / (double)a) :
+	       cell_text(b ? "new" : "gone");
 }
 
 /* The part that moved furthest in the direction of the whole. */
@@ -104,7 +106,8 @@ static void print_rows(struct table *table, const struct diff_rows *rows)
 
 	table_begin(table);
 	st_array_for_each(row, &rows->sorted)
-		if (!text || memcmp(&(*row)->sides[DIFF_A], &(*row)->sides[DIFF_B], sizeof(struct diff_side)) != 0)
+		if (!text ||
+		    memcmp(&(*row)->sides[DIFF_A], &(*row)->sides[DIFF_B], sizeof(struct diff_side)) != 0)
 			table_add(table, *row);
 	table_end(table);
 	if (text && !table->rows)
@@ -124,7 +127,9 @@ void diff_print(struct output *out, const struct options *options, const struct 
 
 	if (out->format == FORMAT_TEXT)
 		table_print(&((struct table){ &totals, out }), sums, ARRAY_SIZE(sums));
-	print_rows(&(struct table){ &diff_buckets, out, options, .title = "Time of all threads, by bucket" }, &diff->buckets);
-	print_rows(&(struct table){ &commands, out, .limit = limit, "Time of all threads, by command" }, &diff->commands);
+	print_rows(&(struct table){ &diff_buckets, out, options,
+				    .title = "Time of all threads, by bucket" }, &diff->buckets);
+	print_rows(&(struct table){ &commands, out, .limit = limit, "Time of all threads, by command" },
+		   &diff->commands);
 	print_rows(&(struct table){ &files, out, .limit = limit, "Time on each file" }, &diff->files);
 }

@@ -69,11 +69,13 @@ static void put_warnings(struct json *json, const struct st_profile *profile, co
 {
 	json_begin_array(json, "warnings");
 	st_array_for_each(loss, &profile->losses)
-		put_formatted(json, NULL, format_text("Not exact: %s %s.", human_count(loss->count).text, loss->text));
+		put_formatted(json, NULL,
+			      format_text("Not exact: %s %s.", human_count(loss->count).text, loss->text));
 	if (path->gaps.count) {
 		const struct systrace_gap *last = &path->gaps.items[path->gaps.count - 1];
 
-		put_formatted(json, NULL, format_text("Gaps in the data cut the critical path: before %s it is a guess.",
+		put_formatted(json, NULL,
+			      format_text("Gaps in the data cut the critical path: before %s it is a guess.",
 						      human_time(last->start_ns + last->ns).text));
 	}
 	json_end(json);
@@ -107,7 +109,8 @@ static void put_load(struct json *json, const struct st_history *history)
 		json_begin_array(json, waiting ? "runnable" : "running");
 		for (size_t i = 0; i < count; i++) {
 			snprintf(digits, sizeof(digits), "%.3g",
-				 st_load_threads(waiting ? slots[i].runnable_ns : slots[i].running_ns, slots[i].ns));
+				 st_load_threads(waiting ? slots[i].runnable_ns : slots[i].running_ns,
+						 slots[i].ns));
 			json_number(json, NULL, digits);
 		}
 		json_end(json);

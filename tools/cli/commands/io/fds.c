@@ -223,7 +223,8 @@ struct printer {
 static void print_span(struct printer *printer, const struct number *number, const struct span *span)
 {
 	const struct st_file_use *use = st_profile_use(printer->profile, span->file.id);
-	const unsigned int *spans = st_dict_get(&printer->fds->spans_of_file, &span->file.id, sizeof(span->file.id));
+	const unsigned int *spans = st_dict_get(&printer->fds->spans_of_file, &span->file.id,
+						sizeof(span->file.id));
 	struct row row = { number->process, *span };
 
 	if (use)

@@ -46,7 +46,8 @@ static struct cell get_result(const struct query *query)
 		return cell_text("unfinished");
 	if (request->error || !moves_bytes(request))
 		return get_error(query);
-	return cell_format("%s %s", human_size(request->bytes).text, request->kind == REQUEST_READ ? "in " : "out");
+	return cell_format("%s %s", human_size(request->bytes).text,
+			   request->kind == REQUEST_READ ? "in " : "out");
 }
 
 static struct cell get_page_counter(const struct query *query)
@@ -84,7 +85,7 @@ GETTER(finished, struct request, cell_bool(!row->unfinished))
 GETTER(fd, struct request, cell_known(has_number(row), row->file.fd))
 GETTER(type, struct request, cell_text(row->file.name ? st_type_name(row->file.type) : NULL))
 GETTER(name, struct request, query->text && has_number(row) ?
-       cell_format("%s (fd=%d)", row->file.name ?: "?", row->file.fd) : cell_text(request_name(row)))
+	cell_format("%s (fd=%d)", row->file.name ?: "?", row->file.fd) : cell_text(request_name(row)))
 
 #define COUNTER_COLUMN(member, key, word, help) \
 	{ key, NULL, COLUMN_COUNT, help, get_page_counter, .index = offsetof(struct st_call_pages, member) },

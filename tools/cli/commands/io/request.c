@@ -74,24 +74,35 @@ static unsigned int halves_of(const struct systrace_call *call, struct request *
 	return 2;
 }
 
+static unsigned int one_of(enum request_kind kind, struct request *requests)
+{
+	requests[0].kind = kind;
+	return 1;
+}
+
 unsigned int requests_of(const struct systrace_event *event, const struct systrace_info *info,
 			 struct request requests[REQUESTS_PER_CALL])
 {
-	static const enum request_kind kinds[] = {
-		[ST_OP_CLOSE] = REQUEST_CLOSE, [ST_OP_READ] = REQUEST_READ,
-		[ST_OP_WRITE] = REQUEST_WRITE, [ST_OP_SYNC] = REQUEST_SYNC,
-	};
 	const struct systrace_call *call = &event->call;
 
-	if (call->op == ST_OP_NONE || call->op > ST_OP_COPY)
-		return 0;
 	requests[0] = common_part(event, info);
-	if (call->op == ST_OP_OPEN)
+	switch ((enum st_op)call->op) {
+	case ST_OP_NONE:
+		break;
+	case ST_OP_OPEN:
 		return opens_of(call, requests);
-	if (call->op == ST_OP_COPY)
+	case ST_OP_COPY:
 		return halves_of(call, requests);
-	requests[0].kind = kinds[call->op];
-	return 1;
+	case ST_OP_CLOSE:
+		return one_of(REQUEST_CLOSE, requests);
+	case ST_OP_READ:
+		return one_of(REQUEST_READ, requests);
+	case ST_OP_WRITE:
+		return one_of(REQUEST_WRITE, requests);
+	case ST_OP_SYNC:
+		return one_of(REQUEST_SYNC, requests);
+	}
+	return 0;
 }
 
 const char *request_call_name(const struct request *request, char buf[ST_CALL_NAME_MAX])

@@ -18,9 +18,12 @@ static const struct context *context_of(const struct query *query)
 GETTER(bar, struct io_row, cell_share(row->weight, context_of(query)->heaviest))
 GETTER(type, struct io_row, cell_text(st_type_name(row->type)))
 GETTER(bytes, struct io_row, cell_uint(row->io.read_bytes + row->io.write_bytes))
-GETTER(medium_bytes, struct io_row, cell_uint(row->read_bytes[query->column->index] + row->write_bytes[query->column->index]))
-GETTER(dirtied, struct io_row, cell_known(context_of(query)->profile->collect & ST_COLLECT_PAGES, row->pages.dirtied))
-GETTER(still_dirty, struct io_row, cell_uint(excess(row->pages.dirtied, row->pages.written + row->pages.discarded)))
+GETTER(medium_bytes, struct io_row,
+	cell_uint(row->read_bytes[query->column->index] + row->write_bytes[query->column->index]))
+GETTER(dirtied, struct io_row,
+	cell_known(context_of(query)->profile->collect & ST_COLLECT_PAGES, row->pages.dirtied))
+GETTER(still_dirty, struct io_row,
+	cell_uint(excess(row->pages.dirtied, row->pages.written + row->pages.discarded)))
 GETTER(page_bytes, struct io_row, cell_uint((row->pages.dirtied + row->pages_allocated) *
 					    context_of(query)->profile->page_size + row->pages.device_read_bytes))
 
@@ -57,19 +60,22 @@ GETTER(page_bytes, struct io_row, cell_uint((row->pages.dirtied + row->pages_all
 #define MEDIUM_COLUMNS(id, name, what, least)									\
 	{ name "_read_bytes", NULL, COLUMN_SIZE, "bytes read from " what, OF(read_bytes[MEDIUM_##id]) },	\
 	{ name "_write_bytes", NULL, COLUMN_SIZE, "bytes written to " what, OF(write_bytes[MEDIUM_##id]) },	\
-	{ name "_bytes", #id, BYTES | COLUMN_OPTIONAL | COLUMN_NO_DATA, "the sum of those two", get_medium_bytes, \
-	  .index = MEDIUM_##id, .terminal = (least) }
+	{ name "_bytes", #id, BYTES | COLUMN_OPTIONAL | COLUMN_NO_DATA, "the sum of those two", \
+	  get_medium_bytes, .index = MEDIUM_##id, .terminal = (least) }
 
 #define PAGE_COLUMNS(read, written_)										\
 	{ "pages_dirtied", "DIRTIED", PAGES, "pages made dirty", OF(pages.dirtied) },				\
 	{ "pages_still_dirty", "STILL DIRTY", PAGES, "of those, dirty at the end", get_still_dirty },		\
-	{ "pages_written_back", "WRITTEN BACK", PAGES, "of those, written back", OF(pages.written), .terminal = 120 }, \
-	{ "pages_discarded", "DISCARDED", RARE, "of those, truncated or deleted", OF(pages.discarded), .terminal = 140 }, \
+	{ "pages_written_back", "WRITTEN BACK", PAGES, "of those, written back", OF(pages.written), \
+	  .terminal = 120 }, \
+	{ "pages_discarded", "DISCARDED", RARE, "of those, truncated or deleted", OF(pages.discarded), \
+	  .terminal = 140 }, \
 	{ "read_bytes", "READ", BYTES, "bytes that calls read", OF(read) },					\
 	{ "device_read_bytes", "FROM DEVICE", BYTES, "bytes read from block devices",				\
 	  OF(pages.device_read_bytes), .terminal = 100 },							\
 	{ "write_bytes", "WRITTEN", BYTES, "bytes that calls wrote", OF(written_) },				\
-	{ "device_write_bytes", "TO DEVICE", BYTES, "bytes written to block devices", OF(pages.device_write_bytes) }
+	{ "device_write_bytes", "TO DEVICE", BYTES, "bytes written to block devices", \
+	  OF(pages.device_write_bytes) }
 
 static const struct column type_columns[] = {
 	BAR_COLUMN, { "type", "TYPE", COLUMN_TEXT, .get = get_type }, COUNTER_COLUMNS
@@ -125,7 +131,8 @@ static const struct sheet processes = {
 }, files = {
 	{ "files", COLUMNS(file_columns) }, "Files and peers", did_io, &by_bytes, 2 * USUAL_ROWS
 }, process_pages = {
-	{ "process_pages", COLUMNS(process_page_columns) }, "Pages by process", used_pages, &by_pages, USUAL_ROWS
+	{ "process_pages", COLUMNS(process_page_columns) }, "Pages by process", used_pages, &by_pages,
+	USUAL_ROWS
 }, file_pages = {
 	{ "file_pages", COLUMNS(file_page_columns) }, "Pages by file", used_pages, &by_pages, 2 * USUAL_ROWS
 };
@@ -145,7 +152,8 @@ static int heaviest_first(const void *left, const void *right)
 	       ST_COMPARE(a->serial, b->serial);
 }
 
-static void print_sheet(struct session *session, const struct sheet *sheet, struct io_rows *rows, const char *key)
+static void print_sheet(struct session *session, const struct sheet *sheet, struct io_rows *rows,
+			const char *key)
 {
 	const struct column *order = key ? column_by_key(&files.layout, key) : sheet->order;
 	struct context context = { session->profile };

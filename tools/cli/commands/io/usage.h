@@ -14,7 +14,9 @@ struct io_arrangement {
 
 /* The table of that view that CSV has. */
 const struct layout *io_totals_layout(bool pages, const struct io_arrangement *arrangement);
-void io_usage_print(struct session *session, struct io_totals *totals, const struct io_arrangement *arrangement);
-void io_pages_print(struct session *session, struct io_totals *totals, const struct io_arrangement *arrangement);
+void io_usage_print(struct session *session, struct io_totals *totals,
+		    const struct io_arrangement *arrangement);
+void io_pages_print(struct session *session, struct io_totals *totals,
+		    const struct io_arrangement *arrangement);
 
 #endif /* CLI_IO_USAGE_H */

@@ -15,7 +15,8 @@ static const struct column columns[] = {
 	{ "pid", "PID", COLUMN_ID, "its process", FIELD(struct st_thread, pid) },
 	{ "ppid", NULL, COLUMN_ID, "that process's parent", FIELD(struct st_thread, ppid) },
 	{ "comm", "COMMAND", COLUMN_TEXT, "the thread's last name", FIELD(struct st_thread, comm) },
-	{ "lifetime_ns", "LIFETIME", COLUMN_TIME, "the sum of its buckets", FIELD(struct st_thread, lifetime_ns) },
+	{ "lifetime_ns", "LIFETIME", COLUMN_TIME, "the sum of its buckets",
+	  FIELD(struct st_thread, lifetime_ns) },
 	ST_BUCKET_LIST(BUCKET_COLUMN)
 	{ "reasons", NULL, COLUMN_TEXT, "nanoseconds by reason", get_reasons },
 };

@@ -29,7 +29,8 @@ struct part {
 };
 
 GETTER(bucket, struct part, cell_coloured(row->bucket_colour, cell_text(row->bucket)))
-GETTER(label, struct part, cell_coloured(row->colour, cell_format("%s%s", *row->bucket ? "" : "  ", row->label)))
+GETTER(label, struct part,
+	cell_coloured(row->colour, cell_format("%s%s", *row->bucket ? "" : "  ", row->label)))
 GETTER(ns, struct part, cell_coloured(row->colour, cell_uint(row->ns)))
 GETTER(share, struct part, cell_coloured(row->colour, cell_share(row->ns, row->whole)))
 GETTER(bar, struct part, cell_coloured(row->bucket_colour, cell_share(*row->bucket ? row->ns : 0, row->whole)))
@@ -72,8 +73,9 @@ static void print_buckets(const struct time_view *view, struct st_thread total)
 	output_heading(view->out, "Where the threads' %s went", time_words(view, total.lifetime_ns).text);
 	table_begin(&table);
 	for (int bucket = 0; bucket < ST_BUCKETS; bucket++) {
-		table_add(&table, &(struct part){ st_bucket_name(bucket), bucket_info[bucket].label, COLOUR_NONE,
-						  COLOUR_BUCKET + bucket, total.bucket_ns[bucket], total.lifetime_ns });
+		table_add(&table, &(struct part){ st_bucket_name(bucket), bucket_info[bucket].label,
+						  COLOUR_NONE, COLOUR_BUCKET + bucket,
+						  total.bucket_ns[bucket], total.lifetime_ns });
 		add_reasons(view, &table, &total, bucket);
 	}
 	table_end(&table);

@@ -35,7 +35,8 @@ static struct waits gather(const struct st_profile *profile, bool stacks)
 		const uintptr_t key[] = { (uintptr_t)file->name, file->type };
 		struct wait *wait;
 
-		if (!file->io.wait_ns || (stacks ? file->type != ST_TYPE_STACK : !type_info(file->type)->listed))
+		if (!file->io.wait_ns ||
+		    (stacks ? file->type != ST_TYPE_STACK : !type_info(file->type)->listed))
 			continue;
 		wait = must(st_dict_value(&things, key, sizeof(key), sizeof(*wait)));
 		if (!wait->longest || file->io.wait_ns > wait->longest->io.wait_ns)
@@ -52,7 +53,8 @@ static struct waits gather(const struct st_profile *profile, bool stacks)
 }
 
 GETTER(reason, struct wait, cell_coloured(COLOUR_BUCKET + st_reason_bucket(row->longest->reason),
-					  cell_text(row->longest->reason ? st_reason_key(row->longest->reason) : NULL)))
+					  cell_text(row->longest->reason ?
+						    st_reason_key(row->longest->reason) : NULL)))
 GETTER(comm, struct wait, cell_text(row->longest->process->comm))
 GETTER(type, struct wait, cell_text(st_type_name(row->longest->type)))
 GETTER(name, struct wait, cell_text(row->longest->name))
@@ -76,7 +78,8 @@ void time_print_waits(const struct time_view *view, uint64_t counted)
 
 	table.limit = MIN(rows.count, options_limit(view->options, USUAL_ROWS));
 	/* What is under a thousandth of the whole explains nothing. */
-	while (text && !view->options->limit && table.limit && rows.items[table.limit - 1].wait_ns < counted / 1000)
+	while (text && !view->options->limit && table.limit &&
+	       rows.items[table.limit - 1].wait_ns < counted / 1000)
 		table.limit--;
 	if (table.limit || !text)
 		table_print(&table, rows.items, rows.count);

@@ -37,7 +37,8 @@ const char *top_object(const struct st_thread *thread)
 {
 	bool waits = thread->reason != ST_REASON_ONCPU && thread->reason != ST_REASON_ENDED;
 
-	return waits && thread->waits_on && type_info(thread->waits_on->type)->listed ? thread->waits_on->name : NULL;
+	return waits && thread->waits_on && type_info(thread->waits_on->type)->listed ?
+	       thread->waits_on->name : NULL;
 }
 
 uint64_t top_state_ns(const struct top *top, const struct st_thread *thread)

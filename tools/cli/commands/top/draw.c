@@ -33,7 +33,7 @@ static const char help[] =
 	"  K  kernel lock                    F  page fault\n"
 	"\n"
 	"NOW is what a thread does or waits on, and FOR how long (> at least).\n"
-	"A process shows its most telling thread. READ and WRITE are bytes a second.\n"
+	"A process shows one of its threads. READ and WRITE are bytes a second.\n"
 	"The order \"busy\" is by time on a CPU or held up by the kernel or a disk.\n";
 
 void screen_open(struct screen *screen)

@@ -50,7 +50,8 @@ GETTER(on, struct top_row, cell_text(top_object(row->thread)))
 GETTER(bytes, struct top_row, cell_uint(row->read_bytes + row->write_bytes))
 GETTER(busy_kwait, struct top_row, cell_uint(excess(row->bucket_ns[ST_BUCKET_KWAIT], row->idle_ns)))
 GETTER(blocked, struct top_row, cell_known(row->threads && row->thread->reason != ST_REASON_ONCPU &&
-					   row->thread->reason != ST_REASON_IDLE, top_state_ns(top_of(query), row->thread)))
+					   row->thread->reason != ST_REASON_IDLE,
+					   top_state_ns(top_of(query), row->thread)))
 
 #define OF(member) FIELD(struct top_row, member)
 #define RATE (COLUMN_SIZE | COLUMN_SPARSE | COLUMN_OPTIONAL | COLUMN_NO_DATA)
@@ -70,13 +71,17 @@ static const struct column columns[] = {
 	ST_BUCKET_LIST(BUCKET_COLUMN)
 	{ "read_bytes", NULL, COLUMN_SIZE, "bytes read in the interval", OF(read_bytes) },
 	{ "write_bytes", NULL, COLUMN_SIZE, "bytes written in the interval", OF(write_bytes) },
-	{ "read_rate", "READ/s", RATE, "bytes read each second", get_rate, offsetof(struct top_row, read_bytes) },
-	{ "write_rate", "WRITE/s", RATE, "bytes written each second", get_rate, offsetof(struct top_row, write_bytes) },
+	{ "read_rate", "READ/s", RATE, "bytes read each second", get_rate,
+	  offsetof(struct top_row, read_bytes) },
+	{ "write_rate", "WRITE/s", RATE, "bytes written each second", get_rate,
+	  offsetof(struct top_row, write_bytes) },
 	STATE_COLUMNS,
 	{ "bytes", NULL, COLUMN_SIZE | COLUMN_NO_DATA, "bytes read and written", get_bytes },
-	{ "busy_ns", NULL, COLUMN_TIME | COLUMN_NO_DATA, "the time running, or held up by the kernel or a disk", get_busy },
+	{ "busy_ns", NULL, COLUMN_TIME | COLUMN_NO_DATA,
+	  "the time running, or held up by the kernel or a disk", get_busy },
 	{ "busy_kwait_ns", NULL, COLUMN_TIME | COLUMN_NO_DATA, "kwait without kwait.idle", get_busy_kwait },
-	{ "blocked_ns", NULL, COLUMN_TIME | COLUMN_NO_DATA, "state_ns, unless it is running or idle", get_blocked },
+	{ "blocked_ns", NULL, COLUMN_TIME | COLUMN_NO_DATA, "state_ns, unless it is running or idle",
+	  get_blocked },
 };
 
 const struct layout top_layout = { "rows", COLUMNS(columns) };
@@ -122,8 +127,10 @@ static const struct column thread_columns[] = {
 static const struct column file_columns[] = {
 	{ NULL, "READ", COLUMN_SIZE | COLUMN_SPARSE, .get = FIELD(struct st_file, io.read_bytes) },
 	{ NULL, "WRITTEN", COLUMN_SIZE | COLUMN_SPARSE, .get = FIELD(struct st_file, io.write_bytes) },
-	{ NULL, "SYNCS", COLUMN_COUNT | COLUMN_SPARSE | COLUMN_OPTIONAL, .get = FIELD(struct st_file, io.syncs) },
-	{ NULL, "ERRORS", COLUMN_COUNT | COLUMN_SPARSE | COLUMN_OPTIONAL, .get = FIELD(struct st_file, io.errors) },
+	{ NULL, "SYNCS", COLUMN_COUNT | COLUMN_SPARSE | COLUMN_OPTIONAL,
+	  .get = FIELD(struct st_file, io.syncs) },
+	{ NULL, "ERRORS", COLUMN_COUNT | COLUMN_SPARSE | COLUMN_OPTIONAL,
+	  .get = FIELD(struct st_file, io.errors) },
 	{ NULL, "WAITED", COLUMN_TIME | COLUMN_SPARSE, .get = FIELD(struct st_file, io.wait_ns) },
 	{ NULL, "NAME", COLUMN_TEXT | COLUMN_CUT, .get = FIELD(struct st_file, name) },
 };
@@ -168,7 +175,8 @@ void top_print_process(const struct top *top, struct output *out, const struct s
 	table_begin(&threads);
 	st_array_for_each(thread, &top->now->threads)
 		if (thread->process == process)
-			table_add(&threads, &(struct top_row){ .thread = thread, .comm = thread->comm, .id = thread->tid });
+			table_add(&threads, &(struct top_row){ .thread = thread, .comm = thread->comm,
+							       .id = thread->tid });
 	table_end(&threads);
 
 	st_array_for_each(file, &top->now->files)

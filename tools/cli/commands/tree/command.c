@@ -6,36 +6,36 @@
 
 enum { FLAG_FAILED = FLAG_LONG, FLAG_STATS, FLAG_SHOW, FLAG_ENV };
 
-struct request {
+struct settings {
 	bool failed, stats;
 	uint64_t show;		/* an id, or 0 */
 };
 
 /* Returns whether there is anything to show. */
-static bool choose(struct tree *tree, const struct request *request)
+static bool choose(struct tree *tree, const struct settings *settings)
 {
 	const struct st_profile *profile = tree->profile;
 	bool any = false;
 
-	if (request->failed && profile->from_upt)
+	if (settings->failed && profile->from_upt)
 		fail("a uproctrace file has no exit statuses, which --failed needs\n"
 		     "  make the recording with: systrace record -- CMD");
-	if (request->show > profile->processes.count)
+	if (settings->show > profile->processes.count)
 		fail("--show: there is no process %llu among the %zu of this run\n"
 		     "  it takes the ID that `systrace tree` prints, which is not the pid",
-		     (unsigned long long)request->show, profile->processes.count);
+		     (unsigned long long)settings->show, profile->processes.count);
 
 	tree->kept = must(calloc(profile->processes.count + 1, sizeof(*tree->kept)));
-	if (request->show) {
-		tree->kept[request->show] = true;
+	if (settings->show) {
+		tree->kept[settings->show] = true;
 		return true;
 	}
-	tree->kept[0] = !request->failed && profile->overflow.lifetime_ns;
+	tree->kept[0] = !settings->failed && profile->overflow.lifetime_ns;
 	/* Children come after their parents. */
 	for (size_t id = profile->processes.count; id; id--) {
 		const struct st_process *process = &profile->processes.items[id - 1];
 
-		tree->kept[id] |= !request->failed || tree_has_failed(process);
+		tree->kept[id] |= !settings->failed || tree_has_failed(process);
 		if (tree->kept[id] && process->parent)
 			tree->kept[process->parent->id] = true;
 		any |= tree->kept[id];
@@ -43,44 +43,44 @@ static bool choose(struct tree *tree, const struct request *request)
 	return any || tree->kept[0];
 }
 
-static void print(struct tree *tree, const struct request *request)
+static void print(struct tree *tree, const struct settings *settings)
 {
 	const enum format format = tree->out->format;
 
-	if (!choose(tree, request) && format == FORMAT_TEXT) {
-		fputs(request->failed ? "No process failed.\n" : "No process was seen.\n",
+	if (!choose(tree, settings) && format == FORMAT_TEXT) {
+		fputs(settings->failed ? "No process failed.\n" : "No process was seen.\n",
 		      tree->out->file);
 		return;
 	}
-	if (request->show && format == FORMAT_TEXT && !tree->options->columns) {
-		tree_print_process(tree, &tree->profile->processes.items[request->show - 1]);
+	if (settings->show && format == FORMAT_TEXT && !tree->options->columns) {
+		tree_print_process(tree, &tree->profile->processes.items[settings->show - 1]);
 		return;
 	}
-	if (!request->stats || format == FORMAT_JSON)
+	if (!settings->stats || format == FORMAT_JSON)
 		tree_print_list(tree);
-	if (request->stats)
+	if (settings->stats)
 		tree_print_stats(tree);
 	else if (tree->programs.keep_env && format == FORMAT_TEXT && !columns_chosen(tree->options, "env"))
 		tree_print_environments(tree);
 }
 
-static void parse(struct options *options, struct tree *tree, struct request *request)
+static void parse(struct options *options, struct tree *tree, struct settings *settings)
 {
 	int id;
 
 	while ((id = options_next(options))) {
-		request->failed |= id == FLAG_FAILED;
-		request->stats |= id == FLAG_STATS;
+		settings->failed |= id == FLAG_FAILED;
+		settings->stats |= id == FLAG_STATS;
 		tree->programs.keep_env |= id == FLAG_ENV;
 		tree->verbose |= id == 'v';
 		if (id == FLAG_SHOW)
-			request->show = option_count(options, 1, UINT32_MAX);
+			settings->show = option_count(options, 1, UINT32_MAX);
 	}
-	if (request->show && (request->failed || request->stats))
+	if (settings->show && (settings->failed || settings->stats))
 		fail("--show is about one process, so it does not go with %s\n  leave one of them out",
-		     request->failed ? "--failed" : "--stats");
-	tree->single = request->show;
-	columns_choose(options, request->stats ? &tree_stats_layout : &tree_list_layout);
+		     settings->failed ? "--failed" : "--stats");
+	tree->single = settings->show;
+	columns_choose(options, settings->stats ? &tree_stats_layout : &tree_list_layout);
 	if (columns_chosen(options, "env") && !tree->programs.keep_env)
 		fail("the column env needs the environments\n  add --env");
 }
@@ -88,7 +88,7 @@ static void parse(struct options *options, struct tree *tree, struct request *re
 static int run(int argc, char **argv)
 {
 	struct options options;
-	struct request request = {};
+	struct settings settings = {};
 	struct tree tree = { .options = &options };
 	struct session session = {
 		.options = &options,
@@ -97,7 +97,7 @@ static int run(int argc, char **argv)
 	};
 
 	options_begin(&options, &tree_command, argc, argv);
-	parse(&options, &tree, &request);
+	parse(&options, &tree, &settings);
 	if (tree.programs.keep_env) {
 		session.config.events |= ST_EVENTS_ENV;
 		session.output_flags = OUTPUT_PRIVATE;
@@ -106,7 +106,7 @@ static int run(int argc, char **argv)
 	session_run(&session);
 	tree.out = &session.out;
 	tree.profile = session.profile;
-	print(&tree, &request);
+	print(&tree, &settings);
 
 	free(tree.kept);
 	st_programs_free(&tree.programs);

@@ -77,8 +77,10 @@ static struct cell get_command(const struct query *query)
 		      text_width(row->branches) + strlen(mark);
 	struct cell cell;
 
-	if (out->width && !row->tree->verbose && !row->tree->options->columns && used + text_width(whole) > out->width)
-		fitted = text_cut(skip_folder(whole), MAX(excess(out->width, used), COMMAND_WIDTH_MIN), out->unicode);
+	if (out->width && !row->tree->verbose && !row->tree->options->columns &&
+	    used + text_width(whole) > out->width)
+		fitted = text_cut(skip_folder(whole), MAX(excess(out->width, used), COMMAND_WIDTH_MIN),
+				  out->unicode);
 	cell = cell_format("%s%s%s%s", row->branches, mark, fitted ?: whole, row->program.cut ? " (cut)" : "");
 	free(fitted);
 	free(whole);
@@ -95,7 +97,8 @@ GETTER(exit_status, struct row, cell_known(has_exited(row, false), WEXITSTATUS(r
 GETTER(signal, struct row, cell_known(has_exited(row, true), WTERMSIG(row->process.status)))
 GETTER(begin, struct row, cell_uint(st_profile_offset(row->tree->profile, row->process.begin)))
 GETTER(end, struct row, cell_known(row->process.end, st_profile_offset(row->tree->profile, row->process.end)))
-GETTER(measure, struct row, cell_known(row->measured.known[query->column->index], row->measured.value[query->column->index]))
+GETTER(measure, struct row,
+	cell_known(row->measured.known[query->column->index], row->measured.value[query->column->index]))
 GETTER(rerun, struct row, cell_take(tree_rerun(row->tree, &row->process)))
 
 /* The help of a measure is also its label in --stats and --show. */
@@ -106,7 +109,8 @@ GETTER(rerun, struct row, cell_take(tree_rerun(row->tree, &row->process)))
 
 static const struct column columns[] = {
 	{ "id", "ID", COLUMN_ID, "numbers the processes, from 1", FIELD(struct row, process.id) },
-	{ "parent", NULL, COLUMN_ID, "the ID of its parent", column_process_id, offsetof(struct row, process.parent) },
+	{ "parent", NULL, COLUMN_ID, "the ID of its parent", column_process_id,
+	  offsetof(struct row, process.parent) },
 	{ "pid", "PID", COLUMN_ID, "its pid", FIELD(struct row, process.pid), .terminal = WIDE_TERMINAL },
 	{ "ppid", NULL, COLUMN_ID, "its parent's pid", FIELD(struct row, process.ppid) },
 	{ "comm", NULL, COLUMN_TEXT, "its name", FIELD(struct row, process.comm) },
@@ -137,9 +141,11 @@ static const struct column columns[] = {
 	{ "rerun", NULL, COLUMN_TEXT | COLUMN_TRUSTED, "a bash command that runs it again", get_rerun },
 	{ NULL, "CWD", COLUMN_TEXT | COLUMN_VERBOSE, .get = get_cwd },
 	{ NULL, "EXE", COLUMN_TEXT | COLUMN_VERBOSE, .get = get_exe },
-	{ "mostly", "MOSTLY", COLUMN_TEXT | COLUMN_OPTIONAL | COLUMN_NO_DATA, "its largest bucket, with its share", get_mostly },
+	{ "mostly", "MOSTLY", COLUMN_TEXT | COLUMN_OPTIONAL | COLUMN_NO_DATA,
+	  "its largest bucket, with its share", get_mostly },
 	{ "exit", "EXIT", COLUMN_TEXT | COLUMN_OPTIONAL | COLUMN_NO_DATA, "how it ended, in a word", get_exit },
-	{ "command", "COMMAND", COLUMN_TEXT | COLUMN_TRUSTED | COLUMN_NO_DATA, "its command line, drawn as a tree", get_command },
+	{ "command", "COMMAND", COLUMN_TEXT | COLUMN_TRUSTED | COLUMN_NO_DATA,
+	  "its command line, drawn as a tree", get_command },
 };
 
 static bool omits(const struct query *query)

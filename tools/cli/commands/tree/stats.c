@@ -27,14 +27,16 @@ static struct cell get_mean(const struct query *query)
 	return in_unit(query, row->sum / row->count);
 }
 
-GETTER(name, struct summary, cell_text(query->text ? tree_measure_label(row->id) : tree_measure_column(row->id)->key))
+GETTER(name, struct summary,
+	cell_text(query->text ? tree_measure_label(row->id) : tree_measure_column(row->id)->key))
 GETTER(min, struct summary, in_unit(query, row->min))
 GETTER(max, struct summary, in_unit(query, row->max))
 GETTER(sum, struct summary, in_unit(query, row->sum + row->overflow))
 
 static const struct column columns[] = {
 	{ "name", "", COLUMN_TEXT, "what is measured", get_name },
-	{ "count", "PROCESSES", COLUMN_COUNT, "the processes for which it is known", FIELD(struct summary, count) },
+	{ "count", "PROCESSES", COLUMN_COUNT, "the processes for which it is known",
+	  FIELD(struct summary, count) },
 	{ "min", "MIN", COLUMN_COUNT, "the least value", get_min },
 	{ "mean", "MEAN", COLUMN_COUNT, "the mean", get_mean },
 	{ "max", "MAX", COLUMN_COUNT, "the greatest", get_max },

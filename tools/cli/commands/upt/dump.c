@@ -79,13 +79,13 @@ static void dump_event(StUpt__Event *event, void *unused)
 	st_upt_event_free(event);
 }
 
-void upt_dump(const struct upt_request *request)
+void upt_dump(const struct upt_settings *settings)
 {
-	for (int i = 0; i < request->file_count; i++) {
-		if (request->file_count > 1)
-			upt_print_title(request->files[i]);
-		upt_read_file(request->files[i], dump_event, NULL);
-		if (request->file_count > 1)
+	for (int i = 0; i < settings->file_count; i++) {
+		if (settings->file_count > 1)
+			upt_print_title(settings->files[i]);
+		upt_read_file(settings->files[i], dump_event, NULL);
+		if (settings->file_count > 1)
 			putchar('\n');
 	}
 }

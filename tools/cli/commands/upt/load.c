@@ -116,15 +116,15 @@ void upt_print_title(const char *path)
 	printf("[%s]:\n", safe(path));
 }
 
-void upt_print_all_traces(const struct upt_request *request, upt_print_fn *print)
+void upt_print_all_traces(const struct upt_settings *settings, upt_print_fn *print)
 {
-	for (int i = 0; i < request->file_count; i++) {
+	for (int i = 0; i < settings->file_count; i++) {
 		struct upt_trace trace;
 
-		if (request->file_count > 1)
-			upt_print_title(request->files[i]);
-		upt_trace_load(&trace, request->files[i]);
-		print(&trace, request);
+		if (settings->file_count > 1)
+			upt_print_title(settings->files[i]);
+		upt_trace_load(&trace, settings->files[i]);
+		print(&trace, settings);
 		upt_trace_free(&trace);
 	}
 }

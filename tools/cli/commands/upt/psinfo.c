@@ -97,15 +97,15 @@ static void print_process(const struct upt_process *process)
 	print_children(process);
 }
 
-static void print_chosen(const struct upt_trace *trace, const struct upt_request *request)
+static void print_chosen(const struct upt_trace *trace, const struct upt_settings *settings)
 {
-	if (request->proc_id >= 0 && (size_t)request->proc_id < trace->processes.count)
-		print_process(trace->processes.items[request->proc_id]);
+	if (settings->proc_id >= 0 && (size_t)settings->proc_id < trace->processes.count)
+		print_process(trace->processes.items[settings->proc_id]);
 	else
-		printf("  proc_id %lld not found\n", request->proc_id);
+		printf("  proc_id %lld not found\n", settings->proc_id);
 }
 
-void upt_psinfo(const struct upt_request *request)
+void upt_psinfo(const struct upt_settings *settings)
 {
-	upt_print_all_traces(request, print_chosen);
+	upt_print_all_traces(settings, print_chosen);
 }

@@ -17,21 +17,22 @@ static char *level_text(int level, enum upt_format format)
 	return text;
 }
 
-#define COLUMN(heading, text) upt_grid_add(grid, process ? (text) : must(strdup(heading)))
+#define COLUMN(heading, text) upt_table_add(table, process ? (text) : must(strdup(heading)))
 #define SUM(a, b) upt_number_text(upt_add(UPT_FIELD(upt_end_of(process), a), UPT_FIELD(upt_end_of(process), b)))
 
 /* Without a process, the headings. */
-static void add_row(struct upt_grid *grid, const struct upt_process *process, int level,
-		    const struct upt_request *request)
+static void add_row(struct upt_table *table, const struct upt_process *process, int level,
+		    const struct upt_settings *settings)
 {
-	COLUMN(request->format == UPT_TABLE ? "tree" : "tree level", level_text(level, request->format));
-	if (request->pids) {
+	COLUMN(settings->format == UPT_TABLE ? "tree" : "tree level", level_text(level, settings->format));
+	if (settings->pids) {
 		COLUMN("proc_id", format_text("%zu", process->id));
 		COLUMN("pid", format_text("%d", process->pid));
-		COLUMN("ppid", upt_ppid(process).known ? upt_number_text(upt_ppid(process)) : must(strdup("None")));
+		COLUMN("ppid", upt_ppid(process).known ? upt_number_text(upt_ppid(process)) :
+		       must(strdup("None")));
 	}
-	COLUMN("cmdline", upt_command_text(process, request->format == UPT_JSON ? QUOTE_POSIX : 0));
-	if (!request->details)
+	COLUMN("cmdline", upt_command_text(process, settings->format == UPT_JSON ? QUOTE_POSIX : 0));
+	if (!settings->details)
 		return;
 	COLUMN("begin", upt_instant_text(process->begin));
 	COLUMN("end", upt_instant_text(process->end));
@@ -42,16 +43,16 @@ static void add_row(struct upt_grid *grid, const struct upt_process *process, in
 	COLUMN("ctx switches", SUM(n_v_csw, n_iv_csw));
 }
 
-static void print_tree(const struct upt_trace *trace, const struct upt_request *request)
+static void print_tree(const struct upt_trace *trace, const struct upt_settings *settings)
 {
 	const struct upt_process *process = TAILQ_FIRST(&trace->roots);
-	struct upt_grid grid = {};
+	struct upt_table table = {};
 	int level = 0;
 
-	add_row(&grid, NULL, 0, request);
-	grid.columns = grid.cells.count;
+	add_row(&table, NULL, 0, settings);
+	table.columns = table.cells.count;
 	while (process) {
-		add_row(&grid, process, level, request);
+		add_row(&table, process, level, settings);
 		if (!TAILQ_EMPTY(&process->children)) {
 			process = TAILQ_FIRST(&process->children);
 			level++;
@@ -61,10 +62,10 @@ static void print_tree(const struct upt_trace *trace, const struct upt_request *
 			process = process->parent;
 		process = TAILQ_NEXT(process, siblings);
 	}
-	upt_grid_finish(&grid, request->format);
+	upt_table_finish(&table, settings->format);
 }
 
-void upt_pstree(const struct upt_request *request)
+void upt_pstree(const struct upt_settings *settings)
 {
-	upt_print_all_traces(request, print_tree);
+	upt_print_all_traces(settings, print_tree);
 }

@@ -74,34 +74,34 @@ static void print_stats(char *const *files, int count)
 {
 	static const char *const headings[] = { "Attribute", "Min", "Mean", "Max", "Cumulative" };
 	struct summary summaries[ARRAY_SIZE(attributes)] = {};
-	struct upt_grid grid = { ARRAY_SIZE(headings) };
+	struct upt_table table = { ARRAY_SIZE(headings) };
 
 	for (int i = 0; i < count; i++)
 		add_file(summaries, files[i]);
 
 	for (size_t i = 0; i < ARRAY_SIZE(headings); i++)
-		upt_grid_add(&grid, must(strdup(headings[i])));
+		upt_table_add(&table, must(strdup(headings[i])));
 	for (size_t i = 0; i < ARRAY_SIZE(attributes); i++) {
 		const struct summary *s = &summaries[i];
 		const double mean = s->count ? s->sum / (double)s->count : 0;
 		const double values[] = { s->min, mean, s->max, s->sum };
 
-		upt_grid_add(&grid, must(strdup(attributes[i].title)));
+		upt_table_add(&table, must(strdup(attributes[i].title)));
 		for (size_t j = 0; j < ARRAY_SIZE(values); j++)
-			upt_grid_add(&grid, format_text("%.2f%s", values[j], attributes[i].unit));
+			upt_table_add(&table, format_text("%.2f%s", values[j], attributes[i].unit));
 	}
-	upt_grid_finish(&grid, UPT_TABLE);
+	upt_table_finish(&table, UPT_TABLE);
 }
 
-void upt_stats(const struct upt_request *request)
+void upt_stats(const struct upt_settings *settings)
 {
-	if (!request->per_trace) {
-		print_stats(request->files, request->file_count);
+	if (!settings->per_trace) {
+		print_stats(settings->files, settings->file_count);
 		return;
 	}
-	for (int i = 0; i < request->file_count; i++) {
-		upt_print_title(request->files[i]);
-		print_stats(&request->files[i], 1);
+	for (int i = 0; i < settings->file_count; i++) {
+		upt_print_title(settings->files[i]);
+		print_stats(&settings->files[i], 1);
 		putchar('\n');
 	}
 }

@@ -34,7 +34,7 @@ static const char usage[] =
 
 static const struct subcommand {
 	const char *name;
-	void (*run)(const struct upt_request *request);
+	void (*run)(const struct upt_settings *settings);
 	const char *letters;
 	struct option longs[5];
 } subcommands[] = {
@@ -80,7 +80,7 @@ static long long parse_id(const char *text)
 }
 
 /* argv[0] is the subcommand's name. */
-static void parse_flags(struct upt_request *request, const struct subcommand *sub, int argc,
+static void parse_flags(struct upt_settings *settings, const struct subcommand *sub, int argc,
 			char **argv)
 {
 	bool has_id = false;
@@ -92,16 +92,16 @@ static void parse_flags(struct upt_request *request, const struct subcommand *su
 		case 'h':
 			help();
 		case 'p':
-			*(sub->run == upt_stats ? &request->per_trace : &request->pids) = true;
+			*(sub->run == upt_stats ? &settings->per_trace : &settings->pids) = true;
 			break;
 		case 'd':
-			request->details = true;
+			settings->details = true;
 			break;
 		case 'f':
-			request->format = parse_format(optarg);
+			settings->format = parse_format(optarg);
 			break;
 		case 'i':
-			request->proc_id = parse_id(optarg);
+			settings->proc_id = parse_id(optarg);
 			has_id = true;
 			break;
 		case ':':
@@ -134,7 +134,7 @@ static const struct subcommand *find_subcommand(const char *name, bool has_files
 
 static int run(int argc, char **argv)
 {
-	struct upt_request request = { .files = argv + 1 };
+	struct upt_settings settings = { .files = argv + 1 };
 	const struct subcommand *sub;
 	int at = 0;
 
@@ -147,15 +147,15 @@ static int run(int argc, char **argv)
 		fputs(usage, stderr);
 		return EXIT_USAGE;
 	}
-	request.file_count = at - 1;
-	sub = find_subcommand(argv[at], request.file_count);
-	parse_flags(&request, sub, argc - at, argv + at);
-	if (!request.file_count)
+	settings.file_count = at - 1;
+	sub = find_subcommand(argv[at], settings.file_count);
+	parse_flags(&settings, sub, argc - at, argv + at);
+	if (!settings.file_count)
 		errx(EXIT_USAGE, "no file comes before the command" SEE_HELP);
 
 	tzset();
 	setlocale(LC_CTYPE, "C.UTF-8");
-	sub->run(&request);
+	sub->run(&settings);
 	if (fflush(stdout) || ferror(stdout))
 		err(EXIT_FAILURE, "cannot write the output");
 	return EXIT_SUCCESS;

@@ -12,7 +12,7 @@
 
 enum upt_format { UPT_PLAIN, UPT_TABLE, UPT_CSV, UPT_JSON };
 
-struct upt_request {
+struct upt_settings {
 	char **files;
 	int file_count;
 	bool pids, details, per_trace;
@@ -21,10 +21,10 @@ struct upt_request {
 };
 
 /* The commands. */
-void upt_dump(const struct upt_request *request);
-void upt_pstree(const struct upt_request *request);
-void upt_psinfo(const struct upt_request *request);
-void upt_stats(const struct upt_request *request);
+void upt_dump(const struct upt_settings *settings);
+void upt_pstree(const struct upt_settings *settings);
+void upt_psinfo(const struct upt_settings *settings);
+void upt_stats(const struct upt_settings *settings);
 
 /* load.c: processes as uproctrace joins them, by rules that differ from those of `tree`. */
 
@@ -49,14 +49,14 @@ struct upt_trace {
 };
 
 typedef void upt_event_fn(struct StUpt__Event *event, void *data);
-typedef void upt_print_fn(const struct upt_trace *trace, const struct upt_request *request);
+typedef void upt_print_fn(const struct upt_trace *trace, const struct upt_settings *settings);
 
 /* Gives each event to @take, which then owns it. A file that cannot be read ends the program. */
 void upt_read_file(const char *path, upt_event_fn *take, void *data);
 void upt_trace_load(struct upt_trace *trace, const char *path);
 void upt_trace_free(struct upt_trace *trace);
 /* Loads each file in turn, and puts its name above its output if there are several. */
-void upt_print_all_traces(const struct upt_request *request, upt_print_fn *print);
+void upt_print_all_traces(const struct upt_settings *settings, upt_print_fn *print);
 void upt_print_title(const char *path);
 
 /* The process's messages, or empty ones. */
@@ -81,17 +81,17 @@ char *upt_duration_text(const StUpt__Time *time);
 char *upt_instant_text(const StUpt__Event *event);
 char *upt_command_text(const struct upt_process *process, unsigned int quote_flags);
 
-/* grid.c: rows of text cells, of which the first row is the headings. */
+/* table.c: rows of text cells, of which the first row is the headings. */
 
-struct upt_grid {
+struct upt_table {
 	size_t columns;		/* set once the headings are added */
 
 	ST_ARRAY(char *) cells;
 };
 
-/* The grid owns @cell from now on. */
-void upt_grid_add(struct upt_grid *grid, char *cell);
-/* Prints the grid and frees it. */
-void upt_grid_finish(struct upt_grid *grid, enum upt_format format);
+/* The table owns @cell from now on. */
+void upt_table_add(struct upt_table *table, char *cell);
+/* Prints the table and frees it. */
+void upt_table_finish(struct upt_table *table, enum upt_format format);
 
 #endif /* CLI_UPT_H */

@@ -43,9 +43,11 @@ struct bucket {
 
 GETTER(id, uint32_t, cell_known(*row, *row))
 GETTER(share, uint64_t, share_of_wall(query, *row))
-GETTER(what, struct systrace_cause, in_colour_of(row->bucket, shortened(query, must(strdup(row->what)), WHAT_WIDTH)))
+GETTER(what, struct systrace_cause,
+	in_colour_of(row->bucket, shortened(query, must(strdup(row->what)), WHAT_WIDTH)))
 GETTER(command, struct systrace_cause, !row->command ? cell_null() :
-       shortened(query, format_text("%s%s", query->text && row->processes > 1 ? "under " : "", row->command), COMMAND_WIDTH))
+	shortened(query, format_text("%s%s", query->text && row->processes > 1 ? "under " : "",
+				     row->command), COMMAND_WIDTH))
 GETTER(bar, struct bucket, in_colour_of(row->bucket, share_of_wall(query, row->ns)))
 GETTER(missing, struct systrace_gap, cell_text(row->ns ? "states" : "creator"))
 GETTER(bucket, struct systrace_segment, in_colour_of(row->bucket, cell_text(row->bucket_name)))
@@ -55,13 +57,15 @@ GETTER(bucket, struct systrace_segment, in_colour_of(row->bucket, cell_text(row-
 
 static const struct column cause_columns[] = {
 	{ "ns", "TIME", COLUMN_TIME, "its time on the critical path", CAUSE(ns) },
-	{ "share", "SHARE", COLUMN_SHARE, "that as a share of the wall time", get_share, offsetof(struct systrace_cause, ns) },
+	{ "share", "SHARE", COLUMN_SHARE, "that as a share of the wall time", get_share,
+	  offsetof(struct systrace_cause, ns) },
 	{ "what", "WHAT", COLUMN_TEXT, "the cause, in words", get_what },
 	{ "process", NULL, COLUMN_ID, PROCESS_HELP, get_id, offsetof(struct systrace_cause, process) },
 	{ "pid", "PID", COLUMN_ID, "its pid", get_id, offsetof(struct systrace_cause, pid) },
 	{ "comm", NULL, COLUMN_TEXT, "its name", CAUSE(comm) },
 	{ "command", "COMMAND", COLUMN_TEXT | COLUMN_CUT, "its command line", get_command },
-	{ "processes", NULL, COLUMN_COUNT, "above 1, the short processes under it that are summed", CAUSE(processes) },
+	{ "processes", NULL, COLUMN_COUNT, "above 1, the short processes under it that are summed",
+	  CAUSE(processes) },
 	{ "bucket", NULL, COLUMN_TEXT, "the bucket", CAUSE(bucket_name) },
 	{ "reason", NULL, COLUMN_TEXT, "the reason in that bucket", CAUSE(reason_name) },
 	{ "on", NULL, COLUMN_TEXT, "the file, peer or lock that it waited on", CAUSE(on) },
@@ -117,7 +121,8 @@ void report_causes(struct output *out, const struct options *options, const stru
 
 	output_heading(out, "Why it took %s", human_time(summary.wall_ns).text);
 	table_begin(&table);
-	while (table.rows < options_limit(options, USUAL_CAUSES) && !systrace_path_cause(path, table.rows, &cause)) {
+	while (table.rows < options_limit(options, USUAL_CAUSES) &&
+	       !systrace_path_cause(path, table.rows, &cause)) {
 		if (text && !options->limit && table.rows && cause.ns < summary.wall_ns / TOO_SMALL)
 			break;
 		table_add(&table, &cause);
@@ -126,7 +131,8 @@ void report_causes(struct output *out, const struct options *options, const stru
 	rest = format_text("in %s smaller cause%s", human_count(summary.causes - table.rows).text,
 			   table.rows + 1 < summary.causes ? "s" : "");
 	if (text && table.rows < summary.causes)
-		table_add(&table, &(struct systrace_cause){ .what = rest, .ns = rest_ns, .bucket = SYSTRACE_BUCKET_UNKNOWN });
+		table_add(&table, &(struct systrace_cause){ .what = rest, .ns = rest_ns,
+							    .bucket = SYSTRACE_BUCKET_UNKNOWN });
 	table_end(&table);
 	free(rest);
 }
@@ -152,7 +158,8 @@ void report_buckets(struct output *out, const struct systrace_path *path)
 void report_gaps(struct output *out, const struct systrace_path *path)
 {
 	static const struct layout layout = { "gaps", COLUMNS(gap_columns) };
-	size_t count = summary_of(path).gaps, shown = out->format == FORMAT_TEXT ? MIN(count, GAPS_SHOWN) : count;
+	size_t count = summary_of(path).gaps;
+	size_t shown = out->format == FORMAT_TEXT ? MIN(count, GAPS_SHOWN) : count;
 	struct systrace_gap gap = { .size = sizeof(gap) };
 	struct table table = { &layout, out };
 

@@ -18,14 +18,14 @@ struct layout {
 	bool has_words;		/* a column of numbers is aligned to the right */
 };
 
-void upt_grid_add(struct upt_grid *grid, char *cell)
+void upt_table_add(struct upt_table *table, char *cell)
 {
-	*must(st_array_push(&grid->cells)) = cell;
+	*must(st_array_push(&table->cells)) = cell;
 }
 
-static bool ends_row(const struct upt_grid *grid, size_t cell)
+static bool ends_row(const struct upt_table *table, size_t cell)
 {
-	return (cell + 1) % grid->columns == 0;
+	return (cell + 1) % table->columns == 0;
 }
 
 /* Takes one character from *@text, or one byte that is not UTF-8. */
@@ -54,24 +54,24 @@ static void repeat(char byte, size_t count)
 		putchar(byte);
 }
 
-static void print_plain(const struct upt_grid *grid)
+static void print_plain(const struct upt_table *table)
 {
-	for (size_t i = grid->columns; i < grid->cells.count; i++)
-		printf("%s%c", grid->cells.items[i], ends_row(grid, i) ? '\n' : ' ');
+	for (size_t i = table->columns; i < table->cells.count; i++)
+		printf("%s%c", table->cells.items[i], ends_row(table, i) ? '\n' : ' ');
 }
 
-static struct layout *measure(const struct upt_grid *grid)
+static struct layout *measure(const struct upt_table *table)
 {
-	struct layout *layouts = must(calloc(grid->columns, sizeof(*layouts)));
+	struct layout *layouts = must(calloc(table->columns, sizeof(*layouts)));
 
-	for (size_t i = 0; i < grid->cells.count; i++) {
-		struct layout *layout = &layouts[i % grid->columns];
-		const char *cell = grid->cells.items[i];
+	for (size_t i = 0; i < table->cells.count; i++) {
+		struct layout *layout = &layouts[i % table->columns];
+		const char *cell = table->cells.items[i];
 		size_t width = characters_in(cell);
 
-		if (i < grid->columns) {
+		if (i < table->columns) {
 			width += GAP;
-			layout->has_words = grid->cells.count == grid->columns;
+			layout->has_words = table->cells.count == table->columns;
 		} else if (!*cell || cell[strspn(cell, "0123456789")]) {
 			layout->has_words = true;
 		}
@@ -81,36 +81,36 @@ static struct layout *measure(const struct upt_grid *grid)
 	return layouts;
 }
 
-static void print_table(const struct upt_grid *grid)
+static void print_table(const struct upt_table *table)
 {
-	struct layout *layouts = measure(grid);
+	struct layout *layouts = measure(table);
 
-	for (size_t i = 0; i < grid->cells.count; i++) {
-		const struct layout *layout = &layouts[i % grid->columns];
-		size_t padding = layout->width - characters_in(grid->cells.items[i]);
+	for (size_t i = 0; i < table->cells.count; i++) {
+		const struct layout *layout = &layouts[i % table->columns];
+		size_t padding = layout->width - characters_in(table->cells.items[i]);
 
 		repeat(' ', layout->has_words ? 0 : padding);
-		fputs(grid->cells.items[i], stdout);
-		if (!ends_row(grid, i)) {
+		fputs(table->cells.items[i], stdout);
+		if (!ends_row(table, i)) {
 			repeat(' ', GAP + (layout->has_words ? padding : 0));
 			continue;
 		}
 		putchar('\n');
-		for (size_t column = 0; i < grid->columns && column < grid->columns; column++) {
+		for (size_t column = 0; i < table->columns && column < table->columns; column++) {
 			repeat('-', layouts[column].width);
-			fputs(ends_row(grid, column) ? "\n" : "  ", stdout);
+			fputs(ends_row(table, column) ? "\n" : "  ", stdout);
 		}
 	}
 	free(layouts);
 }
 
-static void print_csv(const struct upt_grid *grid)
+static void print_csv(const struct upt_table *table)
 {
-	for (size_t i = 0; i < grid->cells.count; i++) {
+	for (size_t i = 0; i < table->cells.count; i++) {
 		putchar('"');
-		for (const char *byte = grid->cells.items[i]; *byte; byte++)
+		for (const char *byte = table->cells.items[i]; *byte; byte++)
 			repeat(*byte, *byte == '"' ? 2 : 1);
-		fputs(ends_row(grid, i) ? "\"\r\n" : "\";", stdout);
+		fputs(ends_row(table, i) ? "\"\r\n" : "\";", stdout);
 	}
 }
 
@@ -136,41 +136,41 @@ static void print_ascii_string(const char *text)
 	putchar('"');
 }
 
-static void print_json_row(const struct upt_grid *grid, size_t first, int indent)
+static void print_json_row(const struct upt_table *table, size_t first, int indent)
 {
 	puts("[");
-	for (size_t i = first; i < first + grid->columns; i++) {
+	for (size_t i = first; i < first + table->columns; i++) {
 		repeat(' ', indent + 2);
-		print_ascii_string(grid->cells.items[i]);
-		puts(ends_row(grid, i) ? "" : ",");
+		print_ascii_string(table->cells.items[i]);
+		puts(ends_row(table, i) ? "" : ",");
 	}
 	printf("%*s]", indent, "");
 }
 
-static void print_json(const struct upt_grid *grid)
+static void print_json(const struct upt_table *table)
 {
 	fputs("{\n  \"headers\": ", stdout);
-	print_json_row(grid, 0, 2);
+	print_json_row(table, 0, 2);
 	fputs(",\n  \"rows\": [", stdout);
-	for (size_t i = grid->columns; i < grid->cells.count; i += grid->columns) {
+	for (size_t i = table->columns; i < table->cells.count; i += table->columns) {
 		fputs("\n    ", stdout);
-		print_json_row(grid, i, 4);
-		fputs(i + grid->columns < grid->cells.count ? "," : "\n  ", stdout);
+		print_json_row(table, i, 4);
+		fputs(i + table->columns < table->cells.count ? "," : "\n  ", stdout);
 	}
 	puts("]\n}");
 }
 
-void upt_grid_finish(struct upt_grid *grid, enum upt_format format)
+void upt_table_finish(struct upt_table *table, enum upt_format format)
 {
-	static void (*const printers[])(const struct upt_grid *) = {
+	static void (*const printers[])(const struct upt_table *) = {
 		[UPT_PLAIN] = print_plain,
 		[UPT_TABLE] = print_table,
 		[UPT_CSV] = print_csv,
 		[UPT_JSON] = print_json,
 	};
 
-	printers[format](grid);
-	st_array_for_each(cell, &grid->cells)
+	printers[format](table);
+	st_array_for_each(cell, &table->cells)
 		free(*cell);
-	st_array_free(&grid->cells);
+	st_array_free(&table->cells);
 }
