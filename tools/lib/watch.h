@@ -9,4 +9,3 @@
 #define st_watch_sync		st_device_sync
 #define st_watch_snapshot	st_device_snapshot
 #define st_watch_close		st_device_close
-#define st_watch_abandon	st_device_abandon

@@ -3,19 +3,20 @@
 
 #include <errno.h>
 #include <grp.h>
-#include <poll.h>
 #include <pwd.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/fail.h"
 #include "base/units.h"
+#include "watch/watch.h"
 
-struct refusal {
-	int error;
-	bool by_exec;
+struct setup {
+	const struct passwd *user;	/* or NULL */
+	sighandler_t on_child;		/* as this program inherited it */
+	bool stdout_to_stderr;
 };
 
 static const struct passwd *find_user(const char *name)
@@ -38,71 +39,49 @@ static bool become(const struct passwd *user)
 	       !setgid(user->pw_gid) && !setuid(user->pw_uid);
 }
 
-static _Noreturn void run(int channel, char **argv, const struct passwd *user, bool redirect)
+static int set_up(void *data)
 {
-	struct refusal refusal = {};
-	char go;
+	const struct setup *setup = data;
 
-	/* If the tool fails or is killed first, the command never runs. */
-	if (TEMP_FAILURE_RETRY(read(channel, &go, 1)) != 1)
-		_exit(EXIT_FAILED);
-	if (redirect)
+	signal(SIGCHLD, setup->on_child);
+	if (setup->stdout_to_stderr)
 		dup2(STDERR_FILENO, STDOUT_FILENO);
-	if (!user || become(user)) {
-		refusal.by_exec = true;
-		execvp(argv[0], argv);
-	}
-	refusal.error = errno;
-	send(channel, &refusal, sizeof(refusal), MSG_NOSIGNAL);
-	_exit(EXIT_FAILED);
+	return !setup->user || become(setup->user) ? 0 : -errno;
 }
 
-void child_fork(struct child *child, const struct options *options, bool stdout_to_stderr)
+void child_fork(struct child *child, struct systrace_watch *watch, const struct options *options,
+		bool stdout_to_stderr)
 {
-	const struct passwd *user = options->user ? find_user(options->user) : NULL;
-	/* Were it ignored, the kernel would throw the exit status away. */
-	sighandler_t inherited = signal(SIGCHLD, SIG_DFL);
-	int ends[2];
+	struct setup setup = {
+		.user = options->user ? find_user(options->user) : NULL,
+		/* Were it ignored, the kernel would throw the exit status away. */
+		.on_child = signal(SIGCHLD, SIG_DFL),
+		.stdout_to_stderr = stdout_to_stderr,
+	};
+	pid_t pid = systrace_watch_fork(watch, options->operands, set_up, &setup);
 
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
-		fail("cannot start %s: %m\n  check 'ulimit -n'", safe(options->operands[0]));
-	*child = (struct child){ .pid = fork(), .channel = ends[0], .name = options->operands[0] };
-	if (child->pid < 0)
-		fail("cannot start %s: %m\n  check 'ulimit -u' and free memory", safe(child->name));
-	if (!child->pid) {
-		close(ends[0]);
-		signal(SIGCHLD, inherited);
-		run(ends[1], options->operands, user, stdout_to_stderr);
-	}
-	close(ends[1]);
+	if (pid < 0)
+		fail("cannot start %s: %s\n  check %s", safe(options->operands[0]), strerror(-pid),
+		     pid == -EMFILE || pid == -ENFILE ? "'ulimit -n'" : "'ulimit -u' and free memory");
+	*child = (struct child){ .pid = pid, .name = options->operands[0] };
 }
 
-void child_release(struct child *child, int watch_fd)
+void child_exec(struct child *child, struct systrace_watch *watch)
 {
-	struct pollfd polls[] = { { child->channel, POLLIN, 0 }, { watch_fd, POLLIN, 0 } };
-	struct refusal refusal;
-	ssize_t got;
+	int err = systrace_watch_exec(watch);
 
-	send(child->channel, "", 1, MSG_NOSIGNAL);
-	/*
-	 * The exec closes the channel only on its way back to user mode. Before that, long
-	 * arguments can fill a ring and wait for this process to empty it.
-	 */
-	TEMP_FAILURE_RETRY(poll(polls, ARRAY_SIZE(polls), -1));
-	got = recv(child->channel, &refusal, sizeof(refusal), MSG_DONTWAIT);
-	close(child->channel);
-	if (got != sizeof(refusal))
+	if (!err)
 		return;
 	waitpid(child->pid, NULL, 0);
-	if (!refusal.by_exec)
-		fail("-u: cannot change the user: %s\n  run systrace as root", strerror(refusal.error));
-	if (refusal.error == ENOENT) {
+	if (watch->child.setup_failed)
+		fail("-u: cannot change the user: %s\n  run systrace as root", strerror(-err));
+	if (err == -ENOENT) {
 		warning("%s: command not found\n  check its name, its #! line and PATH, which sudo resets",
 			safe(child->name));
 		exit(EXIT_NOT_FOUND);
 	}
 	warning("cannot run %s: %s\n  check that it is a program, and executable by this user",
-		safe(child->name), strerror(refusal.error));
+		safe(child->name), strerror(-err));
 	exit(EXIT_CANNOT_RUN);
 }
 

@@ -4,11 +4,9 @@
  * module unloaded.
  */
 #include <errno.h>
-#include <poll.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/signalfd.h>
-#include <systrace/timeline.h>
 #include <unistd.h>
 
 #include "base/fail.h"
@@ -16,40 +14,25 @@
 #include "explain.h"
 #include "signals.h"
 #include "state.h"
+#include "watch/watch.h"
 
-#define PUMP_NS		(100 * NS_PER_MS)
-/* A parent hears of an exit a moment before the thread's last switch. */
-#define SETTLE_NS	(5 * NS_PER_MS)
-#define SETTLE_MAX_NS	(2 * NS_PER_S)
-#define TERMINATE_NS	(3 * NS_PER_S)
-#define NEVER		UINT64_MAX
+#define TERMINATE_NS (3 * NS_PER_S)
 
-enum { POLL_SIGNALS, POLL_WATCH, POLL_INPUT, POLLS };
-
-struct loop {
-	struct session *session;
-	struct pollfd polls[POLLS];
-	uint64_t next_tick;
-	bool hung_up;		/* the watch is stopped, or all of its threads have ended */
-};
+enum { POLL_SIGNALS, POLL_INPUT, POLLS };
 
 /* For exit(), from wherever it is called. */
 static struct session *running;
 
-static void close_watch(struct session *session)
+static void close_watch(void)
 {
-	signals_set_watch(NULL);
-	st_watch_abandon(&session->state->watch);
-	session->watch = NULL;
-	running = NULL;
-}
+	struct session *session = running;
 
-static void undo_watch(void)
-{
-	if (!running)
+	if (!session)
 		return;
-	st_watch_stop(running->watch);
-	close_watch(running);
+	running = NULL;
+	signals_set_watch(NULL);
+	systrace_watch_close(session->watch);
+	session->watch = NULL;
 }
 
 static void read_signals(struct session *session)
@@ -64,80 +47,40 @@ static void read_signals(struct session *session)
 	}
 }
 
-static void pump(struct session *session)
+/* For a report that has no timeline. */
+static void drain(struct session *session)
 {
-	struct st_sync sync;
-
 	if (session->drain)
 		session->drain(session);
-	else if (session->timeline)
-		session_run_timeline(session);
-	else if (session->sync_pending)
-		st_watch_sync(session->watch, ST_SYNC_PENDING, &sync);
+	else if (session->sync_pending && !session->timeline)
+		st_device_sync(&session->watch->device, ST_SYNC_PENDING, &(struct st_sync){});
 }
 
-static void wait_for(struct loop *loop, nfds_t count, uint64_t deadline)
+/* Waits for something to happen, and deals with it. Returns whether the run goes on. */
+static bool turn(struct session *session, uint64_t *next_tick)
 {
-	uint64_t left = excess(deadline, monotonic_ns());
-	struct timespec timeout = { (time_t)(left / NS_PER_S), (long)(left % NS_PER_S) };
+	struct pollfd polls[POLLS] = {
+		[POLL_SIGNALS] = { session->state->signals, POLLIN, 0 },
+		[POLL_INPUT] = { session->input ? STDIN_FILENO : -1, POLLIN, 0 },
+	};
+	int64_t timeout = session->tick ? (int64_t)excess(*next_tick, monotonic_ns()) : -1;
+	int result = systrace_watch_wait(session->watch, polls, POLLS, timeout);
 
-	for (int i = 0; i < POLLS; i++)
-		loop->polls[i].revents = 0;
-	if (ppoll(loop->polls, count, deadline == NEVER ? NULL : &timeout, NULL) < 0 &&
-	    errno != EINTR)
-		fail("cannot wait for the watch: %m");
-	if (loop->polls[POLL_SIGNALS].revents)
-		read_signals(loop->session);
-}
-
-/* Waits for something to happen, until @deadline at most, and deals with it. */
-static void turn(struct loop *loop, uint64_t deadline)
-{
-	struct session *session = loop->session;
-
-	if (session->config.events)
-		deadline = MIN(deadline, monotonic_ns() + PUMP_NS);
-	wait_for(loop, POLLS, MIN(deadline, loop->next_tick));
-	if (loop->polls[POLL_WATCH].revents & (POLLHUP | POLLERR)) {
-		loop->hung_up = true;
-		return;
-	}
-	if (loop->polls[POLL_INPUT].revents & (POLLHUP | POLLERR | POLLNVAL))
+	session_check_events(result);
+	if (polls[POLL_SIGNALS].revents)
+		read_signals(session);
+	if (result == SYSTRACE_END)
+		return false;
+	if (polls[POLL_INPUT].revents & (POLLHUP | POLLERR | POLLNVAL))
 		session_stop(session);
-	else if (loop->polls[POLL_INPUT].revents)
+	else if (polls[POLL_INPUT].revents)
 		session->input(session);
-	pump(session);
-	if (monotonic_ns() >= loop->next_tick && !session->state->stopping) {
+	drain(session);
+	if (session->tick && monotonic_ns() >= *next_tick && !session->state->stopping) {
 		session->tick(session);
-		loop->next_tick = MAX(loop->next_tick + session->tick_ns,
-				      monotonic_ns() + session->tick_ns / 2);
+		*next_tick = MAX(*next_tick + session->tick_ns, monotonic_ns() + session->tick_ns / 2);
 	}
-	if (!session->no_output && !output_flush(&session->out))
-		session->state->broken = true;
-}
-
-static bool has_survivors(struct session *session)
-{
-	struct st_profile *profile = session_snapshot(session);
-	bool found = false;
-
-	st_array_for_each(process, &profile->processes)
-		found |= !process->end && !(process->flags & (ST_PROCESS_EXITED | ST_PROCESS_REPLACED));
-	st_profile_free(profile);
-	return found;
-}
-
-/* Lets the command's threads finish dying. What it left running is not waited for. */
-static void settle(struct loop *loop)
-{
-	uint64_t began = monotonic_ns();
-
-	while (!loop->hung_up && monotonic_ns() < began + SETTLE_NS)
-		turn(loop, began + SETTLE_NS);
-	if (loop->hung_up || has_survivors(loop->session))
-		return;
-	while (!loop->hung_up && monotonic_ns() < began + SETTLE_MAX_NS)
-		turn(loop, began + SETTLE_MAX_NS);
+	return session->no_output || output_flush(&session->out);
 }
 
 static void limit_time(struct session *session)
@@ -146,73 +89,57 @@ static void limit_time(struct session *session)
 
 	if (!session->options->duration_ns)
 		return;
-	st_watch_sync(session->watch, 0, &sync);
+	st_device_sync(&session->watch->device, 0, &sync);
 	signals_stop_in(excess(session->options->duration_ns, sync.begin ? sync.now - sync.begin : 0));
 }
 
 /* Returns whether the run was cut short on purpose. */
-static bool watch_until_done(struct loop *loop)
+static bool watch_until_done(struct session *session)
 {
-	struct session *session = loop->session;
-	struct session_state *state = session->state;
+	uint64_t next_tick = monotonic_ns() + session->tick_ns;
 
 	limit_time(session);
-	loop->next_tick = session->tick ? monotonic_ns() + session->tick_ns : NEVER;
-	while (!loop->hung_up && !signals_stop_cause() && !state->broken) {
-		if (session->child && !state->child.pid) {
-			if (session->config.scope == ST_SCOPE_COMMAND)
-				settle(loop);
-			return false;
-		}
-		if (state->stopping)
+	while (!signals_stop_cause()) {
+		if (session->state->stopping)
 			return true;
-		turn(loop, NEVER);
+		if (!turn(session, &next_tick))
+			break;
 	}
 	return signals_stop_cause() == STOP_TIME;
 }
 
-static void wait_for_child(struct loop *loop, bool terminate)
+static void wait_for_child(struct session *session, bool terminate)
 {
-	struct child *child = &loop->session->state->child;
-	uint64_t deadline = NEVER;
+	struct pollfd signals = { session->state->signals, POLLIN, 0 };
+	struct child *child = &session->state->child;
+	uint64_t deadline = UINT64_MAX;
 
 	terminate = terminate && !child_reap(child);
 	if (terminate) {
 		kill(child->pid, SIGTERM);
 		deadline = monotonic_ns() + TERMINATE_NS;
 	}
-	while (!child_reap(child) && monotonic_ns() < deadline)
-		wait_for(loop, 1, deadline);
+	while (!child_reap(child) && monotonic_ns() < deadline) {
+		poll(&signals, 1, terminate ? (int)(excess(deadline, monotonic_ns()) / NS_PER_MS) + 1 : -1);
+		read_signals(session);
+	}
 	if (child->pid)
 		warning("warning: %s (pid %d) outlived SIGTERM, and is left running",
 			safe(child->name), child->pid);
-	loop->session->exit_status = terminate ? 0 : child->status;
+	session->exit_status = terminate ? 0 : child->status;
 }
 
-static struct st_profile *take_snapshot(struct session *session, bool last)
+struct st_profile *session_snapshot(struct session *session)
 {
 	struct st_profile *profile;
-	size_t size;
-	void *bytes;
-	int err = st_watch_snapshot(session->watch, ST_SNAPSHOT_WATCH, &bytes, &size);
+	int err = systrace_watch_totals(session->watch, &profile);
 
-	if (!err) {
-		if (last && session->stopped)
-			session->stopped(session, bytes, size);
-		err = st_profile_parse(bytes, size, &profile);
-		free(bytes);
-	}
 	if (err == -ENOMEM)
 		fail_no_memory();
 	if (err)
 		fail("cannot read the module's totals: %s\n  'systrace doctor' checks the versions",
 		     strerror(-err));
 	return profile;
-}
-
-struct st_profile *session_snapshot(struct session *session)
-{
-	return take_snapshot(session, false);
 }
 
 static void start(struct session *session)
@@ -225,27 +152,25 @@ static void start(struct session *session)
 
 	scope_check(options);
 	session_open_output(session);
+	session->watch = must(systrace_watch_new());
 	if (options->operands)
-		child_fork(&state->child, options,
+		child_fork(&state->child, session->watch, options,
 			   data_on_stdout && (options->output || !(session->output_flags & OUTPUT_STDERR)));
 	session->child = state->child.pid;
 	state->signals = signals_take_over(&state->child);
-	open_watch_or_explain(&state->watch);
-	session->watch = &state->watch;
 	running = session;
-	atexit(undo_watch);
+	atexit(close_watch);
+	open_watch_or_explain(&session->watch->device);
 	scope_start(session);
 	signals_set_watch(session->watch);
 	session_make_timeline(session);
-	err = session->timeline ? systrace_timeline_add_rings(session->timeline, state->watch.fd,
-							      &session->config, SYSTRACE_PRIMARY) : 0;
+	err = session->timeline ? systrace_watch_feed(session->watch, session->timeline) : 0;
 	if (err)
 		fail("cannot map the event rings: %s\n  give a smaller --ring-size", strerror(-err));
 	if (session->started)
 		session->started(session);
 	if (session->child)
-		child_release(&state->child,
-			      session->config.scope == ST_SCOPE_COMMAND ? state->watch.fd : -1);
+		child_exec(&state->child, session->watch);
 	else if (!options->duration_ns && !session->tick && isatty(STDERR_FILENO))
 		warning("watching; press Ctrl-C to stop");
 	if (!session->no_output)
@@ -254,20 +179,16 @@ static void start(struct session *session)
 
 void live_run(struct session *session)
 {
-	struct loop loop = { .session = session };
 	bool cut_short;
 
 	start(session);
-	loop.polls[POLL_SIGNALS] = (struct pollfd){ session->state->signals, POLLIN, 0 };
-	loop.polls[POLL_WATCH] = (struct pollfd){ session->watch->fd, POLLIN, 0 };
-	loop.polls[POLL_INPUT] = (struct pollfd){ session->input ? STDIN_FILENO : -1, POLLIN, 0 };
-	cut_short = watch_until_done(&loop);
-	if (session->config.events & ST_EVENTS_CALLS)
-		st_watch_sync(session->watch, ST_SYNC_PENDING, &(struct st_sync){});
-	st_watch_stop(session->watch);
-	pump(session);
-	session->profile = take_snapshot(session, true);
-	close_watch(session);
-	wait_for_child(&loop, cut_short);
+	cut_short = watch_until_done(session);
+	session_check_events(systrace_watch_stop(session->watch));
+	drain(session);
+	session->profile = session_snapshot(session);
+	if (session->stopped)
+		session->stopped(session);
+	close_watch();
+	wait_for_child(session, cut_short);
 	signals_give_back();
 }

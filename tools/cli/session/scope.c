@@ -9,6 +9,7 @@
 
 #include "base/fail.h"
 #include "state.h"
+#include "watch/watch.h"
 
 #define STOP_SLACK_NS (250 * NS_PER_MS)
 
@@ -43,21 +44,6 @@ void scope_check(const struct options *options)
 		close(open_cgroup(options->cgroup));
 }
 
-static uint32_t usual_ring_size(const struct session *session)
-{
-	/* The rings share about "all" bytes, within bounds for each. */
-	static const struct budget {
-		uint32_t all, least, most;
-	} usual = { 64 << 20, 512 << 10, 4 << 20 }, roomy = { 256 << 20, 1 << 20, 16 << 20 };
-	/* The scheduler cannot wait for a reader, so a state that finds its ring full is dropped. */
-	const struct budget *budget = session->finds_path ? &roomy : &usual;
-	uint32_t size = budget->most;
-
-	while (size > budget->least && (uint64_t)size * session->watch->info.rings > budget->all)
-		size /= 2;
-	return session->config.stack_size ? 2 * size : size;
-}
-
 static int output_fd(const struct session *session)
 {
 	if (session->no_output)
@@ -77,7 +63,7 @@ static void bound_holds(const struct session *session, struct st_config *config)
 {
 	const struct options *options = session->options;
 
-	if (!(session->watch->info.features & ST_FEATURE_MAX_HOLD)) {
+	if (!(session->watch->device.info.features & ST_FEATURE_MAX_HOLD)) {
 		warning("warning: the loaded module is older than this program, and cannot bound a hold\n"
 			"  run 'rmmod systrace' when it is free, so that the new one is loaded");
 		return;
@@ -124,8 +110,8 @@ void scope_start(struct session *session)
 	struct st_config *config = &session->config;
 	int err;
 
+	config->size = sizeof(*config);
 	config->scope = ST_SCOPE_ALL;
-	config->collect |= ST_COLLECT_TIME;
 	if (options->pids.count) {
 		config->scope = ST_SCOPE_PIDS;
 		config->pids = (uintptr_t)options->pids.items;
@@ -135,20 +121,19 @@ void scope_start(struct session *session)
 		config->cgroup_fd = open_cgroup(options->cgroup);
 	} else if (session->child && !options->all) {
 		config->scope = ST_SCOPE_COMMAND;
-		config->pids = (uintptr_t)&session->child;
-		config->pid_count = 1;
 	}
 	if (config->events) {
 		config->flags |= options->lossy ? ST_WATCH_LOSSY : 0;
-		config->ring_size = options->ring_size ?: usual_ring_size(session);
+		/* The scheduler cannot wait for a reader, so a path needs more room. */
+		config->ring_size = options->ring_size ?:
+				    st_watch_ring_size(session->watch, config, session->finds_path);
 		while (config->ring_size < 4 * config->stack_size)
 			config->ring_size *= 2;
 		bound_holds(session, config);
 		if (config->scope != ST_SCOPE_COMMAND)
 			mute_drains(session, config);
 	}
-	err = st_watch_start(session->watch, config);
-	config->size = sizeof(*config);
+	err = systrace_watch_start(session->watch, config);
 	if (options->cgroup)
 		close(config->cgroup_fd);
 	if (err)

@@ -33,20 +33,6 @@ static int show_event(const struct systrace_event *event, void *data)
 	return 0;
 }
 
-static int note_error(const struct systrace_error *error, void *data)
-{
-	struct session *session = data;
-
-	if (error->kind == SYSTRACE_ERROR_SOURCE) {
-		session->state->failed_sources++;
-		session->state->source_error = error->error;
-		/* With no reader left, traced tasks would wait for the rings for ever. */
-		if (session->watch)
-			st_watch_stop(session->watch);
-	}
-	return 0;
-}
-
 void session_make_timeline(struct session *session)
 {
 	if (!session_takes_events(session))
@@ -54,26 +40,21 @@ void session_make_timeline(struct session *session)
 	session->timeline = must(systrace_timeline_new());
 	if (session->finds_path)
 		session->path = must(systrace_path_new(session->timeline));
-	if (systrace_timeline_visit(session->timeline, UINT64_MAX, show_event, session) ||
-	    systrace_timeline_on_error(session->timeline, note_error, session))
+	if (systrace_timeline_visit(session->timeline, UINT64_MAX, show_event, session))
 		fail_no_memory();
+}
+
+void session_check_events(int result)
+{
+	if (result == -ENOMEM)
+		fail_no_memory();
+	if (result < 0 && result != -ECANCELED)
+		fail("cannot read the events: %s", strerror(-result));
 }
 
 void session_run_timeline(struct session *session)
 {
-	int err = systrace_timeline_run(session->timeline, UINT64_MAX);
-
-	if (err == -ENOMEM)
-		fail_no_memory();
-	if (err < 0 && err != -ECANCELED)
-		fail("cannot read the events: %s", strerror(-err));
-}
-
-void session_add_loss(struct session *session, const char *key, uint64_t count, const char *text,
-		      const char *cure)
-{
-	if (st_profile_add_loss(session->profile, key, count, text, cure))
-		fail_no_memory();
+	session_check_events(systrace_timeline_run(session->timeline, UINT64_MAX));
 }
 
 static void find_path(struct session *session)
@@ -98,9 +79,8 @@ static void find_path(struct session *session)
 void session_run(struct session *session)
 {
 	const struct options *options = session->options;
-	struct session_state *state = must(calloc(1, sizeof(*state)));
 
-	session->state = state;
+	session->state = must(calloc(1, sizeof(*session->state)));
 	if (session->finds_path)
 		session->config.events |= ST_EVENTS_PROCESS | ST_EVENTS_STATE;
 	if (options->input)
@@ -113,9 +93,6 @@ void session_run(struct session *session)
 		     options->command->takes & TAKES_SCOPE ? ", -p PID, -G CGROUP or -a" : "",
 		     options->command->takes & TAKES_INPUT ? ", or -i FILE" : "",
 		     command_title(options->command));
-	session_add_loss(session, "events", state->failed_sources,
-			 "stream of events that could not be read to its end",
-			 strerror(-state->source_error));
 	if (session->programs && st_programs_finish(session->programs, session->profile))
 		fail_no_memory();
 	if (session->path)

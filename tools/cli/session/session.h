@@ -13,17 +13,16 @@
 #ifndef CLI_SESSION_H
 #define CLI_SESSION_H
 
+#include <systrace/watch.h>
+
 #include "print/output.h"
 #include "profile.h"
-#include "watch.h"
 
 /* What "record" writes and "dump" reads, unless told otherwise. */
 #define DEFAULT_RECORDING "systrace.data"
 
 struct st_programs;
-struct systrace_event;
 struct systrace_path;
-struct systrace_timeline;
 struct session_state;
 
 struct session {
@@ -61,13 +60,13 @@ struct session {
 	uint64_t tick_ns;
 	/* Live only: when standard input can be read, or the terminal was resized. */
 	void (*input)(struct session *session);
-	/* Live only: with the last snapshot's records, before the watch is closed. */
-	void (*stopped)(struct session *session, const void *snapshot, size_t size);
+	/* Live only: after the last totals are taken, and before the watch is closed. */
+	void (*stopped)(struct session *session);
 	bool sync_pending;		/* ask for the calls that are still blocked */
 
 	/* Filled in. */
 	struct output out;		/* open from "started" on */
-	struct st_watch *watch;		/* NULL for a recording, and after the run */
+	struct systrace_watch *watch;	/* NULL for a recording, and after the run */
 	struct systrace_timeline *timeline;	/* if events are taken, to the finish */
 	struct st_profile *profile;	/* after the run */
 	struct systrace_path *path;	/* it sees each event before "event" does */

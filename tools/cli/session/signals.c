@@ -14,6 +14,8 @@
 
 #include "base/fail.h"
 #include "base/units.h"
+#include "util/containers.h"
+#include "watch/watch.h"
 
 /* timeout(1) sends its signal twice. One that comes this much later means "now". */
 #define INSIST_NS NS_PER_S
@@ -24,19 +26,16 @@ static sigset_t mask_before;
 static int queue;
 
 static const volatile struct child *command;
-static struct st_watch *volatile running;
+static struct systrace_watch *volatile running;
 static volatile sig_atomic_t cause;
 static uint64_t signalled_at;
 
 static void stop_watch(void)
 {
-	struct st_watch *watch = running;
+	struct systrace_watch *watch = running;
 
-	if (!watch)
-		return;
-	if (watch->config.events & ST_EVENTS_CALLS)
-		st_watch_sync(watch, ST_SYNC_PENDING, &(struct st_sync){});
-	st_watch_stop(watch);
+	if (watch)
+		st_watch_halt(watch);
 }
 
 static void on_signal(int number, siginfo_t *info, void *context)
@@ -91,7 +90,7 @@ int signals_take_over(const struct child *child)
 	return queue;
 }
 
-void signals_set_watch(struct st_watch *watch)
+void signals_set_watch(struct systrace_watch *watch)
 {
 	running = watch;
 	if (!watch)

@@ -4,7 +4,6 @@
 #define CLI_SESSION_SIGNALS_H
 
 #include "child.h"
-#include "watch.h"
 
 enum stop_cause { STOP_NONE, STOP_SIGNAL, STOP_TIME };
 
@@ -14,7 +13,7 @@ enum stop_cause { STOP_NONE, STOP_SIGNAL, STOP_TIME };
  */
 int signals_take_over(const struct child *child);
 /* The watch to stop, from its start until it is closed; then NULL. */
-void signals_set_watch(struct st_watch *watch);
+void signals_set_watch(struct systrace_watch *watch);
 /* Stops the watch in @ns, as a signal would. */
 void signals_stop_in(uint64_t ns);
 enum stop_cause signals_stop_cause(void);

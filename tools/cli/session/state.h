@@ -9,11 +9,8 @@
 
 struct session_state {
 	bool stopping;		/* session_stop() was called */
-	uint64_t failed_sources;
-	int source_error;
 
 	/* Live. */
-	struct st_watch watch;
 	struct child child;
 	struct drains drains;
 	int signals;		/* a signalfd */
@@ -21,6 +18,7 @@ struct session_state {
 
 	/* Replayed. */
 	struct st_recording *recording;
+	int events_error;	/* of a uproctrace file */
 };
 
 static inline bool session_takes_events(const struct session *session)
@@ -32,10 +30,10 @@ static inline bool session_takes_events(const struct session *session)
 void session_open_output(struct session *session);
 /* Makes session->timeline, with no source yet, if the report has a use for one. */
 void session_make_timeline(struct session *session);
-/* Shows the report the events that are due. */
+/* Shows the report all the events of a file. */
 void session_run_timeline(struct session *session);
-void session_add_loss(struct session *session, const char *key, uint64_t count, const char *text,
-		      const char *cure);
+/* fail(), unless @result, from running the timeline, is 0 or more. */
+void session_check_events(int result);
 
 /* scope.c: checks what the options name, and starts the watch on it. */
 void scope_check(const struct options *options);

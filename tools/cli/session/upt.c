@@ -35,6 +35,13 @@ static struct st_upt_run *read_run(const char *path)
 	return NULL;
 }
 
+static int note_error(const struct systrace_error *error, void *kept)
+{
+	if (error->kind == SYSTRACE_ERROR_SOURCE)
+		*(int *)kept = error->error;
+	return 0;
+}
+
 static void take_totals(struct session *session, const struct st_upt_run *run)
 {
 	struct st_records records = {};
@@ -51,7 +58,9 @@ static void take_totals(struct session *session, const struct st_upt_run *run)
 			   run->damage.places == 1 ? "" : "s",
 			   (unsigned long long)run->damage.first_offset,
 			   human_size(run->damage.bytes).text);
-	session_add_loss(session, "recording", run->damage.places, text, NULL);
+	if (st_totals_add_loss(session->profile, "recording", run->damage.places, text, NULL) ||
+	    st_totals_lose_events(session->profile, session->state->events_error))
+		fail_no_memory();
 	free(text);
 }
 
@@ -69,7 +78,8 @@ bool upt_run(struct session *session)
 		     safe(path));
 	replay_open_output(session);
 	session_make_timeline(session);
-	if (st_upt_run_attach(run, session->timeline, SYSTRACE_PRIMARY))
+	if (st_upt_run_attach(run, session->timeline, SYSTRACE_PRIMARY) ||
+	    systrace_timeline_on_error(session->timeline, note_error, &session->state->events_error))
 		fail_no_memory();
 	if (session->started)
 		session->started(session);

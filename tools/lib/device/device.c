@@ -4,9 +4,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/ioctl.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 /* More than any record: each read has room for one. */
@@ -94,31 +92,6 @@ int st_device_snapshot(struct st_device *device, enum st_snapshot_kind kind, voi
 	}
 	free(buffer);
 	return err;
-}
-
-/* A mapped ring keeps the device open. Zeros take its place, for its owner to unmap later. */
-static void release_rings(void)
-{
-	FILE *maps = fopen("/proc/self/maps", "re");
-	char line[PATH_MAX + 128], *rest;
-
-	while (maps && fgets(line, sizeof(line), maps)) {
-		unsigned long start = strtoul(line, &rest, 16), end = strtoul(rest + 1, NULL, 16);
-
-		if (strstr(line, " " ST_DEVICE_PATH "\n") &&
-		    mmap((void *)start, end - start, PROT_READ | PROT_WRITE,
-			 MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0) == MAP_FAILED)
-			break;
-	}
-	if (maps)
-		fclose(maps);
-}
-
-void st_device_abandon(struct st_device *device)
-{
-	if (device->fd >= 0 && device->config.events)
-		release_rings();
-	st_device_close(device);
 }
 
 void st_device_close(struct st_device *device)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* One watch on /dev/systrace. Failures are negative errnos. */
+/* One open /dev/systrace, and its ioctls. Failures are negative errnos. */
 #ifndef ST_DEVICE_H
 #define ST_DEVICE_H
 
@@ -26,7 +26,5 @@ int st_device_snapshot(struct st_device *device, enum st_snapshot_kind kind, voi
 		      size_t *size);
 /* Unmap the rings first, or the module stays loaded. Closing twice is harmless. */
 void st_device_close(struct st_device *device);
-/* For a process with only this watch: closes it even if its rings are still mapped. */
-void st_device_abandon(struct st_device *device);
 
 #endif /* ST_DEVICE_H */

@@ -45,6 +45,12 @@ int st_totals_add_loss(struct systrace_totals *totals, const char *key, uint64_t
 	return 0;
 }
 
+int st_totals_lose_events(struct systrace_totals *totals, int error)
+{
+	return st_totals_add_loss(totals, "events", error != 0,
+				  "stream of events that could not be read to its end", strerror(-error));
+}
+
 void systrace_totals_free(struct systrace_totals *totals)
 {
 	if (!totals)

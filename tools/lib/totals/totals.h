@@ -74,6 +74,9 @@ const char *st_totals_intern(struct systrace_totals *totals, const char *text, s
 int st_totals_add_loss(struct systrace_totals *totals, const char *key, uint64_t count,
 		       const char *text, const char *cure);
 
+/* Counts a source of events that failed with @error, unless that is 0. */
+int st_totals_lose_events(struct systrace_totals *totals, int error);
+
 /* Nanoseconds from the beginning of the watch to @time, or 0 if it was earlier. */
 static inline uint64_t st_totals_offset(const struct systrace_totals *totals, uint64_t time)
 {

@@ -8,10 +8,10 @@
 #include "base/units.h"
 #include "calls.h"
 #include "commands/command.h"
-#include "record/recorder.h"
 #include "session/session.h"
 #include "target.h"
 #include "unwind.h"
+#include "watch/recorder.h"
 
 enum { FLAG_ENV = FLAG_LONG, FLAG_MAX_STACK, FLAG_STRINGS, FLAG_NO_CALLS, FLAG_NO_STATES };
 
@@ -36,8 +36,7 @@ static void start(struct session *session)
 	record->options.output = record->target.fd;
 	record->options.command = command.items;
 	record->options.command_size = command.count;
-	err = st_recorder_open(&record->recorder, session->watch->fd, &session->config,
-			       &record->options);
+	err = st_recorder_open(&record->recorder, session->watch, &record->options);
 	st_array_free(&command);
 	if (err == -ENOMEM)
 		fail("there is no memory to map the rings\n  give a smaller --ring-size");
@@ -63,7 +62,7 @@ static void drain(struct session *session)
 	note_failure(record, st_recorder_pump(record->recorder), session->child);
 }
 
-static void stop(struct session *session, const void *snapshot, size_t size)
+static void stop(struct session *session)
 {
 	struct record *record = session->data;
 

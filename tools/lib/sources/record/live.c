@@ -28,6 +28,7 @@ static int fetch(void *data, uint64_t *time)
 
 		live->last = live->rings.stopped;
 		err = err ?: st_merge_round(&live->merge, live->rings.until, live->last);
+		live->rings.error = err;
 		if (err)
 			return err;
 	}
@@ -35,13 +36,18 @@ static int fetch(void *data, uint64_t *time)
 	*time = live->in_round ? live->merge.time : live->rings.until;
 	if (!live->in_round)
 		return live->last ? SYSTRACE_END : SYSTRACE_LATER;
-	++*live->rings.progress;
+	if (live->rings.progress)
+		++*live->rings.progress;
 	return SYSTRACE_READY;
 }
 
 static int apply(void *data, struct systrace_timeline *timeline, const struct systrace_mark *mark)
 {
-	return mark ? 0 : st_merge_apply(&((struct live *)data)->merge, timeline);
+	struct live *live = data;
+
+	if (!mark)
+		live->rings.error = st_merge_apply(&live->merge, timeline);
+	return mark ? 0 : live->rings.error;
 }
 
 static int print(void *data, FILE *file)
@@ -58,8 +64,8 @@ static void destroy(void *data)
 	free(live);
 }
 
-int systrace_timeline_add_rings(struct systrace_timeline *timeline, int fd,
-				const struct st_config *config, enum systrace_role role)
+int st_rings_attach(struct st_rings **holder, int fd, const struct st_config *config,
+		    struct systrace_timeline *timeline, enum systrace_role role)
 {
 	struct live *live = calloc(1, sizeof(*live));
 	struct systrace_source source = {
@@ -78,7 +84,16 @@ int systrace_timeline_add_rings(struct systrace_timeline *timeline, int fd,
 		free(live);
 		return err;
 	}
+	live->rings.holder = holder;
+	if (holder)
+		*holder = &live->rings;
 	source.info = &live->rings.info;
 	live->merge.decoder.info = source.info;
 	return systrace_timeline_add_source(timeline, &source);
+}
+
+int systrace_timeline_add_rings(struct systrace_timeline *timeline, int fd,
+				const struct st_config *config, enum systrace_role role)
+{
+	return st_rings_attach(NULL, fd, config, timeline, role);
 }

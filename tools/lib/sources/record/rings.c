@@ -135,10 +135,20 @@ int st_rings_open(struct st_rings *rings, int fd, const struct st_config *config
 	return err;
 }
 
-void st_rings_close(struct st_rings *rings)
+void st_rings_unmap(struct st_rings *rings)
 {
 	while (rings->count)
 		munmap(rings->rings[--rings->count].page, rings->mapping_size);
+	if (rings->holder)
+		*rings->holder = NULL;
+	rings->holder = NULL;
+	rings->progress = NULL;
+	rings->device.fd = -1;
+}
+
+void st_rings_close(struct st_rings *rings)
+{
+	st_rings_unmap(rings);
 	free(rings->rings);
 	rings->rings = NULL;
 	st_survey_free(&rings->survey);

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A live watch's rings, taken a round at a time and in whole slices. */
+/*
+ * A live watch's rings. They are emptied in rounds: a round takes from each ring
+ * all that it holds, which is called a slice.
+ */
 #ifndef ST_RECORD_RINGS_H
 #define ST_RECORD_RINGS_H
 
@@ -24,6 +27,8 @@ struct st_rings {
 	size_t mapping_size;
 	volatile __u64 *progress;	/* as in struct st_ring_page; NULL without events */
 	struct st_survey survey;
+	struct st_rings **holder;	/* if set, it points here until the rings are unmapped */
+	int error;			/* why a timeline could not read them */
 	uint64_t pending_asked;
 	/* Of the last round. */
 	uint64_t until;
@@ -37,6 +42,12 @@ typedef int st_slice_fn(void *data, int cpu, const void *records, size_t size);
 int st_rings_open(struct st_rings *rings, int fd, const struct st_config *config);
 /* Empties the rings. The slices hold every record up to "until", and maybe some later ones. */
 int st_rings_take(struct st_rings *rings, st_slice_fn *take, void *data);
+/* For a watch that is closed first. From then on a round gives -EBADF. */
+void st_rings_unmap(struct st_rings *rings);
 void st_rings_close(struct st_rings *rings);
+
+/* live.c: systrace_timeline_add_rings(), with a @holder, which may be NULL. */
+int st_rings_attach(struct st_rings **holder, int fd, const struct st_config *config,
+		    struct systrace_timeline *timeline, enum systrace_role role);
 
 #endif /* ST_RECORD_RINGS_H */

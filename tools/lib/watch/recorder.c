@@ -5,10 +5,11 @@
  */
 #include <errno.h>
 
-#include "sources/record/recorder.h"
 #include "sources/record/rings.h"
 #include "sources/record/writer.h"
 #include "util/units.h"
+#include "watch/recorder.h"
+#include "watch/watch.h"
 
 #define SNAPSHOT_AFTER_BYTES (256U << 10)
 #define SNAPSHOT_BYTES_PER_SECOND (16U << 10)
@@ -27,17 +28,17 @@ struct st_recorder {
 static int write_snapshot(struct st_recorder *recorder)
 {
 	uint64_t before = st_writer_size(recorder->writer);
-	struct st_device *watch = &recorder->rings.device;
+	struct st_device *device = &recorder->rings.device;
 	struct st_sync began, ended;
 	void *bytes;
 	size_t size;
-	int err = st_device_sync(watch, 0, &began) ?:
-		  st_device_snapshot(watch, ST_SNAPSHOT_WATCH, &bytes, &size);
+	int err = st_device_sync(device, 0, &began) ?:
+		  st_device_snapshot(device, ST_SNAPSHOT_WATCH, &bytes, &size);
 
 	if (err)
 		return err;
 	err = st_writer_snapshot(recorder->writer, bytes, size, recorder->rings.stopped) ?:
-	      st_device_sync(watch, 0, &ended);
+	      st_device_sync(device, 0, &ended);
 	free(bytes);
 	if (err)
 		return err;
@@ -89,17 +90,20 @@ static int write_round(struct st_recorder *recorder)
 	return err;
 }
 
-int st_recorder_open(struct st_recorder **opened, int watch, const struct st_config *config,
+int st_recorder_open(struct st_recorder **opened, struct systrace_watch *watch,
 		     const struct st_recorder_options *options)
 {
 	struct st_recorder *recorder = calloc(1, sizeof(*recorder));
-	int err = recorder ? st_rings_open(&recorder->rings, watch, config) : -ENOMEM;
+	int err = recorder ? st_rings_open(&recorder->rings, watch->device.fd, &watch->device.config) :
+			     -ENOMEM;
 	struct systrace_info *info;
 
 	if (err) {
 		free(recorder);
 		return err;
 	}
+	recorder->rings.holder = &watch->rings;
+	watch->rings = &recorder->rings;
 	info = &recorder->rings.info;
 	info->max_stack = options->max_stack;
 	info->strings = options->strings;

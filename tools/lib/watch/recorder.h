@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Copies a live watch's rings and totals to a file, without decoding them. */
-#ifndef ST_RECORD_RECORDER_H
-#define ST_RECORD_RECORDER_H
+#ifndef ST_WATCH_RECORDER_H
+#define ST_WATCH_RECORDER_H
 
-#include <systrace/timeline.h>
+#include <systrace/watch.h>
 
 struct st_recorder;
 
@@ -16,8 +16,8 @@ struct st_recorder_options {
 	size_t command_size;
 };
 
-/* "watch" is an open /dev/systrace, just after ST_IOC_START with "config". */
-int st_recorder_open(struct st_recorder **opened, int watch, const struct st_config *config,
+/* In place of systrace_watch_feed(). */
+int st_recorder_open(struct st_recorder **opened, struct systrace_watch *watch,
 		     const struct st_recorder_options *options);
 
 /*
@@ -26,7 +26,7 @@ int st_recorder_open(struct st_recorder **opened, int watch, const struct st_con
  */
 int st_recorder_pump(struct st_recorder *recorder);
 
-/* After ST_IOC_STOP: writes the rest and frees the recorder. Returns the first failure. */
+/* After the stop: writes the rest and frees the recorder. Returns the first failure. */
 int st_recorder_close(struct st_recorder *recorder, uint64_t *bytes);
 
-#endif /* ST_RECORD_RECORDER_H */
+#endif /* ST_WATCH_RECORDER_H */
