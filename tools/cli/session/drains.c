@@ -51,7 +51,7 @@ static bool is_far_end(int pid, int fds, const char *fd, const struct stat *sink
 	struct statx file;
 	struct stat link;
 
-	/* Without a word to its file system, which may be hung. */
+	/* Without asking its file system, which may be hung. */
 	if (statx(fds, fd, AT_STATX_DONT_SYNC, STATX_INO | STATX_TYPE, &file))
 		return false;
 	if (S_ISCHR(sink->st_mode))

@@ -58,7 +58,7 @@ const char *st_errno_text(unsigned int err);
 /* A choice of calls, as -e makes it. All zeros, like a NULL pointer, chooses every call. */
 struct st_call_set {
 	bool narrowed;		/* st_call_set_add() has been called */
-	bool others;		/* numbers that no table can hold are chosen */
+	bool others;		/* calls beyond the tables are chosen */
 	uint64_t bits[ST_CALLS_UNKNOWN][ST_RULE_NR_MAX / 64];
 };
 

@@ -12,22 +12,17 @@
 
 const struct st_constants st_constants[ST_SETS] = { ST_SET_LIST(SET_ROW) };
 
+static int by_value(const void *value, const void *constant)
+{
+	return ST_COMPARE(*(const uint64_t *)value, ((const struct st_constant *)constant)->value);
+}
+
 const char *st_constant_name(enum st_set set, uint64_t value)
 {
-	const struct st_constant *items = st_constants[set].items;
-	size_t low = 0, high = st_constants[set].count;
+	const struct st_constant *found =
+		bsearch(&value, st_constants[set].items, st_constants[set].count, sizeof(*found), by_value);
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (items[middle].value == value)
-			return items[middle].name;
-		if (items[middle].value < value)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return NULL;
+	return found ? found->name : NULL;
 }
 
 const char *st_errno_name(unsigned int err, char buf[ST_ERRNO_NAME_MAX])

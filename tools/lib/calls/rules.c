@@ -62,7 +62,7 @@ static const struct recipe recipes[] = {
 	STRUCT(STAT64, 52, 52),
 	STRUCT(STATX, 48, 48),
 	STRUCT(STATFS, 16, 8),
-	/* The masks take in neighbours: SETLK and SETLKW, with and without OFD_. */
+	/* Each mask matches several commands: SETLK and SETLKW, with and without OFD_. */
 	STRUCT(FCNTL_ARG, 32, 24, IF_BITS(~0x21U, F_SETLK)),
 	STRUCT(FCNTL_ARG, 32, 24, IF_BITS(~0x20U, F_GETLK)),
 	STRUCT(FCNTL_ARG, 32, 24, IF(F_OFD_GETLK)),
@@ -209,7 +209,7 @@ struct st_rule *st_call_rules(const struct st_call_set *set, unsigned int string
 			const struct st_call_type *type = st_call_type(abi, nr);
 			bool chosen = st_call_set_has(set, abi, nr);
 
-			/* Without a rule, a call fares as the others do. */
+			/* It needs no rule if it is treated as the calls without one are. */
 			if (chosen == others && !(chosen && type))
 				continue;
 			rule->nr = nr;

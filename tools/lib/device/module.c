@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * An open device holds a reference to the module, so the kernel itself tells who
- * is last: only that tool's unload succeeds. Whether to try is said by a mark in
- * /run, which names the instance that a tool loaded by the inode of its folder
- * in sysfs. A mark left by a killed tool thus never matches a later insmod.
- * A lock on the mark orders loading and unloading between tools.
+ * A module that a tool loaded is unloaded by the last tool to close it. An open device
+ * holds a reference to the module, so each tool simply tries, and only the last succeeds.
+ *
+ * A file in /run, the mark, says that a tool loaded the module. It holds the inode number
+ * of the module's folder in sysfs, so that one left by a killed tool never matches a later
+ * insmod. Tools lock it while they load or unload.
  */
 #include "device/module.h"
 
@@ -163,7 +164,7 @@ static int insert(struct kmod_module *file, struct st_module *module)
 	char *parameters;
 	int err;
 
-	/* modprobe.d's limits hold, but a machine-wide watch is nobody's wish here. */
+	/* Keep the options in modprobe.d, but start no machine-wide watch. */
 	if (asprintf(&parameters, "%s watch=none", st_kmod.module_get_options(file) ?: "") < 0)
 		return -ENOMEM;
 	module->step = ST_MODULE_LOAD;
@@ -204,7 +205,7 @@ static int open_device(void)
 
 	if (fd < 0)
 		return -errno;
-	/* The sign by which is_shared() knows another tool. */
+	/* is_shared() sees other tools by this lock. */
 	while (flock(fd, LOCK_SH) && errno == EINTR)
 		;
 	return fd;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The way from a source to the callbacks: files are named, images follow, visitors are called. */
+/* An event's way to the visitors: its files get their names, and images are updated first. */
 #include "timeline/internal.h"
 
 const char *systrace_event_type_name(enum systrace_event_type type)
@@ -19,21 +19,12 @@ const char *st_timeline_intern(struct systrace_timeline *timeline, const char *t
 	return entry ? entry->key : NULL;
 }
 
-static int enrol(struct st_callback *slot, struct st_callback callback)
-{
-	if (!slot)
-		return -ENOMEM;
-	*slot = callback;
-	return 0;
-}
-
 int systrace_timeline_visit(struct systrace_timeline *timeline, uint64_t types,
 			    systrace_visitor_fn *visit, void *data)
 {
 	if (!visit)
 		return -EINVAL;
-	return enrol(st_array_push(&timeline->visitors),
-		     (struct st_callback){ .visit = visit, .data = data, .types = types });
+	return st_array_append(&timeline->visitors, { .visit = visit, .data = data, .types = types });
 }
 
 int systrace_timeline_on_switch(struct systrace_timeline *timeline, systrace_switch_fn *notify,
@@ -41,8 +32,7 @@ int systrace_timeline_on_switch(struct systrace_timeline *timeline, systrace_swi
 {
 	if (!notify)
 		return -EINVAL;
-	return enrol(st_array_push(&timeline->switch_notifiers),
-		     (struct st_callback){ .switched = notify, .data = data });
+	return st_array_append(&timeline->switch_notifiers, { .switched = notify, .data = data });
 }
 
 int systrace_timeline_on_error(struct systrace_timeline *timeline, systrace_error_fn *notify,
@@ -50,8 +40,7 @@ int systrace_timeline_on_error(struct systrace_timeline *timeline, systrace_erro
 {
 	if (!notify)
 		return -EINVAL;
-	return enrol(st_array_push(&timeline->error_notifiers),
-		     (struct st_callback){ .failed = notify, .data = data });
+	return st_array_append(&timeline->error_notifiers, { .failed = notify, .data = data });
 }
 
 int systrace_timeline_report(struct systrace_timeline *timeline, const struct systrace_error *error)

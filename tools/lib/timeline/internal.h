@@ -12,9 +12,10 @@
 #include "util/heap.h"
 #include "util/sized.h"
 
-/* Records can trail a thread's end, so this many ended threads are remembered. */
+/* Records can come after a thread's end, so this many ended threads are remembered. */
 #define ST_ENDED_THREADS 4096
 
+/* A thread, as far as the events have shown it. */
 struct st_tracked {
 	uint32_t tid;
 	uint32_t next_sequence;		/* of its STATE records; 0 if it is not known */
@@ -23,10 +24,11 @@ struct st_tracked {
 	struct systrace_context *context;	/* a reference, or NULL */
 	uint64_t pending_begin;		/* of the call last shown as pending */
 	uint64_t call_begin;		/* of the call that ended last */
-	struct st_tracked **grave;	/* its place among the ended */
+	struct st_tracked **ended_slot;	/* in timeline->ended, or NULL */
 	bool exited;
 };
 
+/* A mapping, and its file. */
 struct st_section {
 	struct systrace_map map;
 	struct st_object *object;
@@ -47,7 +49,7 @@ struct systrace_context {
 	const char *comm;
 	size_t references;
 	size_t threads;			/* known, and not exited */
-	uint32_t tids;			/* theirs, XORed: the last one's, when one is left */
+	uint32_t tids;			/* the XOR of their tids, which is the last one's tid */
 	bool all_threads_known;
 };
 
@@ -97,6 +99,7 @@ struct systrace_timeline {
 	struct st_dict strings;
 };
 
+/* Takes what a callback returned. */
 static inline void st_timeline_heed(struct systrace_timeline *timeline, int result)
 {
 	if (result < 0 && !timeline->stop)

@@ -2,10 +2,10 @@
 /*
  * Finds gaps in the numbers that count a thread's STATE records.
  *
- * A tid does not always have one count. An exec by a second thread gives it the
- * leader's tid, which it can use before its EXEC is written, while the leader can
- * still use it afterwards. And a BEGIN that was held up comes after the thread's
- * first records. So a record that continues any such count follows no gap.
+ * Two threads can write under one tid. A thread that execs takes its leader's tid, and
+ * may use it before its EXEC is written, while the leader may still use it afterwards.
+ * A BEGIN that waited for room in its ring also comes after the thread's first records.
+ * So there is no gap if a record continues the count of any thread that may have its tid.
  */
 #include "timeline/internal.h"
 

@@ -2,13 +2,13 @@
 /*
  * Which process each thread belongs to, across fork, exec, exit and the reuse of ids.
  *
- * A thread holds a reference to its context. An ended thread is not freed but buried, as
- * records can trail its end; it goes when its tid or its grave is needed.
+ * A thread holds a reference to its context. Records can come after a thread's end, so an
+ * ended one is kept in timeline->ended until its tid or its slot there is used again.
  */
 #include "timeline/internal.h"
 
-/* Adds a thread to its context's living ones, or with -1 takes it away. */
-static void tally(const struct st_tracked *thread, int step)
+/* Counts a thread among its context's living ones, or with -1 no longer. */
+static void count_living(const struct st_tracked *thread, int step)
 {
 	if (thread->context && !thread->exited) {
 		thread->context->threads += step;
@@ -18,7 +18,7 @@ static void tally(const struct st_tracked *thread, int step)
 
 static void leave(struct st_tracked *thread)
 {
-	tally(thread, -1);
+	count_living(thread, -1);
 	systrace_context_put(thread->context);
 	thread->context = NULL;
 }
@@ -28,7 +28,7 @@ static void join(struct st_tracked *thread, struct systrace_context *context)
 	systrace_context_get(context);
 	leave(thread);
 	thread->context = context;
-	tally(thread, 1);
+	count_living(thread, 1);
 }
 
 static void forget(struct systrace_timeline *timeline, uint32_t tid)
@@ -37,25 +37,25 @@ static void forget(struct systrace_timeline *timeline, uint32_t tid)
 
 	if (!thread)
 		return;
-	if (thread->grave)
-		*thread->grave = NULL;
+	if (thread->ended_slot)
+		*thread->ended_slot = NULL;
 	if (timeline->last_thread == thread)
 		timeline->last_thread = NULL;
 	leave(thread);
 	free(thread);
 }
 
-static void bury(struct systrace_timeline *timeline, struct st_tracked *thread)
+static void keep_ended(struct systrace_timeline *timeline, struct st_tracked *thread)
 {
-	struct st_tracked **grave;
+	struct st_tracked **slot;
 
-	if (thread->grave)
+	if (thread->ended_slot)
 		return;
-	grave = &timeline->ended[timeline->ended_count++ % ST_ENDED_THREADS];
-	if (*grave)
-		forget(timeline, (*grave)->tid);
-	*grave = thread;
-	thread->grave = grave;
+	slot = &timeline->ended[timeline->ended_count++ % ST_ENDED_THREADS];
+	if (*slot)
+		forget(timeline, (*slot)->tid);
+	*slot = thread;
+	thread->ended_slot = slot;
 }
 
 static struct st_tracked *look_up(struct systrace_timeline *timeline, uint32_t tid)
@@ -190,7 +190,7 @@ static void end(struct systrace_timeline *timeline, struct systrace_event *event
 {
 	struct systrace_context *context = thread->context;
 
-	tally(thread, -1);
+	count_living(thread, -1);
 	thread->exited = true;
 	if (context && event->exit.status_unknown && context->all_threads_known && !context->threads)
 		event->exit.last = true;
@@ -198,10 +198,10 @@ static void end(struct systrace_timeline *timeline, struct systrace_event *event
 	    systrace_context_find(timeline, context->image.pid) == context)
 		systrace_context_remove(timeline, context->image.pid);
 	if (!st_timeline_has_states(timeline))
-		bury(timeline, thread);
+		keep_ended(timeline, thread);
 }
 
-/* For a source that names the process in every event. */
+/* For a source such as perf, which gives the pid in every event and may lack the BEGIN. */
 static int adopt(struct systrace_timeline *timeline, const struct systrace_event *event,
 		 struct st_tracked *thread)
 {
@@ -270,7 +270,7 @@ int st_threads_apply(struct systrace_timeline *timeline, struct systrace_event *
 	context = thread->context;
 	event->pid = context ? context->image.pid : 0;
 	event->comm = thread->comm;
-	/* A record that was held up can be about a process that the thread has left. */
+	/* A record that waited for room in its ring can be from before the thread's last exec. */
 	if (event->process && context && context->process && context->process != event->process)
 		context = st_map_get(&timeline->processes, event->process);
 	else if (context && !event->process)
@@ -282,7 +282,7 @@ int st_threads_apply(struct systrace_timeline *timeline, struct systrace_event *
 		end(timeline, event, thread);
 	} else if (event->type == SYSTRACE_EVENT_STATE && event->state.ended &&
 		   (thread->exited || !context)) {
-		bury(timeline, thread);
+		keep_ended(timeline, thread);
 	}
 	*found = thread;
 	return 0;

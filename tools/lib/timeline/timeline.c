@@ -2,8 +2,9 @@
 /*
  * Sources, and their merge.
  *
- * Every source that has not ended is in the heap: with the time of its fetched
- * record, or with the time up to which it has nothing, which holds the others back.
+ * Every source that has not ended is in the heap, by the time of its next record. A live
+ * source with nothing to give is there by the time up to which nothing more will come,
+ * so that no other source gets ahead of it.
  */
 #include "timeline/internal.h"
 
@@ -55,7 +56,7 @@ void systrace_timeline_print_to(struct systrace_timeline *timeline, FILE *stream
 	timeline->print = stream;
 }
 
-static int enlist(struct systrace_timeline *timeline, const struct systrace_source *ops)
+static int add_source(struct systrace_timeline *timeline, const struct systrace_source *ops)
 {
 	struct st_source *source, **slot;
 
@@ -85,7 +86,7 @@ int systrace_timeline_add_source(struct systrace_timeline *timeline,
 	int err;
 
 	st_copy_sized(&ops, sizeof(ops), source, source->size);
-	err = enlist(timeline, &ops);
+	err = add_source(timeline, &ops);
 	if (err && ops.destroy)
 		ops.destroy(ops.data);
 	return err;

@@ -109,8 +109,8 @@ static bool is_named_by_inode(enum st_type type)
 }
 
 /*
- * A socket that one thread made and another connected goes by its connected name,
- * and pages known only by their inode go to the file that the process had for it.
+ * Some rows lack a good name: a socket that another thread connected later, or pages known
+ * only by their inode. They take the name of the process's other row with that inode.
  */
 static int name_by_inode(struct st_loose_rows *loose)
 {

@@ -10,8 +10,8 @@
 #include <sys/param.h>
 
 #include "calls/calls.h"
-#include "util/names.h"
 #include "totals/join.h"
+#include "util/names.h"
 
 struct parser {
 	struct systrace_totals *totals;
@@ -56,7 +56,7 @@ static int take_summary(struct parser *parser, const struct record *record)
 	totals->held_ns = summary->held_ns;
 	totals->holds_cut = summary->holds_cut;
 	parser->summarised = true;
-	/* A command that never reached its exec. */
+	/* There is no beginning if the command never reached its exec. */
 	totals->begin = summary->begin ?: summary->end;
 	totals->end = summary->end;
 	totals->wall_ns = st_totals_offset(totals, summary->end);

@@ -5,7 +5,6 @@
  */
 #include "util/containers.h"
 
-#include <errno.h>
 #include <string.h>
 #include <sys/auxv.h>
 
@@ -101,7 +100,7 @@ static __attribute__((__constructor__)) void choose_seed(void)
 
 	if (random)
 		memcpy(halves, random, sizeof(halves));
-	/* libc has its own secrets in each half. */
+	/* Neither half alone: libc uses them as its stack and pointer guards. */
 	seed = halves[0] ^ halves[1];
 }
 

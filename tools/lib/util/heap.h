@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A binary heap for merging by time. Equal times go by index, so a merge is repeatable. */
-#ifndef ST_TIMELINE_HEAP_H
-#define ST_TIMELINE_HEAP_H
+#ifndef ST_HEAP_H
+#define ST_HEAP_H
 
 #include "util/containers.h"
 
@@ -58,4 +58,4 @@ static inline void st_heap_pop(struct st_heap *heap)
 		st_heap_replace_top(heap, last.time, last.index);
 }
 
-#endif /* ST_TIMELINE_HEAP_H */
+#endif /* ST_HEAP_H */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The names of the module's vocabulary. A number newer than this library is "unknown". */
+/* The names of buckets, reasons, types and losses. A number newer than this library is "unknown". */
 #ifndef ST_NAMES_H
 #define ST_NAMES_H
 

@@ -18,7 +18,7 @@ struct st_recorder {
 	struct st_rings rings;
 	struct st_writer *writer;
 	int error;
-	bool unsettled;		/* the last round may have held records past its end */
+	bool round_open;		/* the last round may have had records later than its end */
 	struct {
 		uint64_t time, cost_ns;
 		uint64_t size, end;	/* in the file */
@@ -50,9 +50,9 @@ static int write_snapshot(struct st_recorder *recorder)
 }
 
 /*
- * One is due as soon as the run has begun. After that they take at most a fiftieth of
- * the time, and come when the file has grown by half, or after between a sixteenth and a
- * half of the time so far: the sooner, the less they add to the file.
+ * The first snapshot is due as soon as the run has begun. Later ones may take a fiftieth
+ * of the time at most. One is due when the file has grown by half. One is also due when
+ * the run has grown by between a sixteenth and a half: the smaller it is, the sooner.
  */
 static bool snapshot_due(const struct st_recorder *recorder)
 {
@@ -84,9 +84,9 @@ static int write_round(struct st_recorder *recorder)
 	int err = st_rings_take(&recorder->rings, write_slice, recorder->writer);
 	bool wrote = st_writer_size(recorder->writer) != before;
 
-	if (!err && (wrote || recorder->unsettled || recorder->rings.stopped))
+	if (!err && (wrote || recorder->round_open || recorder->rings.stopped))
 		err = st_writer_round(recorder->writer, recorder->rings.until);
-	recorder->unsettled = wrote;
+	recorder->round_open = wrote;
 	return err;
 }
 

@@ -12,9 +12,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "util/escape.h"
 #include "sources/perf/record.h"
 #include "timeline/internal.h"
+#include "util/escape.h"
 
 struct perf {
 	struct systrace_perf_config config;

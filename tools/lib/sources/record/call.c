@@ -119,14 +119,32 @@ static void attach(const struct st_attached *attached, struct systrace_call *cal
 	}
 }
 
+/* Sets the bytes too, from the return value. An op newer than this library counts as none. */
+static void set_op(struct systrace_call *call, enum st_op op)
+{
+	call->op = ST_OP_NONE;
+	call->bytes = 0;
+	switch (op) {
+	case ST_OP_READ:
+	case ST_OP_WRITE:
+	case ST_OP_COPY:
+		call->bytes = MAX(call->ret, 0);
+		__attribute__((__fallthrough__));
+	case ST_OP_NONE:
+	case ST_OP_OPEN:
+	case ST_OP_CLOSE:
+	case ST_OP_SYNC:
+		call->op = op;
+	}
+}
+
 static void fill_call(struct systrace_call *call, const struct st_rec_call *record)
 {
-	unsigned int flags = record->h.flags, op = flags & ST_CALL_OP;
+	unsigned int flags = record->h.flags;
 	uint64_t fields[ST_FIELDS + 1] = {}, time = record->h.time;
 
 	unpack(record, fields);
 	call->nr = fields[ST_FIELD_NR];
-	call->op = op <= ST_OP_COPY ? op : ST_OP_NONE;
 	call->compat = flags & ST_CALL_COMPAT;
 	call->pending = flags & ST_CALL_PENDING;
 	call->continued = false;
@@ -136,12 +154,9 @@ static void fill_call(struct systrace_call *call, const struct st_rec_call *reco
 	call->begin = call->end - MIN(fields[ST_FIELD_DURATION], call->end);
 	call->off_cpu_ns = MIN(fields[ST_FIELD_OFF_CPU], call->end - call->begin);
 	call->ret = (int64_t)(fields[ST_FIELD_RET] >> 1 ^ -(fields[ST_FIELD_RET] & 1));
+	set_op(call, flags & ST_CALL_OP);
 	if (flags & ST_CALL_BYTES)
 		call->bytes = fields[ST_FIELD_BYTES];
-	else if (call->ret > 0 && (op == ST_OP_READ || op == ST_OP_WRITE || op == ST_OP_COPY))
-		call->bytes = call->ret;
-	else
-		call->bytes = 0;
 	memcpy(call->args, &fields[ST_FIELD_ARG0], sizeof(call->args));
 	call->files[0].id = fields[ST_FIELD_FILE0];
 	call->files[1].id = fields[ST_FIELD_FILE1];

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Nothing in a chunk is believed until both checksums hold: until then it is searched through. */
+/* A chunk counts only if both its checksums hold. Otherwise the search goes on inside it. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>

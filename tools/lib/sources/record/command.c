@@ -54,7 +54,7 @@ static int emit_command(struct command *command, struct systrace_timeline *timel
 	for (unsigned int kind = 0; kind < TEXT_KINDS && !err; kind++) {
 		typeof(command->texts[0]) *text = &command->texts[kind];
 
-		/* An empty environment is known to be so; the other texts are never empty. */
+		/* An empty text is one that was not captured, but for an environment. */
 		if (!text->count && (kind != ST_TEXT_ENV || !(command->done & 1U << kind)))
 			continue;
 		if (!text->count || !text->items[text->count - 1] || st_array_push(text))

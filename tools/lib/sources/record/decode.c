@@ -5,10 +5,11 @@
  */
 #include <errno.h>
 #include <string.h>
+#include <sys/param.h>
 
-#include "util/names.h"
 #include "sources/record/decode.h"
 #include "sources/record/records.h"
+#include "util/names.h"
 
 #define AS(type, record) ((const struct st_rec_##type *)(record))
 
@@ -81,6 +82,20 @@ void st_decoder_free(struct st_decoder *decoder)
 	st_commands_free(decoder);
 }
 
+static enum st_waker known_waker(enum st_waker waker)
+{
+	switch (waker) {
+	case ST_WAKER_NONE:
+	case ST_WAKER_TASK:
+	case ST_WAKER_INTERRUPT:
+	case ST_WAKER_NETWORK:
+	case ST_WAKER_LOOPBACK:
+	case ST_WAKER_KERNEL:
+		return waker;
+	}
+	return ST_WAKER_INTERRUPT;
+}
+
 static void decode_state(const struct st_rec_state *record, struct systrace_event *event)
 {
 	bool ended = record->reason == ST_REASON_ENDED;
@@ -89,17 +104,12 @@ static void decode_state(const struct st_rec_state *record, struct systrace_even
 	event->state = (struct systrace_state){
 		.reason = st_reason_known(ended ? record->ended : record->reason),
 		.before = st_reason_known(record->ended),
-		.waker = record->waker <= ST_WAKER_KERNEL ? record->waker : ST_WAKER_INTERRUPT,
+		.waker = known_waker(record->waker),
 		.waker_tid = record->waker_tid,
 		.sequence = record->sequence,
 		.ended = ended,
 		.file.id = record->file,
 	};
-}
-
-static uint64_t no_later(uint64_t at, const struct systrace_event *event)
-{
-	return at < event->time ? at : event->time;
 }
 
 static void decode_lost(const struct st_rec_lost *record, struct systrace_event *event)
@@ -109,7 +119,7 @@ static void decode_lost(const struct st_rec_lost *record, struct systrace_event 
 	event->lost = (struct systrace_lost){
 		.kind = SYSTRACE_LOST_RING,
 		.cause = record->cause < ST_LOSSES ? record->cause : ST_LOSS_PROCESS_EVENTS,
-		.since = no_later(record->since, event),
+		.since = MIN(record->since, event->time),
 		.count = record->count,
 	};
 }
@@ -117,7 +127,7 @@ static void decode_lost(const struct st_rec_lost *record, struct systrace_event 
 static void decode_begin(const struct st_rec_begin *record, struct systrace_event *event)
 {
 	event->type = SYSTRACE_EVENT_BEGIN;
-	event->at = no_later(record->at, event);
+	event->at = MIN(record->at, event->time);
 	event->pid = record->pid;
 	event->process = record->process;
 	event->begin = (struct systrace_begin){
@@ -132,7 +142,7 @@ static void decode_begin(const struct st_rec_begin *record, struct systrace_even
 static void decode_exec(const struct st_rec_exec *record, struct systrace_event *event)
 {
 	event->type = SYSTRACE_EVENT_EXEC;
-	event->at = no_later(record->at, event);
+	event->at = MIN(record->at, event->time);
 	event->pid = record->h.tid;
 	event->process = record->process;
 	event->exec = (struct systrace_exec){
@@ -145,7 +155,7 @@ static void decode_exec(const struct st_rec_exec *record, struct systrace_event 
 static void decode_exit(const struct st_rec_exit *record, struct systrace_event *event)
 {
 	event->type = SYSTRACE_EVENT_EXIT;
-	event->at = no_later(record->at, event);
+	event->at = MIN(record->at, event->time);
 	event->process = record->process;
 	event->exit = (struct systrace_exit){
 		.status = record->status,

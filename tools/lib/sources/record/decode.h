@@ -5,8 +5,8 @@
 
 #include <systrace/timeline.h>
 
-#include "util/containers.h"
 #include "systrace.h"
+#include "util/containers.h"
 
 /* Start from zero, and set "info". */
 struct st_decoder {

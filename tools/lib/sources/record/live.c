@@ -2,8 +2,8 @@
 /* Live rings as a source. Each round is copied out first, so tasks go on while it is decoded. */
 #include <errno.h>
 
-#include "sources/record/rings.h"
 #include "sources/record/merge.h"
+#include "sources/record/rings.h"
 
 struct live {
 	struct st_rings rings;

@@ -20,7 +20,7 @@ bool st_procfs_usable(void)
 	return readlink("/proc/self", self, sizeof(self) - 1) > 0 && strtol(self, NULL, 10) == getpid();
 }
 
-/* As the module does, this gives a deleted file its path and no more. */
+/* The path of a deleted file comes without " (deleted)", as it does from the module. */
 static size_t read_link(int folder, const char *name, char path[PATH_MAX])
 {
 	static const char mark[] = " (deleted)";
@@ -45,7 +45,7 @@ static void add_link(struct st_records *records, uint64_t process, enum st_text_
 	st_records_text(records, process, kind, path, length);
 }
 
-/* When a process exits, its files in /proc end wherever their reader is. */
+/* If the process exits during the read, the read ends early as if the file were whole. */
 static bool still_readable(int fd)
 {
 	char first;
@@ -71,7 +71,7 @@ static void add_file(struct st_records *records, uint64_t process, enum st_text_
 		got = TEMP_FAILURE_RETRY(read(fd, room, READ_STEP));
 		text.count -= READ_STEP - (got > 0 ? got : 0);
 	}
-	/* A part would pass for the whole. */
+	/* Leave out what may be only a part. */
 	if (got || !still_readable(fd))
 		text.count = 0;
 	st_records_text(records, process, kind, text.items, text.count);

@@ -4,8 +4,8 @@
 #define ST_RECORD_READER_H
 
 #include "sources/record/chunks.h"
-#include "sources/record/recording.h"
 #include "sources/record/merge.h"
+#include "sources/record/recording.h"
 
 struct st_snapshot_bytes {
 	uint8_t *items;
@@ -17,7 +17,7 @@ struct st_recording {
 	struct st_chunks chunks;
 	struct systrace_info info;
 	char *info_text, *command;
-	bool info_read;		/* until then it is not known whether events will be wanted */
+	bool info_read;		/* until then losses are kept, in case events are wanted */
 	int error;
 	bool whole;		/* its END has been read */
 	bool ended;		/* there is no more to read */

@@ -5,7 +5,7 @@
 
 #include "sources/record/reader.h"
 
-/* A round that outgrows the rings by this much has lost its end, and is merged as it is. */
+/* If a round is this much larger than the rings, its ROUND chunk is lost: it ends here. */
 #define ROUND_SLACK (256ULL << 20)
 #define ROUND_LOSSES_MAX 1024
 
@@ -13,7 +13,6 @@ static int note_loss(struct st_recording *recording, enum systrace_lost_kind kin
 		     uint64_t bytes)
 {
 	struct st_recording_result *result = &recording->result;
-	struct systrace_lost *loss;
 
 	if (!result->losses++)
 		result->first_loss_offset = offset;
@@ -22,17 +21,13 @@ static int note_loss(struct st_recording *recording, enum systrace_lost_kind kin
 	recording->next_part = 0;
 	if (!recording->decoding && recording->info_read)
 		return 0;
-	loss = st_array_push(&recording->losses);
-	if (!loss)
-		return -ENOMEM;
-	*loss = (struct systrace_lost){
+	return st_array_append(&recording->losses, {
 		.kind = kind,
 		.cause = ST_LOSS_PROCESS_EVENTS,
 		.count = bytes,
 		.file = recording->path,
 		.offset = offset,
-	};
-	return 0;
+	});
 }
 
 static void take_info_string(struct st_recording *recording, const char *text)
@@ -112,7 +107,7 @@ static int take_snapshot(struct st_recording *recording, const struct st_found *
 	struct st_snapshot_bytes *partial = &recording->partial, older = recording->snapshot;
 	uint8_t *room;
 
-	/* The rest of one whose beginning is lost: that loss has been noted. */
+	/* Its first parts are missing, which has been counted as a loss already. */
 	if (found->chunk.arg && found->chunk.arg != recording->next_part)
 		return 0;
 	if (!size)

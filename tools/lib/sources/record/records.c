@@ -2,9 +2,9 @@
 #include <errno.h>
 #include <string.h>
 
-#include "util/containers.h"
 #include "sources/record/format.h"
 #include "sources/record/records.h"
+#include "util/containers.h"
 
 #define TEXT_PIECE 4096
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Builds records in the module's own form: for what is learnt from /proc, and for
- * tests and benchmarks. Start from a zeroed struct st_records.
+ * Builds records in the module's own form: for what is learnt from /proc or from
+ * a uproctrace file. Start from a zeroed struct st_records.
  *
  * A pointer that is returned holds until the next addition. For lack of memory
  * "error" is set and the pointer is to scratch space, so check once, at the end.

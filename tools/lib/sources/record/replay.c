@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A recording as a source. Damage is told at the end of the round in which it was found. */
+/* A recording as a source. Damage is reported at the end of the round in which it was found. */
 #include <errno.h>
 #include <inttypes.h>
 
@@ -15,7 +15,7 @@ static int next_round(struct st_recording *recording)
 	recording->since = merge->time;
 	err = st_recording_read_round(recording) ?:
 	      st_merge_round(merge, recording->until, recording->ended);
-	/* The rounds that told the beginning may be lost: then the first record stands for it. */
+	/* If the ROUND chunks with the run's beginning are lost, its first record's time is used. */
 	if (!err && recording->result.losses && !recording->info.begin && merge->heap.count)
 		recording->info.begin = merge->heap.items[0].time;
 	return err;

@@ -154,7 +154,7 @@ void st_rings_close(struct st_rings *rings)
 	st_survey_free(&rings->survey);
 }
 
-/* A hang-up also comes when all threads have ended, which records can still follow. */
+/* POLLHUP may only mean that all threads have ended, and then more records can come. */
 static int check_stopped(struct st_rings *rings)
 {
 	struct pollfd watch = { .fd = rings->device.fd };

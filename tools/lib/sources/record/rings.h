@@ -8,9 +8,9 @@
 
 #include <sys/utsname.h>
 
+#include "device/device.h"
 #include "sources/record/records.h"
 #include "sources/record/survey.h"
-#include "device/device.h"
 
 struct st_mapped_ring {
 	struct st_ring_page *page;

@@ -2,8 +2,8 @@
 /* Which processes and threads lack records of their own. procfs.c then describes them. */
 #include <errno.h>
 
-#include "totals/totals.h"
 #include "sources/record/survey.h"
+#include "totals/totals.h"
 
 /* The BEGIN at or after "at" in the module's own records, or NULL. */
 static const struct st_rec_begin *next_begin(const uint8_t *records, size_t size, size_t *at)
@@ -72,14 +72,9 @@ int st_survey_note_moved(struct st_survey *survey, const void *records, size_t s
 	const struct st_rec_begin *begin;
 
 	for (size_t at = 0; (begin = next_begin(records, size, &at));) {
-		struct st_rec_begin *slot;
-
-		if ((begin->h.flags & (ST_BEGIN_MOVED | ST_BEGIN_THREAD)) != ST_BEGIN_MOVED)
-			continue;
-		slot = st_array_push(&survey->moved);
-		if (!slot)
+		if ((begin->h.flags & (ST_BEGIN_MOVED | ST_BEGIN_THREAD)) == ST_BEGIN_MOVED &&
+		    st_array_append(&survey->moved, *begin))
 			return -ENOMEM;
-		*slot = *begin;
 	}
 	return 0;
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The module reports only what changes. For a process that was there before, this
+ * The module reports only what changes. For a process older than the watch, this
  * reads /proc, and makes the BEGIN, TEXT and MAP records that it would have had.
  */
 #ifndef ST_RECORD_SURVEY_H
@@ -8,8 +8,8 @@
 
 #include <systrace/timeline.h>
 
-#include "util/containers.h"
 #include "sources/record/records.h"
+#include "util/containers.h"
 
 /* Start from zero, and set "events" and "progress". */
 struct st_survey {

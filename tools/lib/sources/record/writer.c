@@ -165,7 +165,7 @@ static size_t fitting(const uint8_t *records, size_t size)
 
 	if (size <= PAYLOAD_MAX)
 		return size;
-	/* This runs for every record. A size of 0 stays put, so a rare test finds it. */
+	/* This runs for every record, so a size of 0 is looked for only after every eighth. */
 	do {
 #pragma GCC unroll 8
 		for (int i = 0; i < 8; i++) {

@@ -4,7 +4,7 @@
 #include "sources/upt/export.h"
 #include "sources/upt/file.h"
 
-/* A process with all that it replaced: what uproctrace takes for one. */
+/* A process and those that it replaced by exec, which uproctrace counts as one. */
 struct lineage {
 	const struct systrace_process *first;
 	struct st_usage usage;
@@ -47,7 +47,7 @@ static StUpt__Strings to_strings(char **words, size_t count)
 }
 
 static const struct systrace_process *first_of(const struct export *export,
-					 const struct systrace_process *process)
+				       const struct systrace_process *process)
 {
 	return export->lineages[process->id].first;
 }
@@ -130,17 +130,6 @@ static int write_end(const struct export *export, const struct step *step)
 	return write_event(export, step, NULL, &end);
 }
 
-static int add_step(struct export *export, const struct systrace_process *process, uint64_t time,
-		    bool ends)
-{
-	struct step *step = st_array_push(&export->steps);
-
-	if (!step)
-		return -ENOMEM;
-	*step = (struct step){ time, ends, process };
-	return 0;
-}
-
 static int plan_process(struct export *export, const struct systrace_process *process)
 {
 	const struct st_program *program = st_programs_get(export->programs, process);
@@ -155,12 +144,12 @@ static int plan_process(struct export *export, const struct systrace_process *pr
 		lineage->max_rss_kb = process->max_rss_kb;
 
 	if (!st_process_is_fork(process) &&
-	    add_step(export, process, program->exec_time ?: process->begin, false))
+	    st_array_append(&export->steps, { program->exec_time ?: process->begin, false, process }))
 		return -ENOMEM;
 	if (!process->end || process->flags & ST_PROCESS_REPLACED)
 		return 0;
 	export->lineages[lineage->first->id].exit_time = process->end;
-	return add_step(export, process, process->end, true);
+	return st_array_append(&export->steps, { process->end, true, process });
 }
 
 static int compare_steps(const void *left, const void *right)

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <string.h>
+#include <sys/param.h>
 
-#include "totals/programs.h"
 #include "sources/upt/run.h"
+#include "totals/programs.h"
 
 /* Damaged values are held to ranges in which sums and differences cannot overflow. */
 #define SECONDS_MAX (INT64_C(1) << 32)
@@ -21,23 +22,14 @@ static uint64_t to_ns(const StUpt__Time *time)
 	return bounded(time->sec, SECONDS_MAX) * ST_UPT_SECOND + bounded(time->nsec, INT32_MAX);
 }
 
-static uint64_t later(uint64_t a, uint64_t b)
-{
-	return a > b ? a : b;
-}
-
 static struct st_upt_process *add_process(struct st_upt_run *run, uint32_t pid, uint64_t time)
 {
 	struct st_upt_process *process = st_arena_alloc(&run->arena, sizeof(*process));
-	void **slot = process ? st_map_slot(&run->alive, pid) : NULL;
-	struct st_upt_process **listed = slot ? st_array_push(&run->processes) : NULL;
 
-	if (!listed)
+	if (!process || st_map_put(&run->alive, pid, process) || st_array_append(&run->processes, process))
 		return NULL;
 	process->pid = pid;
 	process->born = time;
-	*slot = process;
-	*listed = process;
 	return process;
 }
 
@@ -61,7 +53,7 @@ static bool is_exec_by(const struct st_upt_run *run, const struct st_upt_process
 {
 	const struct st_upt_process *parent = st_map_get(&run->alive, (uint32_t)begin->ppid);
 
-	/* An orphan's new parent is outside the trace. */
+	/* An orphan's ppid changes, to a process outside the trace. */
 	return old->ppid == (uint32_t)begin->ppid || !parent || !parent->begin;
 }
 
@@ -75,7 +67,7 @@ static int take_begin(struct st_upt_run *run, const StUpt__Begin *begin, uint64_
 	if (!process)
 		return -ENOMEM;
 	process->begin = begin;
-	process->exec_time = later(time, process->born);
+	process->exec_time = MAX(time, process->born);
 	name = strrchr(name, '/') ? strrchr(name, '/') + 1 : name;
 	memcpy(process->comm, name, strnlen(name, ST_COMM_LEN - 1));
 	if (!replaces)
@@ -93,24 +85,22 @@ static int take_end(struct st_upt_run *run, const StUpt__End *end, uint64_t time
 	if (!process)
 		return -ENOMEM;
 	process->end = end;
-	process->end_time = later(time, later(process->born, process->exec_time));
+	process->end_time = MAX(time, MAX(process->born, process->exec_time));
 	st_map_remove(&run->alive, process->pid);
 	return process->begin ? 0 : set_parent(run, process, end->ppid);
 }
 
 static int take_event(struct st_upt_run *run, StUpt__Event *event)
 {
-	StUpt__Event **kept = st_array_push(&run->events);
 	/* Not near 0, which means "never", even after parents are put before their children. */
-	const uint64_t time = later(to_ns(event->timestamp), ST_UPT_SECOND);
+	const uint64_t time = MAX(to_ns(event->timestamp), ST_UPT_SECOND);
 	int err = 0;
 
-	if (!kept) {
+	if (st_array_append(&run->events, event)) {
 		st_upt_event_free(event);
 		return -ENOMEM;
 	}
-	*kept = event;
-	run->end = later(run->end, time);
+	run->end = MAX(run->end, time);
 	if (event->proc_begin)
 		err = take_begin(run, event->proc_begin, time);
 	if (event->proc_end && !err)
@@ -136,7 +126,7 @@ static void order_births(struct st_upt_run *run)
 			p->parent->waiting--;
 		}
 	}
-	/* What is left descends from itself. */
+	/* Those that are left form a loop, which only a damaged file has. */
 	st_array_for_each(each, &run->processes)
 		if ((*each)->parent && (*each)->waiting != done)
 			(*each)->parent = NULL;
@@ -162,7 +152,7 @@ static void settle(struct st_upt_run *run)
 		process->replaces = process->replaces && parent;
 		if (process->replaces) {
 			parent->replaced = true;
-			parent->end_time = later(process->born, parent->exec_time);
+			parent->end_time = MAX(process->born, parent->exec_time);
 		}
 		if (!process->begin && parent)
 			memcpy(process->comm, parent->comm, ST_COMM_LEN);

@@ -11,9 +11,9 @@
 
 #include <systrace/timeline.h>
 
-#include "util/containers.h"
 #include "sources/record/records.h"
 #include "sources/upt/file.h"
+#include "util/containers.h"
 
 /* Instants are on the wall clock. */
 struct st_upt_process {

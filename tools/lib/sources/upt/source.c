@@ -134,11 +134,7 @@ static void destroy(void *data)
 static bool add_step(struct source *source, uint64_t time, enum systrace_event_type type,
 		     const struct st_upt_process *process)
 {
-	struct step *step = st_array_push(&source->steps);
-
-	if (step)
-		*step = (struct step){ time, type, process };
-	return step;
+	return !st_array_append(&source->steps, { time, type, process });
 }
 
 static int compare_steps(const void *left, const void *right)
