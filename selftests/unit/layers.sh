@@ -6,6 +6,7 @@ checker=$(realpath "$(dirname "$0")/../../scripts/check-layers.py")
 cd "$scratch" || exit 1
 
 # with FILE TEXT: checks a sound tree in which that one file is added or replaced.
+# shellcheck disable=SC2317 # the checks call it
 with() {
 	rm -rf app lib obj
 	mkdir -p app/{commands/{a,b},base} lib/util

@@ -73,7 +73,7 @@ static bool turn(struct session *session, uint64_t *next_tick)
 		return false;
 	if (polls[POLL_INPUT].revents & (POLLHUP | POLLERR | POLLNVAL))
 		session_stop(session);
-	else if (polls[POLL_INPUT].revents)
+	else if (session->input && polls[POLL_INPUT].revents)
 		session->input(session);
 	drain(session);
 	if (session->tick && monotonic_ns() >= *next_tick && !session->state->stopping) {

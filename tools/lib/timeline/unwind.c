@@ -179,6 +179,17 @@ static pid_t next_thread(Dwfl *dwfl, void *data, void **thread_data)
 	return 1;
 }
 
+static const Dwfl_Callbacks file_callbacks = {
+	.find_elf = find_elf,
+	.find_debuginfo = find_debug_file,
+};
+
+static const Dwfl_Thread_Callbacks thread_callbacks = {
+	.next_thread = next_thread,
+	.memory_read = read_word,
+	.set_initial_registers = set_registers,
+};
+
 void st_unwinder_free(struct st_unwinder *unwinder)
 {
 	if (!unwinder)
@@ -190,24 +201,20 @@ void st_unwinder_free(struct st_unwinder *unwinder)
 
 static struct st_unwinder *unwinder_new(struct systrace_image *image, const struct architecture *arch)
 {
-	static const Dwfl_Callbacks files = { .find_elf = find_elf, .find_debuginfo = find_debug_file };
-	static const Dwfl_Thread_Callbacks thread = {
-		.next_thread = next_thread, .memory_read = read_word,
-		.set_initial_registers = set_registers,
-	};
 	struct st_unwinder *unwinder = calloc(1, sizeof(*unwinder));
 
 	if (!unwinder)
 		return NULL;
 	*unwinder = (struct st_unwinder){
-		.dwfl = dwfl_begin(&files), .arch = arch, .image = image, .version = image->version,
+		.dwfl = dwfl_begin(&file_callbacks), .arch = arch,
+		.image = image, .version = image->version,
 		.header.e_ident = { ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3,
 				    arch->word == 4 ? ELFCLASS32 : ELFCLASS64, ELFDATA2LSB, EV_CURRENT },
 		.header.e_machine = arch->machine,
 	};
 	unwinder->elf = elf_memory((char *)&unwinder->header, sizeof(unwinder->header));
 	if (unwinder->dwfl && unwinder->elf &&
-	    dwfl_attach_state(unwinder->dwfl, unwinder->elf, 1, &thread, unwinder))
+	    dwfl_attach_state(unwinder->dwfl, unwinder->elf, 1, &thread_callbacks, unwinder))
 		return unwinder;
 	st_unwinder_free(unwinder);
 	return NULL;
