@@ -136,6 +136,32 @@ TEST_F(own, a_trampled_stack_ends)
 	}
 }
 
+/* A damaged recording can put any part of any file anywhere, and one file across another. */
+TEST_F(own, forged_mappings_end)
+{
+	struct systrace_map maps[64];
+	struct st_chain chain;
+	size_t count = 0;
+
+	for (; count < ARRAY_SIZE(maps) && systrace_image_mapping(self->image, count); count++)
+		maps[count] = *systrace_image_mapping(self->image, count);
+	for (int i = 0; i < 1000; i++) {
+		struct systrace_map map = maps[random() % count];
+		uint64_t *words = (uint64_t *)stack->data;
+
+		map.start = (i % 2 ? 0 : -(1ULL << 22)) + random() % (1 << 21);
+		map.end = map.start + 1 + random() % (1 << 18);
+		map.offset += random() % (1 << 20);
+		ASSERT_EQ(0, systrace_image_map(self->image, &map, sizeof(map)));
+		for (size_t word = 0; word < 256; word++)
+			words[word] = (random() % 2 ? 0 : -(1ULL << 22)) + random() % (1 << 21);
+		stack->ip = map.start + 1;
+		st_unwind(&chain, 16, stack, self->image, ST_MACHINE_NATIVE);
+		ASSERT_EQ(map.start, chain.addresses[0]);
+		ASSERT_GE(16, chain.count);
+	}
+}
+
 #define CODE	0x400000	/* where arm64.so has its functions */
 #define SP	0x7000
 
