@@ -20,7 +20,7 @@ static struct seen {
 	sem_t go, done;
 	_Atomic pid_t tid;
 	long faults;
-	unsigned char resident;
+	uintptr_t untouched;
 } *seen;
 
 static long faults_so_far(void)
@@ -48,12 +48,12 @@ static void *subject_thread(void *untouched)
 	int null = t_must(open("/dev/null", O_WRONLY));
 
 	seen->tid = gettid();
+	seen->untouched = (uintptr_t)untouched;
 	for (;;) {
 		t_must(sem_wait(&seen->go));
 		seen->faults = -faults_so_far();
 		nap_and_write(null, untouched);
 		seen->faults += faults_so_far();
-		t_must(mincore(untouched, 1, &seen->resident));
 		t_must(sem_post(&seen->done));
 	}
 	return NULL;
@@ -81,6 +81,15 @@ static void run_a_round(void)
 	t_must(sem_post(&seen->go));
 	t_must(sem_wait(&seen->done));
 	t_wait_syscall(seen->tid, SYS_futex);
+}
+
+static bool is_mapped(pid_t pid, uintptr_t address)
+{
+	int pagemap = t_must(open(t_format("/proc/%d/pagemap", pid), O_RDONLY));
+	uint64_t entry = 0;
+
+	t_must(pread(pagemap, &entry, sizeof(entry), (off_t)(address / getpagesize() * sizeof(entry))));
+	return entry >> 63;
 }
 
 /* The line of `systrace metrics` for the subject's time in page faults. */
@@ -130,7 +139,7 @@ TEST(stacks_and_arguments_are_copied_without_a_fault)
 
 	/* The kernel's account. */
 	EXPECT_EQ(0, seen->faults);
-	EXPECT_EQ(0, seen->resident & 1);
+	EXPECT_FALSE(is_mapped(pid, seen->untouched));
 	/* An overlapping watch. */
 	thread = t_thread(totals, seen->tid);
 	EXPECT_EQ(0, thread->usage.min_flt + thread->usage.maj_flt);

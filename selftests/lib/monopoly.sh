@@ -5,9 +5,9 @@
 [[ ${SYSTRACE_GUEST-} ]] || skip_all "only a guest's CPU is monopolised"
 [[ -e /sys/devices/system/cpu/cpu1 ]] || skip_all 'there is no second CPU'
 
-# Runs a command on the monopolised CPU, by outranking the spinner.
+# Runs a command on the monopolised CPU, by outranking the spinner. Its own processes take turns.
 # shellcheck disable=SC2034
-above_the_spinner=(chrt -f 20 taskset -c 1)
+above_the_spinner=(chrt -r 20 taskset -c 1)
 
 turns_of() {
 	local turns

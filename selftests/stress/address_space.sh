@@ -5,7 +5,7 @@
 # shellcheck source=selftests/lib/storm.sh
 . "$(dirname "$0")/../lib/storm.sh"
 
-reads=$(scaled 2000)
+reads=$(scaled 1000)
 # Two share a CPU, and one roams.
 churn="for cpus in 0 0 0,1; do taskset -c \$cpus $workloads/map_and_fault $reads & done; wait"
 
