@@ -47,14 +47,15 @@ check_report "sqlite3's writes and syncs are on the files that strace names" sql
 		.write_bytes == ([lines("^pwrite"; $leaf) | split("= ")[-1] | tonumber] | add))' \
 	--rawfile log sqlite.strace
 
-# The server's binary goes by its name. Debian's redis-server package is this link, and a service.
+# This binary acts as the server when it is called redis-server. Debian's package of that name
+# would add only this link, and a service.
 ln -s "$(command -v redis-check-rdb)" redis-server
 port=16379
 systrace io --json -o redis.report ./redis-server --bind 127.0.0.1 --port $port --save '' >redis.log 2>&1 &
 server=$!
 wait_until grep -q 'Ready to accept' redis.log
 redis-benchmark -h 127.0.0.1 -p $port -t set,get -n 300 -c 4 -d 100 -q >/dev/null
-# The INFO request is among the bytes that it tells of. Its reply and the SHUTDOWN are not.
+# Redis's counts include the INFO request, but not its reply or the SHUTDOWN.
 exec {redis}<>/dev/tcp/127.0.0.1/$port
 printf 'INFO stats\r\n' >&$redis
 read -r -u $redis header

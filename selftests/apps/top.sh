@@ -45,7 +45,7 @@ terminal send-keys '?'
 shows '? gives help' 'Keys.*pause or resume'
 terminal send-keys '?' t Space
 shows 'threads, paused' 'PAUSED.* TID COMMAND.*t processes'
-# Anew: the screen that matched may have been half drawn.
+# Read the screen again: the one that matched may have been half drawn.
 paused=$(terminal capture-pane -p)
 kill $writer
 pause 0.7

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Runs the workloads that keep books (workloads/io_ledger.h) under "systrace io", and
- * compares each process's every file with them, both ways. A workload's case is a
+ * Runs the workloads that keep a ledger (workloads/io_ledger.h) under "systrace io", and
+ * compares each file of each process with it, both ways. A workload's case is a
  * test here, once from the module's counters and once from its events.
  */
 #include <fcntl.h>
@@ -22,7 +22,7 @@ static const char *const field_keys[FIELDS] = {
 	"opens", "closes", "reads", "read_bytes", "writes", "write_bytes", "syncs", "errors",
 };
 
-/* Both accounts of one process and file, or of one errno there. */
+/* The ledger's and the report's counts for one process and file, or for one errno there. */
 struct balance {
 	int pid;
 	int64_t ledger[FIELDS], report[FIELDS];

@@ -169,7 +169,7 @@ static struct t_run start_recorder(const char *option, const char *value)
 	return run;
 }
 
-/* Under -p the recorder ends with its subject. A signal might then find it past handling one. */
+/* Under -p the recorder ends with its subject. A signal could come too late to be handled. */
 static void finish(struct t_run recorder, struct verdict *verdict)
 {
 	recorder = t_finish(recorder);
@@ -230,7 +230,7 @@ TEST(images_hold_across_fork_exec_dlopen_munmap_and_pid_reuse)
 	free(rings);
 }
 
-/* It has opened the library, and has stopped. */
+/* The subject has opened the library, and has stopped. */
 static pid_t waiting_subject(void)
 {
 	pid_t pid = fork_subject("waiting");

@@ -24,7 +24,7 @@ expected() {
 	in_caller leaf && echo "$1"
 	in_caller leaf && printf '%s (stripped.so) ' "$2" plugin_enter && in_caller through_plugin main && echo
 	in_caller leaf huge_frame
-	# There a frame keeps its return address at its near end, so one more is within reach.
+	# On arm64 a frame's return address is at its lowest address, so the copy reaches one more frame.
 	[[ $HOSTTYPE != aarch64 ]] || in_caller main
 	echo '... (beyond the copied stack) '
 }

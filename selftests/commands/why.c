@@ -168,5 +168,5 @@ TEST(recording_gives_the_path_a_timeline_and_stacks)
 	EXPECT_NE(NULL, strstr(folded, ";usleep;"));
 }
 
-/* The probes stay attached, which under emulation saves much time. */
+/* The probes stay attached between cases: switching them is slow under emulation. */
 T_MAIN("watch=time")

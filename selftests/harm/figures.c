@@ -126,11 +126,10 @@ TEST(stacks_and_arguments_are_copied_without_a_fault)
 	run_a_round();
 	ASSERT_EQ(0, t_thread(t_watch_end(watch), seen->tid)->usage.pages_allocated)
 		TH_LOG("it allocates even when nothing is copied");
-	t_wait_until(t_stat("watches") == 1);
 
 	metric = faults_metric();
-	recorder = t_start("systrace", "record", "--max-stack=12", "--strings=64", "-p", t_format("%d", pid));
-	t_wait_until(t_stat("watches") == 2);
+	recorder = t_start_watching(T_ARGV("systrace", "record", "--max-stack=12", "--strings=64",
+					   "-p", t_format("%d", pid)));
 	watch = t_watch_pid(pid, ST_COLLECT_PAGES);
 	run_a_round();
 	totals = t_watch_end(watch);

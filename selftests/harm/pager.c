@@ -29,12 +29,11 @@ static struct paged page(const char *command, const char *flag, const char *anot
 	paged.copy_fd = t_must(creat(paged.copy, 0600));
 	t_must(pipe(ends));
 	t_must(fcntl(ends[0], F_SETPIPE_SZ, PIPE_BUF));
-	t_wait_until(t_stat("watches") == 1);
-	paged.tool = t_start("systrace", command, "--ring-size=64k", "-p", t_format("%d", paged.flood->pid),
-			     "-o", t_format("/proc/self/fd/%d", ends[1]), flag, another);
+	paged.tool = t_start_watching(T_ARGV("systrace", command, "--ring-size=64k",
+					     "-p", t_format("%d", paged.flood->pid),
+					     "-o", t_format("/proc/self/fd/%d", ends[1]), flag, another));
 	close(ends[1]);
 	paged.pipe = ends[0];
-	t_wait_until(t_stat("watches") == 2 || t_task_state(paged.tool.pid) == 'Z');
 	return paged;
 }
 
@@ -113,16 +112,17 @@ static bool ends_at_the_duration(int seconds, bool stopped)
 {
 	struct paged paged = page("trace", "--max-hold=0", t_format("-d%d", seconds));
 	struct flood *flood = paged.flood;
+	bool was_held;
 
 	t_flood_order(flood, T_FLOOD_CALLS);
 	t_wait_until(is_stuck(&paged) || flood->made == flood->goal);
 	if (stopped)
 		t_must(kill(paged.tool.pid, SIGSTOP));
-	stopped = flood->made < flood->goal;
+	was_held = flood->made < flood->goal;
 	t_flood_await(flood);
 	t_must(kill(paged.tool.pid, SIGCONT));
 	read_the_rest(&paged);
-	return stopped;
+	return was_held;
 }
 
 TEST(the_duration_ends_an_unbounded_hold)

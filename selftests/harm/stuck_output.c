@@ -19,16 +19,6 @@ static bool is_writing(pid_t pid)
 	return call == SYS_write || call == SYS_writev;
 }
 
-static struct t_run start_tool(const char *const argv[])
-{
-	struct t_run tool;
-
-	t_wait_until(t_stat("watches") == 1);
-	tool = t_startv(argv);
-	t_wait_until(t_stat("watches") == 2 || t_task_state(tool.pid) == 'Z');
-	return tool;
-}
-
 FIXTURE(frozen) { int disk; };
 
 FIXTURE_SETUP(frozen)
@@ -52,8 +42,8 @@ FIXTURE_TEARDOWN_PARENT(frozen)
 /* Returns when the tool is in a write that no signal ends. */
 static struct t_run record_and_freeze(int disk, struct flood *flood, const char *bound)
 {
-	struct t_run tool = start_tool(T_ARGV("systrace", "record", "--ring-size=64k", bound, "-p",
-					      t_format("%d", flood->pid)));
+	struct t_run tool = t_start_watching(T_ARGV("systrace", "record", "--ring-size=64k", bound, "-p",
+						    t_format("%d", flood->pid)));
 
 	t_wait_syscall(tool.pid, SYS_ppoll);
 	t_must(ioctl(disk, FIFREEZE, 0));
@@ -125,8 +115,8 @@ FIXTURE_TEARDOWN_PARENT(fuse)
 /* The tool's own writes make more records than the ring holds, and so do the client's. */
 static struct t_run trace_the_server(pid_t server, const char *bound)
 {
-	return start_tool(T_ARGV("systrace", "trace", "--ring-size=64k", "--max-stack=8", bound, "-o",
-				 "above/trace", "-p", t_format("%d", server)));
+	return t_start_watching(T_ARGV("systrace", "trace", "--ring-size=64k", "--max-stack=8", bound,
+				       "-o", "above/trace", "-p", t_format("%d", server)));
 }
 
 /* Writes until it is killed, and counts. */

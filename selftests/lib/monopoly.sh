@@ -32,10 +32,10 @@ monopoly_start() {
 	set_for_now /proc/sys/kernel/sched_rt_runtime_us -1
 
 	# The witness is an ordinary task that always wants the CPU.
-	(while :; do :; done) &
+	"$workloads/spin" &
 	witness=$!
 	taskset -p 2 $witness >/dev/null
-	(while :; do :; done) &
+	"$workloads/spin" &
 	spinner=$!
 	taskset -p 2 $spinner >/dev/null
 	chrt -f -p 10 $spinner

@@ -160,6 +160,24 @@ char *t_cold_file(size_t size)
 	return path;
 }
 
+/* A watch is counted before it has found its tasks, so the tool must also be past that request. */
+static bool is_watching(pid_t tool)
+{
+	long call = t_stat("watches") == 2 ? t_task_syscall(tool) : -1;
+
+	return call == SYS_ppoll || call == SYS_write || call == SYS_writev;
+}
+
+struct t_run t_start_watching(const char *const argv[])
+{
+	struct t_run tool;
+
+	t_wait_until(t_stat("watches") == 1);
+	tool = t_startv(argv);
+	t_wait_until(is_watching(tool.pid) || t_task_state(tool.pid) == 'Z');
+	return tool;
+}
+
 pid_t t_sleeper(void)
 {
 	pid_t pid = t_fork();

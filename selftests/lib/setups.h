@@ -30,6 +30,9 @@ void *t_stuck_page(int *release);
 /* A file of this size, on the disk and not in the page cache. */
 char *t_cold_file(size_t size);
 
+/* Starts the tool, as the only watch beside the machine-wide one. Returns when it watches, or ends. */
+struct t_run t_start_watching(const char *const argv[]);
+
 /* A child that sleeps until it is killed. */
 pid_t t_sleeper(void);
 /* Makes calls that nothing else in a test makes, so that they can be counted. */

@@ -146,14 +146,14 @@ bool t_waited(struct t_waiter *waiter, enum st_reason reason, const char *glob)
 bool t_mostly_waited(struct t_waiter *waiter, enum st_reason reason, const char *glob)
 {
 	/* A busy machine, a helper, or the naming of a file can each outlast a fast disk. */
-	static const enum st_reason beside_the_point[] = {
+	static const enum st_reason left_out[] = {
 		ST_REASON_ONCPU, ST_REASON_RUNQUEUE, ST_REASON_PREEMPTED, ST_REASON_CHILD,
 		ST_REASON_TRACER,
 	};
 	const struct st_rec_thread *thread = t_waiter_end(waiter);
 	uint64_t blocked = thread->lifetime_ns - t_bucket_ns(thread, ST_BUCKET_KLOCK);
 
-	for (size_t i = 0; i < sizeof(beside_the_point) / sizeof(*beside_the_point); i++)
-		blocked -= thread->reason_ns[beside_the_point[i]];
+	for (size_t i = 0; i < sizeof(left_out) / sizeof(*left_out); i++)
+		blocked -= thread->reason_ns[left_out[i]];
 	return within(waiter, reason, glob, 1 + blocked * MOSTLY_PERCENT / 100, blocked);
 }

@@ -62,7 +62,7 @@ TEST(root_without_cap_sys_admin)
 	EXPECT_EQ(paths.gl_pathc, count_refused(paths, EPERM));
 }
 
-/* It owns the files, and has every capability, but only in its own namespace. */
+/* This root owns the files, and has every capability, but only in its own namespace. */
 TEST(root_of_a_user_namespace)
 {
 	glob_t paths = entrances();
@@ -79,7 +79,7 @@ TEST(the_check_for_kernel_addresses_finds_them)
 	EXPECT_FALSE(t_has_kernel_address("futex:0x7ffff7a1c040 1844674407"));
 }
 
-/* The rest of these is copied from the traced program. */
+/* The rest of such a record is copied from the traced program. */
 static size_t kernel_part(const struct st_record *record)
 {
 	switch (record->type) {

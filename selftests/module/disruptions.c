@@ -122,7 +122,7 @@ TEST(a_killed_reader_lets_the_workload_go_on)
 	}
 	EXPECT_EQ(128 + SIGKILL, t_reap(reader));
 	EXPECT_EQ(0, t_reap(worker));
-	EXPECT_EQ(watches, t_stat("watches"));
+	t_wait_until(t_stat("watches") == watches);
 }
 
 /* Waking a reader must not itself make records without end, as it could on PREEMPT_RT. */
@@ -154,7 +154,7 @@ TEST(a_killed_tool_leaves_nothing)
 	t_wait_until(t_stat("watches") > watches || t_task_state(tool.pid) == 'Z');
 	t_must(kill(tool.pid, SIGKILL));
 	EXPECT_EQ(128 + SIGKILL, t_finish(tool).status);
-	EXPECT_EQ(watches, t_stat("watches"));
+	t_wait_until(t_stat("watches") == watches);
 	EXPECT_EQ('S', t_task_state(sleeper));
 }
 

@@ -179,7 +179,7 @@ TEST(random_requests)
 {
 	long seed = strtol(getenv("IOCTLS_SEED") ?: "1", NULL, 10);
 	long rounds = strtol(getenv("IOCTLS_ROUNDS") ?: "40", NULL, 10), started = 0;
-	/* It keeps the probes attached, and must come out right whatever the others were asked. */
+	/* This watch keeps the probes attached, and must stay exact whatever the other watches are asked. */
 	int bystander = t_watch((struct st_config){
 		.scope = ST_SCOPE_PIDS, .pids = (uintptr_t)&(pid_t){ getpid() }, .pid_count = 1,
 		.collect = ST_COLLECT_PAGES, .flags = ST_WATCH_LOSSY, .ring_size = ST_RING_MIN,

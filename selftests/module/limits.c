@@ -130,7 +130,7 @@ TEST_F(limit, memory)
 	struct t_totals totals;
 	int watch;
 
-	/* Afresh, so that the tables' rows take little of the one MiB. */
+	/* Load the module again, so that the tables' rows take little of the one MiB. */
 	t_parameter_set("watch", "time");
 	t_parameter_set("watch", "all");
 	watch = t_watch_pid(getpid(), T_CALLS);

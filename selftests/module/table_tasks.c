@@ -17,7 +17,7 @@ static const char *const buckets[] = {
 	"oncpu_ns", "ulock_ns", "uwait_ns", "klock_ns", "kwait_ns", "net_ns", "disk_ns", "faults_ns",
 };
 
-/* It is asleep before the module is loaded. */
+/* The child is asleep before the module is loaded. */
 static pid_t earlier;
 
 TEST(headings)
@@ -113,7 +113,7 @@ TEST(an_ended_thread_stays_and_stops_counting)
 
 	ASSERT_EQ(0, pthread_create(&thread, NULL, spin_and_end, &tid));
 	ASSERT_EQ(0, pthread_join(thread, NULL));
-	/* It can be joined, and show as dead, before it has left the CPU for the last time. */
+	/* A thread can be joined, and show as dead, before it has left the CPU for the last time. */
 	t_wait_until((lifetime = of_thread("tasks", "lifetime_ns", tid, filter),
 		      lifetime == of_thread("tasks", "lifetime_ns", tid, filter)));
 	EXPECT_LE(9 * T_MS, of_thread("tasks", "oncpu_ns", tid, t_format("%s state=X", filter)));

@@ -6,7 +6,7 @@
 #include "device.h"
 #include "setups.h"
 
-/* Each begins and ends at another moment, and they end in another order than they began. */
+/* The watches begin and end at different moments, and do not end in the order that they began. */
 TEST(twelve_overlap_and_nest)
 {
 	enum { WATCHES = 12 };

@@ -23,7 +23,7 @@ for ((hour = 0; hour < 24; hour++)); do
 	((hour < 18 || (evening && bytes >= evening))) || evening=$bytes
 done
 note "KiB at each hour:$samples"
-# Steady growth would put even the evening's least half as high again as the morning's most.
+# With steady growth, the lowest sample of the evening would be 1.5 times the highest of the morning.
 check 'memory does not grow' test $((evening - start)) -le $(((morning - start) * 13 / 10))
 check 'the tables are sound' tables_are_sound
 storm_end

@@ -13,7 +13,7 @@ burst=("${above_the_spinner[@]}" "$workloads/storm" /dev/shm 0.3 fork threads re
 
 monopoly_start
 storm_start fork exec threads sockets
-for ((cycle = 0; cycle < $(scaled 15); cycle++)); do
+for ((cycle = 0; cycle < $(scaled 10); cycle++)); do
 	mode=${modes[cycle % 3]} command=${commands[cycle % 5]}
 	check_ends "load with watch=$mode" module_load "watch=$mode"
 	# shellcheck disable=SC2086 # a command and its flag

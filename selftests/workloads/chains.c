@@ -219,7 +219,7 @@ static void named_nap(void)
 	nap(number_in(words[1]));
 }
 
-/* spin MS NAME: in steps, since a stall that the kernel charges to it is then only one of them */
+/* spin MS NAME: in short steps, so that a stall of the guest counts as one step at most */
 static void spin(void)
 {
 	prctl(PR_SET_NAME, words[2]);

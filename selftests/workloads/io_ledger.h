@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * For workloads that keep their own books. Each thing done to a file is a line
+ * For workloads that keep a ledger. Each thing done to a file is a line
  * on standard output, "CASE PID OP BYTES TYPE NAME", which a test sums and
  * compares with the report. Names come from the workload, never from systrace.
  */
@@ -61,7 +61,7 @@ static inline void note(const struct file *file, enum ledger_op op, long bytes)
 	require(write(STDOUT_FILENO, line, length) == length);
 }
 
-/* The call must return "bytes", which then go in the books. */
+/* The call must return "bytes", which then go in the ledger. */
 #define READS(file, bytes, call) (require((call) == (bytes)), note(file, READ, bytes))
 #define WRITES(file, bytes, call) (require((call) == (bytes)), note(file, WROTE, bytes))
 #define COPIES(from, to, bytes, call) (READS(from, bytes, call), note(to, WROTE, bytes))

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Moves known bytes with the calls of the i386 table, whose numbers and structs
- * differ from the native ones. It keeps the books that io_ledger.h describes.
+ * differ from the native ones. It keeps the ledger that io_ledger.h describes.
  */
 enum i386_call {
 	EXIT = 1, READ = 3, WRITE = 4, OPEN = 5, CLOSE = 6, GETPID = 20, PIPE = 42, SOCKETCALL = 102,

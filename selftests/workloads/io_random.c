@@ -14,7 +14,7 @@
 #define FILE_SIZE 8192
 #define MAX_TRANSFER 3000
 
-/* What each number refers to, by the workload's own account. Empty if the type is. */
+/* What each number refers to, by the workload's own account. An empty type is unused. */
 static struct file slots[SLOTS];
 static bool cloexec[SLOTS];
 static unsigned int seed;
