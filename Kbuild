@@ -1,21 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
 obj-m := systrace.o
 
-systrace-y := $(addprefix kmod/, main.o hooks.o \
-	$(addprefix base/, clock.o hash.o limits.o pool.o tally.o task_work.o user.o work.o) \
-	$(addprefix watch/, adopt.o config.o defer.o lifecycle.o machine.o reap.o scope.o \
-		task.o thread.o totals.o watch.o) \
-	$(addprefix time/, classify.o marks.o sched.o wait.o waker.o) \
-	$(addprefix io/, aio.o calls.o file.o name.o note.o nr.o pages.o row.o socket.o \
-		syscall.o transfer.o uring.o) \
-	$(addprefix stream/, call.o capture.o hold.o maps.o paths.o pending.o process.o ring.o \
-		ring_pages.o stack.o stream.o) \
-	$(addprefix read/, buffer.o cursor.o debugfs.o device.o file_tables.o record.o \
-		series.o snapshot.o thread_tables.o))
+systrace-y := $(patsubst $(src)/%.c,%.o,$(sort $(wildcard $(src)/kmod/*.c $(src)/kmod/*/*.c)))
 
 ccflags-y := -I$(src)/kmod -I$(obj)
 ccflags-y += -DSYSTRACE_VERSION='"$(shell cat $(src)/VERSION)"'
 ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
+# A switch that has no default must handle a new value of its enum.
+ccflags-y += -Werror=switch
 
 exported = $(shell grep -sw $(1) $(objtree)/Module.symvers)
 
@@ -39,6 +31,6 @@ quiet_cmd_syscall_names = GEN     $@
 
 $(obj)/syscall_names.inc: FORCE
 	$(call if_changed,syscall_names)
-$(obj)/kmod/io/nr.o: $(obj)/syscall_names.inc
+$(obj)/kmod/peek/nr.o: $(obj)/syscall_names.inc
 targets += syscall_names.inc
 clean-files += syscall_names.inc

@@ -10,16 +10,16 @@
 #include "base/pool.h"
 #include "base/task_work.h"
 #include "base/work.h"
-#include "hooks.h"
-#include "io/note.h"
-#include "io/nr.h"
-#include "io/row.h"
+#include "control/deferred.h"
+#include "control/machine.h"
+#include "model/note.h"
+#include "model/row.h"
+#include "model/task.h"
+#include "peek/nr.h"
+#include "probe/hooks.h"
+#include "probe/wait.h"
 #include "read/debugfs.h"
 #include "read/device.h"
-#include "time/wait.h"
-#include "watch/machine.h"
-#include "watch/reap.h"
-#include "watch/task.h"
 
 /* By name, since RANDSTRUCT shuffles a struct of function pointers. */
 #define PART(name) { .init = name##_init, .exit = name##_exit }
@@ -35,7 +35,7 @@ static const struct part {
 	PART(st_tasks),
 	PART(st_rows),
 	PART(st_notes),
-	{ .exit = st_reap_exit },
+	PART(st_deferred),
 	PART(st_machine),
 	PART(st_debugfs),
 	PART(st_device),

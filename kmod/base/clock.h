@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef ST_CLOCK_H
-#define ST_CLOCK_H
+#ifndef ST_BASE_CLOCK_H
+#define ST_BASE_CLOCK_H
 
 #include <linux/ktime.h>
 
-#include "arch.h"
+#include "base/arch.h"
 
 struct st_clock {
 	bool by_cycles;
@@ -15,19 +15,19 @@ struct st_clock {
 
 extern struct st_clock st_clock;
 
-static __always_inline bool st_clock_by_cycles(void)
+static inline bool st_clock_by_cycles(void)
 {
 	return ST_HAVE_CYCLES && likely(st_clock.by_cycles);
 }
 
 /* For a probe that has seen st_clock_by_cycles(). It calls nothing, which spares a stack frame. */
-static __always_inline u64 st_now_by_cycles(void)
+static inline u64 st_now_by_cycles(void)
 {
 	return st_arch_scaled_cycles(&st_clock.scale) + st_clock.cycles_offset;
 }
 
 /* Nanoseconds, in any context. Two CPUs can disagree by a few. */
-static __always_inline u64 st_now(void)
+static inline u64 st_now(void)
 {
 	if (st_clock_by_cycles())
 		return st_now_by_cycles();
@@ -38,4 +38,4 @@ void st_clock_check(void);
 int st_clock_init(void);
 void st_clock_exit(void);
 
-#endif /* ST_CLOCK_H */
+#endif /* ST_BASE_CLOCK_H */

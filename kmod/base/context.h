@@ -3,8 +3,8 @@
  * Where code runs decides what it may do. Functions that serve several
  * contexts are told which, because the kernel cannot always say.
  */
-#ifndef ST_CONTEXT_H
-#define ST_CONTEXT_H
+#ifndef ST_BASE_CONTEXT_H
+#define ST_BASE_CONTEXT_H
 
 #include <linux/kconfig.h>
 #include <linux/rcupdate.h>
@@ -17,7 +17,7 @@ enum st_ctx {
 };
 
 /* May it take a spinlock_t, and so allocate or walk a path? On PREEMPT_RT those sleep. */
-static __always_inline bool st_ctx_may_lock(enum st_ctx ctx)
+static inline bool st_ctx_may_lock(enum st_ctx ctx)
 {
 	return ctx > (IS_ENABLED(CONFIG_PREEMPT_RT) ? ST_CTX_PROBE : ST_CTX_LOCKED);
 }
@@ -25,4 +25,4 @@ static __always_inline bool st_ctx_may_lock(enum st_ctx ctx)
 /* Probes are RCU readers by having preemption off; others take rcu_read_lock(). */
 #define st_dereference(p) rcu_dereference_check(p, rcu_read_lock_sched_held())
 
-#endif /* ST_CONTEXT_H */
+#endif /* ST_BASE_CONTEXT_H */

@@ -5,8 +5,8 @@
  * percpu_counter would do, but a probe could then spin on its lock while a reader
  * visits every CPU.
  */
-#ifndef ST_GAUGE_H
-#define ST_GAUGE_H
+#ifndef ST_BASE_GAUGE_H
+#define ST_BASE_GAUGE_H
 
 #include <linux/atomic.h>
 #include <linux/percpu.h>
@@ -61,4 +61,4 @@ static inline void st_gauge_destroy(struct st_gauge *gauge)
 	free_percpu(gauge->batches);
 }
 
-#endif /* ST_GAUGE_H */
+#endif /* ST_BASE_GAUGE_H */

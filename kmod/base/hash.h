@@ -5,8 +5,8 @@
  * deadlock under a run queue's lock. No chain grows past ST_HASH_CHAIN_MAX, so a
  * search is bounded whatever the keys are and however many.
  */
-#ifndef ST_HASH_H
-#define ST_HASH_H
+#ifndef ST_BASE_HASH_H
+#define ST_BASE_HASH_H
 
 #include <linux/hash.h>
 #include <linux/rculist.h>
@@ -41,4 +41,4 @@ void st_hash_del(const struct st_hash *hash, u32 bucket, struct hlist_node *node
 int st_hash_init(struct st_hash *hash, unsigned int bits, struct lock_class_key *key);
 void st_hash_destroy(struct st_hash *hash);
 
-#endif /* ST_HASH_H */
+#endif /* ST_BASE_HASH_H */

@@ -3,8 +3,8 @@
  * Lists that probes add to without a lock. A probe posts an object to an inbox;
  * whoever holds the watch's mutex moves it to an ordinary list, oldest first.
  */
-#ifndef ST_INBOX_H
-#define ST_INBOX_H
+#ifndef ST_BASE_INBOX_H
+#define ST_BASE_INBOX_H
 
 #include <linux/list.h>
 #include <linux/llist.h>
@@ -30,4 +30,4 @@ static inline void st_inbox_collect(struct llist_head *inbox, struct list_head *
 		list_add(&link->list, last);
 }
 
-#endif /* ST_INBOX_H */
+#endif /* ST_BASE_INBOX_H */

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef ST_LIMITS_H
-#define ST_LIMITS_H
+#ifndef ST_BASE_LIMITS_H
+#define ST_BASE_LIMITS_H
 
 struct st_limits {
 	unsigned int threads;
@@ -13,4 +13,4 @@ struct st_limits {
 
 extern struct st_limits st_limits;
 
-#endif /* ST_LIMITS_H */
+#endif /* ST_BASE_LIMITS_H */

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef ST_POOL_H
-#define ST_POOL_H
+#ifndef ST_BASE_POOL_H
+#define ST_BASE_POOL_H
 
 #include <linux/percpu.h>
 
@@ -32,4 +32,4 @@ u64 st_serial(void);
 int st_pool_init(void);
 void st_pool_exit(void);
 
-#endif /* ST_POOL_H */
+#endif /* ST_BASE_POOL_H */

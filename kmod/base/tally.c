@@ -4,16 +4,14 @@
 
 struct st_tally *st_tally_block(struct st_tally **list, u32 key, enum st_ctx ctx)
 {
-	u32 base = round_down(key, ST_TALLY_KEYS);
-	struct st_tally *block;
+	struct st_tally *block = st_tally_find(*list, key);
 
-	for (block = *list; block; block = block->next)
-		if (block->base == base)
-			return block;
+	if (block)
+		return block;
 	block = st_alloc(sizeof(*block), ctx);
 	if (!block)
 		return NULL;
-	block->base = base;
+	block->base = round_down(key, ST_TALLY_KEYS);
 	block->next = *list;
 	/* Pairs with st_tally_first(). */
 	smp_store_release(list, block);

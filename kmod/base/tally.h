@@ -3,8 +3,8 @@
  * A sparse table of counts, for errnos and latency bins: a list of blocks of
  * eight neighbouring keys. It has one writer; readers need no lock.
  */
-#ifndef ST_TALLY_H
-#define ST_TALLY_H
+#ifndef ST_BASE_TALLY_H
+#define ST_BASE_TALLY_H
 
 #include <linux/bitops.h>
 
@@ -31,16 +31,23 @@ static inline const struct st_tally *st_tally_first(struct st_tally *const *list
 	return smp_load_acquire(list);
 }
 
-static __always_inline bool st_tally_holds(const struct st_tally *block, u32 key)
+static inline bool st_tally_holds(const struct st_tally *block, u32 key)
 {
 	return block && key - block->base < ST_TALLY_KEYS;
 }
 
-static __always_inline u32 st_tally_bin(u64 ns)
+static inline struct st_tally *st_tally_find(struct st_tally *list, u32 key)
+{
+	while (list && !st_tally_holds(list, key))
+		list = list->next;
+	return list;
+}
+
+static inline u32 st_tally_bin(u64 ns)
 {
 	unsigned int shift = __fls(ns | 8) - 3;
 
 	return ST_COUNT_BIN + shift * 8 + (ns >> shift);
 }
 
-#endif /* ST_TALLY_H */
+#endif /* ST_BASE_TALLY_H */

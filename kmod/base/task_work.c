@@ -15,9 +15,9 @@
 #include <linux/file.h>
 #include <linux/task_work.h>
 
+#include "base/compat.h"
 #include "base/task_work.h"
 #include "base/work.h"
-#include "compat.h"
 
 #ifdef ST_HAVE_TASK_WORK
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef ST_TASK_WORK_H
-#define ST_TASK_WORK_H
+#ifndef ST_BASE_TASK_WORK_H
+#define ST_BASE_TASK_WORK_H
 
 #include <linux/sched.h>
 
@@ -28,4 +28,4 @@ void st_task_work_destroy(struct st_task_work *work);
 int st_task_work_init(void);
 void st_task_work_exit(void);
 
-#endif /* ST_TASK_WORK_H */
+#endif /* ST_BASE_TASK_WORK_H */

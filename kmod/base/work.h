@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef ST_WORK_H
-#define ST_WORK_H
+#ifndef ST_BASE_WORK_H
+#define ST_BASE_WORK_H
 
 #include <linux/irq_work.h>
 #include <linux/workqueue.h>
@@ -38,4 +38,4 @@ void st_kick_flush(struct st_kick *kick);
 int st_work_init(void);
 void st_work_exit(void);
 
-#endif /* ST_WORK_H */
+#endif /* ST_BASE_WORK_H */

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef ST_ACCESS_H
-#define ST_ACCESS_H
+#ifndef ST_READ_ACCESS_H
+#define ST_READ_ACCESS_H
 
 #include <linux/capability.h>
 #include <linux/security.h>
@@ -14,4 +14,4 @@ static inline int st_may_open(void)
 	return capable(CAP_SYS_ADMIN) ? security_locked_down(LOCKDOWN_TRACEFS) : -EPERM;
 }
 
-#endif /* ST_ACCESS_H */
+#endif /* ST_READ_ACCESS_H */

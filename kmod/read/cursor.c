@@ -1,151 +1,152 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Reading a watch, one process at a time. A cursor keeps its place between reads,
- * so a pass takes time linear in the rows, and a reader that stalls holds only a
- * buffer. What the reaper folds away meanwhile is counted exactly once: in its own
- * row if the cursor has passed it, and otherwise in the cursor's overflow row.
+ * Reading a watch through seq_file, one process at a time. A cursor keeps its place between
+ * reads, so a pass takes time linear in what it shows, and a reader that stalls keeps only
+ * its buffer.
  *
- * Locking:  the watch's mutex while rows are written to the buffer, and none while
- *           the buffer is copied out. Callers keep one cursor's reads apart.
+ * Locking:  the watch's mutex while the buffer is filled, and none while it is copied out.
  */
-#include <linux/sched/signal.h>
 #include <linux/slab.h>
-#include <linux/uaccess.h>
 
 #include "base/clock.h"
+#include "control/watch.h"
 #include "read/cursor.h"
 
-#define BATCH SZ_32K
+/* More than seq_file's one page, since a process that does not fit is shown again. */
+#define FIRST_BUFFER SZ_64K
 
-static void advance(struct st_cursor *cursor)
+static struct st_cursor *cursor_of(const struct seq_file *out)
 {
-	struct st_group *group = cursor->next;
-
-	if (list_is_last(&group->link.list, &cursor->watch->groups))
-		group = NULL;
-	else
-		group = list_next_entry(group, link.list);
-	cursor->next = group && group->position <= cursor->last ? group : NULL;
+	return ((struct st_reader *)out->private)->cursor;
 }
 
-void st_cursors_skip(struct st_watch *watch, struct st_group *group)
+static void *start(struct seq_file *out, loff_t *position)
 {
-	struct st_cursor *cursor;
+	struct st_cursor *cursor = cursor_of(out);
 
-	lockdep_assert_held(&watch->lock);
-	list_for_each_entry(cursor, &watch->cursors, link)
-		if (cursor->next == group)
-			advance(cursor);
-}
-
-bool st_cursor_lists(struct st_cursor *cursor, const struct st_thread *thread)
-{
-	if (thread->overflow)
-		st_totals_add_thread(&cursor->overflow, thread, cursor->now);
-	return !thread->overflow && !st_thread_armed(thread);
-}
-
-static void free_cursor(struct st_cursor *cursor)
-{
-	st_watch_put(cursor->watch);
-	st_buffer_free(&cursor->out);
-	kfree(cursor);
-}
-
-struct st_cursor *st_cursor_open(struct st_watch *watch, const struct st_view *view)
-{
-	struct st_cursor *cursor = kzalloc(sizeof(*cursor), GFP_KERNEL);
-
-	if (!cursor) {
-		st_watch_put(watch);
+	if (!cursor)
+		return ERR_PTR(-EINVAL);
+	if (!*position)
+		cursor->part = ST_PART_HEAD;
+	if (cursor->part == ST_PART_DONE)
 		return NULL;
-	}
-	cursor->watch = watch;
-	cursor->view = view;
-	cursor->done = !watch;
-	if (view->header)
-		st_buffer_print(&cursor->out, "%s\n", view->header);
-	if (!watch)
-		return cursor;
-
-	if (mutex_lock_killable(&watch->lock)) {
-		free_cursor(cursor);
-		return NULL;
-	}
-	st_watch_collect(watch);
-	list_add(&cursor->link, &watch->cursors);
-	cursor->next = list_first_entry_or_null(&watch->groups, struct st_group, link.list);
-	cursor->last = watch->groups_collected;
-	cursor->overflow = watch->folded;
-	cursor->now = st_now();
-	if (view->head)
-		view->head(cursor);
-	mutex_unlock(&watch->lock);
+	if (cursor->watch && mutex_lock_killable(&cursor->watch->lock))
+		return ERR_PTR(-EINTR);
+	cursor->locked = cursor->watch;
+	if (cursor->watch && cursor->part == ST_PART_HEAD)
+		st_pass_begin(cursor->watch, &cursor->pass);
 	return cursor;
 }
 
-static int refill(struct st_cursor *cursor)
+static int show(struct seq_file *out, void *data)
 {
+	struct st_cursor *cursor = data;
 	const struct st_view *view = cursor->view;
 
-	if (mutex_lock_killable(&cursor->watch->lock))
-		return -EINTR;
-	cursor->out.length = 0;
-	cursor->taken = 0;
-	while (cursor->next && cursor->out.length < BATCH && !cursor->out.failed) {
-		cursor->now = st_now();
-		view->group(cursor, cursor->next);
-		advance(cursor);
-		cond_resched();
-	}
-	cursor->done = !cursor->next;
-	if (cursor->done && view->tail)
+	cursor->now = st_now();
+	if (cursor->part == ST_PART_HEAD && view->header)
+		seq_printf(out, "%s\n", view->header);
+	else if (cursor->part == ST_PART_HEAD)
+		view->head(cursor);
+	else if (cursor->pass.next)
+		return view->group(cursor, cursor->pass.next);
+	else
 		view->tail(cursor);
-	mutex_unlock(&cursor->watch->lock);
 	return 0;
 }
 
-/* With a NULL "to", skips the bytes instead. */
-ssize_t st_cursor_read(struct st_cursor *cursor, char __user *to, size_t size)
+static void *next(struct seq_file *out, void *data, loff_t *position)
 {
-	size_t done = 0, step;
-	int err = 0;
+	struct st_cursor *cursor = data;
 
-	while (done < size && !err) {
-		step = min(size - done, cursor->out.length - cursor->taken);
-		if (cursor->out.failed)
-			err = -ENOMEM;
-		else if (!step && cursor->done)
-			break;
-		else if (!step)
-			err = refill(cursor);
-		else if (to && copy_to_user(to + done, cursor->out.data + cursor->taken, step))
-			err = -EFAULT;
-		if (!err) {
-			done += step;
-			cursor->taken += step;
-		}
-	}
-	return done ?: err;
+	++*position;
+	if (cursor->part == ST_PART_HEAD && cursor->watch)
+		cursor->part = ST_PART_GROUPS;
+	else if (cursor->pass.next)
+		st_pass_advance(cursor->watch, &cursor->pass, cursor->now);
+	else
+		cursor->part = ST_PART_DONE;
+	cond_resched();
+	return cursor->part == ST_PART_DONE ? NULL : cursor;
 }
 
-static void unlink_cursor(struct work_struct *work)
+static void stop(struct seq_file *out, void *data)
+{
+	struct st_cursor *cursor = cursor_of(out);
+
+	if (cursor && cursor->locked) {
+		cursor->locked = false;
+		mutex_unlock(&cursor->watch->lock);
+	}
+}
+
+static const struct seq_operations operations = {
+	.start = start,
+	.show = show,
+	.next = next,
+	.stop = stop,
+};
+
+static void free_cursor(struct work_struct *work)
 {
 	struct st_cursor *cursor = container_of(work, struct st_cursor, closing);
 
-	mutex_lock(&cursor->watch->lock);
-	list_del(&cursor->link);
-	mutex_unlock(&cursor->watch->lock);
-	free_cursor(cursor);
+	if (cursor->watch) {
+		mutex_lock(&cursor->watch->lock);
+		list_del(&cursor->pass.link);
+		mutex_unlock(&cursor->watch->lock);
+	}
+	st_watch_put(cursor->watch);
+	kfree(cursor);
 }
 
-/* Closing a file cannot be interrupted, so it leaves the wait for the mutex to a worker. */
-void st_cursor_close(struct st_cursor *cursor)
+/* Closing a file cannot be interrupted, so the wait for the mutex is left to a worker. */
+static void close_cursor(struct st_reader *reader)
 {
-	if (cursor && cursor->watch) {
-		INIT_WORK(&cursor->closing, unlink_cursor);
-		queue_work(st_workqueue, &cursor->closing);
-	} else if (cursor) {
-		free_cursor(cursor);
+	if (reader->cursor)
+		queue_work(st_workqueue, &reader->cursor->closing);
+	reader->cursor = NULL;
+}
+
+void *st_reader_open(struct file *file, size_t size)
+{
+	struct st_reader *reader = __seq_open_private(file, &operations, size);
+
+	if (reader)
+		mutex_init(&reader->lock);
+	return reader;
+}
+
+int st_reader_select(struct file *file, struct st_watch *watch, const struct st_view *view)
+{
+	struct st_cursor *cursor = kzalloc(sizeof(*cursor), GFP_KERNEL);
+	struct seq_file *out = file->private_data;
+	struct st_reader *reader = out->private;
+
+	close_cursor(reader);
+	if (!out->buf) {
+		out->buf = kvmalloc(FIRST_BUFFER, GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
+		out->size = FIRST_BUFFER;
 	}
+	out->count = 0;
+	out->from = 0;
+	out->read_pos = 0;
+	if (!cursor) {
+		st_watch_put(watch);
+		return -ENOMEM;
+	}
+	*cursor = (struct st_cursor){ .watch = watch, .view = view, .out = out };
+	INIT_LIST_HEAD(&cursor->pass.link);
+	INIT_WORK(&cursor->closing, free_cursor);
+	reader->cursor = cursor;
+	return 0;
+}
+
+int st_reader_release(struct inode *inode, struct file *file)
+{
+	struct st_reader *reader = st_reader_of(file);
+
+	close_cursor(reader);
+	mutex_destroy(&reader->lock);
+	return seq_release_private(inode, file);
 }

@@ -1,53 +1,59 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef ST_CURSOR_H
-#define ST_CURSOR_H
+#ifndef ST_READ_CURSOR_H
+#define ST_READ_CURSOR_H
 
-#include "read/buffer.h"
-#include "watch/thread.h"
+#include <linux/seq_file.h>
+
+#include "model/pass.h"
 
 struct st_cursor;
 
-/* A way to write a watch out. Each part is optional; they run under the watch's mutex. */
+/*
+ * A way to write a watch out. It has a "header" or a "head". Each part runs under the watch's
+ * mutex, and runs again if the buffer was too small.
+ */
 struct st_view {
 	const char *header;
 	void (*head)(struct st_cursor *cursor);
-	void (*group)(struct st_cursor *cursor, struct st_group *group);
+	int (*group)(struct st_cursor *cursor, struct st_group *group);
 	void (*tail)(struct st_cursor *cursor);
 };
 
-/* One reader's pass over a watch. */
+enum st_cursor_part { ST_PART_HEAD, ST_PART_GROUPS, ST_PART_DONE };
+
+/* One reader of a watch. */
 struct st_cursor {
 	struct st_watch *watch;		/* a reference; with none, there is only the header */
 	const struct st_view *view;
-	struct st_buffer out;
-	size_t taken;			/* of "out" */
-	bool done;
+	struct seq_file *out;
+	enum st_cursor_part part;
+	bool locked;
 	u64 now;			/* the instant that the present process is shown at */
+	struct st_pass pass;
 	struct work_struct closing;
-
-	/* Under the watch's mutex. */
-	struct list_head link;
-	struct st_group *next;		/* NULL after the last */
-	u64 last;			/* the position of the last process of this pass */
-	struct st_totals overflow;	/* all that has had no row in it */
 };
 
-/* Whether it has yet to reach a process, and so would miss what is taken from it. */
-static inline bool st_cursor_before(const struct st_cursor *cursor, const struct st_group *group)
+/* Whether a thread is shown by itself. */
+static inline bool st_thread_listed(const struct st_thread *thread)
 {
-	return cursor->next && cursor->next->position <= group->position &&
-	       group->position <= cursor->last;
+	return !thread->overflow && !st_thread_armed(thread);
 }
 
-/* The process is about to leave the watch's list. */
-void st_cursors_skip(struct st_watch *watch, struct st_group *group);
+/* An open file. */
+struct st_reader {
+	struct st_cursor *cursor;
+	struct mutex lock;		/* over this and the seq_file */
+};
 
-/* Whether a thread has a row of its own. If not, it is added to the overflow row. */
-bool st_cursor_lists(struct st_cursor *cursor, const struct st_thread *thread);
+/* Makes the file a seq_file. Returns its "private": "size" zeroed bytes, an st_reader first. */
+void *st_reader_open(struct file *file, size_t size);
+/* Has the next read, from position 0, begin a pass. Takes over the reference to the watch. */
+int st_reader_select(struct file *file, struct st_watch *watch, const struct st_view *view);
+int st_reader_release(struct inode *inode, struct file *file);
 
-/* Takes over the reference to the watch. */
-struct st_cursor *st_cursor_open(struct st_watch *watch, const struct st_view *view);
-ssize_t st_cursor_read(struct st_cursor *cursor, char __user *to, size_t size);
-void st_cursor_close(struct st_cursor *cursor);
+static inline void *st_reader_of(const struct file *file)
+{
+	return ((struct seq_file *)file->private_data)->private;
+}
 
-#endif /* ST_CURSOR_H */
+#endif /* ST_READ_CURSOR_H */

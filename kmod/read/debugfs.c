@@ -7,102 +7,58 @@
 #include <linux/debugfs.h>
 #include <linux/module.h>
 #include <linux/seq_file.h>
-#include <linux/slab.h>
 
 #include "base/clock.h"
 #include "base/limits.h"
 #include "base/pool.h"
-#include "hooks.h"
+#include "control/machine.h"
+#include "control/watch.h"
+#include "model/defer.h"
+#include "probe/hooks.h"
 #include "read/access.h"
 #include "read/debugfs.h"
 #include "read/views.h"
-#include "watch/defer.h"
-#include "watch/machine.h"
 
 #define LOSS_KEY(id, key, text) key,
-
-struct reader {
-	struct mutex lock;		/* over the rest */
-	const struct st_view *view;
-	struct st_cursor *cursor;
-	loff_t position;		/* the cursor's */
-};
 
 static struct dentry *folder;
 
 static int table_open(struct inode *inode, struct file *file)
 {
-	struct reader *reader;
-	int err = st_may_open();
-
-	if (err)
-		return err;
-	reader = kzalloc(sizeof(*reader), GFP_KERNEL);
-	if (!reader)
-		return -ENOMEM;
-	mutex_init(&reader->lock);
-	reader->view = inode->i_private;
-	file->private_data = reader;
-	return 0;
+	return st_may_open() ?: st_reader_open(file, sizeof(struct st_reader)) ? 0 : -ENOMEM;
 }
 
 /*
- * Going back starts a new pass. The shell's "read" does that after each line, so
- * a step back within what is still buffered stays in the same one.
+ * Seeking starts a new pass. But the shell's "read" steps back after each line, so a step
+ * back within the buffer stays in this one; and so that it is within, no read spans two fills.
  */
-static int move_to(struct reader *reader, loff_t position)
+static ssize_t read_locked(struct file *file, char __user *to, size_t size, loff_t *position)
 {
-	struct st_cursor *cursor = reader->cursor;
-	ssize_t skipped;
+	struct seq_file *out = file->private_data;
+	loff_t back = out->read_pos - *position;
+	int err = 0;
 
-	if (cursor && position && position < reader->position &&
-	    reader->position - position <= cursor->taken) {
-		cursor->taken -= reader->position - position;
-		reader->position = position;
-	}
-	if (!cursor || position < reader->position) {
-		st_cursor_close(cursor);
+	if (*position && back >= 0 && back <= out->from) {
+		out->from -= back;
+		out->count += back;
+		out->read_pos = *position;
+	} else {
 		st_defer_flush();
-		reader->position = 0;
-		reader->cursor = st_cursor_open(st_machine_get(), reader->view);
-		if (!reader->cursor)
-			return -ENOMEM;
+		err = st_reader_select(file, st_machine_get(), file_inode(file)->i_private);
 	}
-	skipped = st_cursor_read(reader->cursor, NULL, position - reader->position);
-	if (skipped < 0)
-		return skipped;
-	reader->position += skipped;
-	return 0;
+	return err ?: seq_read(file, to, out->count ? min(size, out->count) : size, position);
 }
 
 static ssize_t table_read(struct file *file, char __user *to, size_t size, loff_t *position)
 {
-	struct reader *reader = file->private_data;
+	struct st_reader *reader = st_reader_of(file);
 	ssize_t done;
 
-	if (!to)
-		return -EFAULT;
 	if (mutex_lock_killable(&reader->lock))
 		return -EINTR;
-	done = move_to(reader, *position);
-	if (!done && reader->position == *position)
-		done = st_cursor_read(reader->cursor, to, size);
-	if (done > 0) {
-		reader->position += done;
-		*position += done;
-	}
+	done = read_locked(file, to, size, position);
 	mutex_unlock(&reader->lock);
 	return done;
-}
-
-static int table_release(struct inode *inode, struct file *file)
-{
-	struct reader *reader = file->private_data;
-
-	st_cursor_close(reader->cursor);
-	mutex_destroy(&reader->lock);
-	kfree(reader);
-	return 0;
 }
 
 static const struct file_operations table_fops = {
@@ -110,7 +66,7 @@ static const struct file_operations table_fops = {
 	.open = table_open,
 	.read = table_read,
 	.llseek = no_seek_end_llseek,
-	.release = table_release,
+	.release = st_reader_release,
 };
 
 static void show_losses(struct seq_file *out, const struct st_watch *watch)

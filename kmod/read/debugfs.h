@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef ST_DEBUGFS_H
-#define ST_DEBUGFS_H
+#ifndef ST_READ_DEBUGFS_H
+#define ST_READ_DEBUGFS_H
 
 int st_debugfs_init(void);
 void st_debugfs_exit(void);
 
-#endif /* ST_DEBUGFS_H */
+#endif /* ST_READ_DEBUGFS_H */

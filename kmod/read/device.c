@@ -9,25 +9,25 @@
 #include <linux/miscdevice.h>
 #include <linux/module.h>
 #include <linux/poll.h>
-#include <linux/slab.h>
 
 #include "base/clock.h"
+#include "control/machine.h"
+#include "control/watch.h"
+#include "model/defer.h"
 #include "read/access.h"
 #include "read/device.h"
 #include "read/views.h"
 #include "stream/call.h"
-#include "watch/defer.h"
-#include "watch/machine.h"
 
 struct client {
-	struct mutex lock;
+	struct st_reader reader;
 	struct st_watch *watch;
-	struct st_cursor *cursor;
+	loff_t position;		/* in the snapshot */
 };
 
 static struct st_watch *watch_of(const struct file *file)
 {
-	struct client *client = file->private_data;
+	struct client *client = st_reader_of(file);
 
 	/* Pairs with start(). */
 	return smp_load_acquire(&client->watch);
@@ -35,32 +35,27 @@ static struct st_watch *watch_of(const struct file *file)
 
 static int device_open(struct inode *inode, struct file *file)
 {
-	struct client *client;
 	int err = st_may_open();
 
 	if (err)
 		return err;
-	client = kzalloc(sizeof(*client), GFP_KERNEL);
-	if (!client)
+	/* misc_open() has put its own there. */
+	file->private_data = NULL;
+	if (!st_reader_open(file, sizeof(struct client)))
 		return -ENOMEM;
-	mutex_init(&client->lock);
-	file->private_data = client;
 	return stream_open(inode, file);
 }
 
 static int device_release(struct inode *inode, struct file *file)
 {
-	struct client *client = file->private_data;
+	struct client *client = st_reader_of(file);
 
-	st_cursor_close(client->cursor);
 	if (client->watch) {
 		st_holds_stop(client->watch);
 		st_watch_stop(client->watch);
 	}
 	st_watch_put(client->watch);
-	mutex_destroy(&client->lock);
-	kfree(client);
-	return 0;
+	return st_reader_release(inode, file);
 }
 
 static int give_info(struct st_info __user *to)
@@ -111,8 +106,9 @@ static int synchronize(struct st_watch *watch, struct st_sync __user *user)
 	return copy_to_user(user, &sync, sizeof(sync)) ? -EFAULT : 0;
 }
 
-static int snapshot(struct client *client, unsigned long kind)
+static int snapshot(struct file *file, unsigned long kind)
 {
+	struct client *client = st_reader_of(file);
 	struct st_watch *watch;
 
 	if (kind > ST_SNAPSHOT_SERIES || (kind == ST_SNAPSHOT_WATCH && !client->watch))
@@ -121,14 +117,15 @@ static int snapshot(struct client *client, unsigned long kind)
 	if (!watch)
 		return -ENODATA;
 	st_defer_flush();
-	st_cursor_close(client->cursor);
-	client->cursor = st_cursor_open(watch, kind == ST_SNAPSHOT_SERIES ? &st_view_series :
-									    &st_view_snapshot);
-	return client->cursor ? 0 : -ENOMEM;
+	client->position = 0;
+	return st_reader_select(file, watch,
+				kind == ST_SNAPSHOT_SERIES ? &st_view_series : &st_view_snapshot);
 }
 
-static long dispatch(struct client *client, unsigned int command, unsigned long arg)
+static long dispatch(struct file *file, unsigned int command, unsigned long arg)
 {
+	struct client *client = st_reader_of(file);
+
 	switch (command) {
 	case ST_IOC_INFO:
 		return give_info((void __user *)arg);
@@ -139,7 +136,7 @@ static long dispatch(struct client *client, unsigned int command, unsigned long 
 	case ST_IOC_SYNC:
 		return synchronize(client->watch, (void __user *)arg);
 	case ST_IOC_SNAPSHOT:
-		return snapshot(client, arg);
+		return snapshot(file, arg);
 	default:
 		return -ENOTTY;
 	}
@@ -147,27 +144,25 @@ static long dispatch(struct client *client, unsigned int command, unsigned long 
 
 static long device_ioctl(struct file *file, unsigned int command, unsigned long arg)
 {
-	struct client *client = file->private_data;
+	struct client *client = st_reader_of(file);
 	long result;
 
-	if (mutex_lock_killable(&client->lock))
+	if (mutex_lock_killable(&client->reader.lock))
 		return -EINTR;
-	result = dispatch(client, command, arg);
-	mutex_unlock(&client->lock);
+	result = dispatch(file, command, arg);
+	mutex_unlock(&client->reader.lock);
 	return result;
 }
 
 static ssize_t device_read(struct file *file, char __user *to, size_t size, loff_t *position)
 {
-	struct client *client = file->private_data;
+	struct client *client = st_reader_of(file);
 	ssize_t done;
 
-	if (!to)
-		return -EFAULT;
-	if (mutex_lock_killable(&client->lock))
+	if (mutex_lock_killable(&client->reader.lock))
 		return -EINTR;
-	done = client->cursor ? st_cursor_read(client->cursor, to, size) : -EINVAL;
-	mutex_unlock(&client->lock);
+	done = seq_read(file, to, size, &client->position);
+	mutex_unlock(&client->reader.lock);
 	return done;
 }
 

@@ -4,25 +4,25 @@
 
 size_t st_record_open(struct st_cursor *cursor, struct st_record *record, size_t size, u8 type)
 {
-	size_t start = cursor->out.length;
+	size_t start = cursor->out->count;
 
 	record->type = type;
 	record->time = cursor->now;
-	st_buffer_add(&cursor->out, record, size);
+	seq_write(cursor->out, record, size);
 	return start;
 }
 
 void *st_record_close(struct st_cursor *cursor, size_t start)
 {
-	struct st_buffer *out = &cursor->out;
+	struct seq_file *out = cursor->out;
 	struct st_record *record;
 	const u64 zero = 0;
 
-	st_buffer_add(out, &zero, -out->length % sizeof(zero));
-	if (out->failed)
+	seq_write(out, &zero, (start - out->count) % sizeof(zero));
+	if (seq_has_overflowed(out))
 		return NULL;
-	record = (struct st_record *)(out->data + start);
-	record->size = out->length - start;
+	record = (struct st_record *)(out->buf + start);
+	record->size = out->count - start;
 	return record;
 }
 

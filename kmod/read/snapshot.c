@@ -5,8 +5,8 @@
 #include <linux/module.h>
 #include <linux/sched/task.h>
 
-#include "io/calls.h"
-#include "io/name.h"
+#include "model/call.h"
+#include "model/row.h"
 #include "read/record.h"
 #include "read/views.h"
 
@@ -26,7 +26,7 @@ static u16 add_counts(struct st_cursor *cursor, struct st_tally *const *tally)
 			count.count = READ_ONCE(block->counts[i]);
 			if (!count.count)
 				continue;
-			st_buffer_add(&cursor->out, &count, sizeof(count));
+			seq_write(cursor->out, &count, sizeof(count));
 			added++;
 		}
 	}
@@ -89,7 +89,7 @@ static void add_call(struct st_cursor *cursor, const struct st_rec_thread *threa
 /* Function names only: one that the kernel cannot name would come out as an address. */
 static size_t add_stack_text(struct st_cursor *cursor, const struct st_name *stack)
 {
-	size_t start = cursor->out.length, i;
+	size_t start = cursor->out->count, i;
 	char symbol[KSYM_SYMBOL_LEN];
 	unsigned long entry;
 	bool begun = false;
@@ -98,13 +98,13 @@ static size_t add_stack_text(struct st_cursor *cursor, const struct st_name *sta
 		memcpy(&entry, stack->text + i, sizeof(entry));
 		/* The first frames are the probe's own. */
 		begun |= !within_module(entry, THIS_MODULE);
-		if (!begun || cursor->out.length - start > LONGEST_STACK_TEXT)
+		if (!begun || cursor->out->count - start > LONGEST_STACK_TEXT)
 			continue;
 		sprint_symbol_no_offset(symbol, entry - 1);
-		st_buffer_print(&cursor->out, "%s%s", cursor->out.length > start ? "\n" : "",
+		seq_printf(cursor->out, "%s%s", cursor->out->count > start ? "\n" : "",
 				isdigit(symbol[0]) ? "?" : symbol);
 	}
-	return cursor->out.length - start;
+	return cursor->out->count - start;
 }
 
 static void add_row(struct st_cursor *cursor, const struct st_row *row, u32 tid,
@@ -113,11 +113,11 @@ static void add_row(struct st_cursor *cursor, const struct st_row *row, u32 tid,
 	struct st_rec_file *added, record = {
 		.h = { .flags = row->flags | (st_row_open(row, task) ? ST_FILE_OPEN : 0), .tid = tid },
 		.process = row->process,
-		.inode = row->file.inode,
+		.inode = row->key.id,
 		.first = row->first,
 		.last = READ_ONCE(row->last),
 		.id = row->id,
-		.fd = row->fd,
+		.fd = row->key.fd,
 		.type = row->type,
 		.family = row->family,
 		.reason = row->reason,
@@ -132,11 +132,11 @@ static void add_row(struct st_cursor *cursor, const struct st_row *row, u32 tid,
 		record.io.wait_ns += view->row_ns;
 	start = st_record_open(cursor, &record.h, sizeof(record), ST_REC_FILE);
 	counts = add_counts(cursor, &row->errnos);
-	if (row->type == ST_TYPE_STACK) {
+	if (row->key.kind == ST_ROW_STACK) {
 		length = add_stack_text(cursor, st_row_name(row));
 	} else {
 		text = st_row_text(row, &length);
-		st_buffer_add(&cursor->out, text, length);
+		seq_write(cursor->out, text, length);
 	}
 	added = st_record_close(cursor, start);
 	if (added) {
@@ -151,9 +151,9 @@ static void add_rows(struct st_cursor *cursor, struct list_head *rows, u32 tid,
 	const struct st_row *row;
 
 	list_for_each_entry(row, rows, link.list) {
-		if (row->type == ST_TYPE_NONE)
-			st_totals_add_row(&cursor->overflow, row);
-		else
+		if (seq_has_overflowed(cursor->out))
+			return;
+		if (row->key.kind != ST_ROW_SPILL)
 			add_row(cursor, row, tid, view, task);
 		cond_resched();
 	}
@@ -192,12 +192,12 @@ static bool has_listed_thread(struct st_group *group)
 	struct st_thread *thread;
 
 	st_group_for_each_thread(thread, group)
-		if (!thread->overflow && !st_thread_armed(thread))
+		if (st_thread_listed(thread))
 			return true;
 	return !list_empty(&group->rows);
 }
 
-static void add_group(struct st_cursor *cursor, struct st_group *group)
+static int add_group(struct st_cursor *cursor, struct st_group *group)
 {
 	struct task_struct *task = st_group_get_task(group);
 	const struct st_process *latest, *process;
@@ -216,24 +216,23 @@ static void add_group(struct st_cursor *cursor, struct st_group *group)
 		add_process(cursor, group, process);
 
 	list_for_each_entry(thread, &group->threads, link.list) {
-		if (st_cursor_lists(cursor, thread) && any) {
+		if (st_thread_listed(thread) && any && !seq_has_overflowed(cursor->out)) {
 			st_thread_view(thread, cursor->now, &view);
 			add_thread(cursor, thread, latest, &view);
 			add_rows(cursor, &thread->rows, thread->tid, &view, task);
-		} else if (thread->overflow) {
-			add_rows(cursor, &thread->rows, 0, NULL, NULL);
 		}
 	}
 	add_rows(cursor, &group->rows, 0, NULL, task);
 	if (task)
 		put_task_struct(task);
+	return 0;
 }
 
 static const char overflow_name[] = "[overflow]";
 
 static noinline void add_overflow_thread(struct st_cursor *cursor)
 {
-	const struct st_totals *sum = &cursor->overflow;
+	const struct st_totals *sum = &cursor->pass.overflow;
 	struct st_rec_thread thread = {
 		.lifetime_ns = sum->lifetime,
 		.reason = ST_REASON_ENDED,
@@ -262,16 +261,16 @@ static void add_overflow(struct st_cursor *cursor)
 	struct st_rec_file file = {
 		.fd = -1,
 		.name_length = sizeof(overflow_name) - 1,
-		.io = cursor->overflow.io,
-		.pages = cursor->overflow.pages,
+		.io = cursor->pass.overflow.io,
+		.pages = cursor->pass.overflow.pages,
 	};
 	size_t start;
 
-	if (cursor->overflow.threads)
+	if (cursor->pass.overflow.threads)
 		add_overflow_thread(cursor);
-	if (cursor->overflow.rows) {
+	if (cursor->pass.overflow.rows) {
 		start = st_record_open(cursor, &file.h, sizeof(file), ST_REC_FILE);
-		st_buffer_add(&cursor->out, overflow_name, file.name_length);
+		seq_write(cursor->out, overflow_name, file.name_length);
 		st_record_close(cursor, start);
 	}
 	st_record_end(cursor);

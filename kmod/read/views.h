@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef ST_VIEWS_H
-#define ST_VIEWS_H
+#ifndef ST_READ_VIEWS_H
+#define ST_READ_VIEWS_H
 
 #include "read/cursor.h"
 
@@ -11,4 +11,4 @@ extern const struct st_view st_view_snapshot, st_view_series;
 extern const struct st_view st_view_tasks, st_view_reasons, st_view_syscalls;
 extern const struct st_view st_view_fds, st_view_waits;
 
-#endif /* ST_VIEWS_H */
+#endif /* ST_READ_VIEWS_H */

@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The records of syscalls. A plain call goes straight from the exit probe into the
- * ring (pack.h). One that needs user memory or a name, or that does not fit, is
- * left as a job, and the task writes it on its way back to user mode.
+ * The records of syscalls. One that needs user memory or a name, or that does not fit,
+ * is left as a job, and the task writes it on its way back to user mode.
  */
 #include <linux/sched/task_stack.h>
 
 #include "base/clock.h"
-#include "io/pages.h"
+#include "model/call.h"
 #include "stream/call.h"
 #include "stream/capture.h"
 #include "stream/maps.h"
@@ -23,26 +22,26 @@ static size_t pack_call(struct st_rec_call *record, const struct st_call_event *
 	for (i = 0; i < call->arg_count; i++)
 		st_pack(&packer, ST_FIELD_ARG0 + i, call->args[i]);
 	for (i = 0; i < ARRAY_SIZE(call->files); i++)
-		st_pack(&packer, ST_FIELD_FILE0 + i, call->files[i] ? call->files[i]->id : 0);
-	st_pack(&packer, ST_FIELD_OFF_CPU, call->off_cpu);
-	st_pack(&packer, ST_FIELD_DELAY, delay);
-	st_pack(&packer, ST_FIELD_BYTES, call->flags & ST_CALL_BYTES ? call->bytes : 0);
-	record->h.flags = call->flags;
+		st_pack_optional(&packer, ST_FIELD_FILE0 + i, call->files[i] ? call->files[i]->id : 0);
+	st_pack_optional(&packer, ST_FIELD_OFF_CPU, call->off_cpu);
+	st_pack_optional(&packer, ST_FIELD_DELAY, delay);
+	st_pack_optional(&packer, ST_FIELD_BYTES, call->flags & ST_CALL_BYTES ? call->bytes : 0);
 	return st_pack_end(record, &packer);
 }
 
 /* The delay is known only once there is room. */
-static bool put_call(const struct st_writer *writer, const struct st_call_event *call, u8 type)
+static bool write_call(const struct st_writer *writer, const struct st_call_event *call, u8 type)
 {
 	enum st_room room = type == ST_REC_ASYNC ? ST_ROOM_STATE : ST_ROOM_BULK;
 	u64 now, end = call->begin + call->ns;
 	struct st_slot slot;
-	struct st_rec_call *record = st_put_begin(writer, &slot, ST_LONGEST_CALL, room);
+	struct st_rec_call *record = st_write_reserve(writer, &slot, ST_LONGEST_CALL, room);
 
 	if (!record)
 		return false;
 	now = max3(st_now(), slot.ring->last, end);
 	record->h.type = type;
+	record->h.flags = call->flags;
 	record->h.tid = writer->thread->tid;
 	st_ring_commit(&slot, &record->h, pack_call(record, call, now - end), now);
 	return true;
@@ -71,15 +70,15 @@ bool st_write_call(const struct st_writer *plain_writer, const struct st_call_ev
 	if (filter->paths_size && !st_call_touches_paths(&writer, call))
 		return true;
 	for (i = 0; i < ARRAY_SIZE(call->files); i++)
-		if (!st_put_name(&writer, call->files[i]))
+		if (!st_write_name(&writer, call->files[i]))
 			return false;
 	if (!st_write_captures(&writer, call))
 		return false;
 	if (filter->stack_size && regs && !st_write_stack(&writer, regs, filter->stack_size))
 		return false;
-	if (call->paged && !st_put(&writer, &pages.h, sizeof(pages), NULL, 0))
+	if (call->paged && !st_write(&writer, &pages.h, sizeof(pages), NULL, 0))
 		return false;
-	return put_call(&writer, call, type);
+	return write_call(&writer, call, type);
 }
 
 static void forget(struct st_call_event *call)
@@ -111,66 +110,17 @@ bool st_rule_streams(const struct st_watch *watch, const struct st_rule *rule)
 	return rule ? !rule->skip : !(watch->flags & ST_WATCH_ONLY_RULES);
 }
 
-/* Decides once how a thread's calls of one number are streamed. Returns which fds to resolve. */
-unsigned int st_call_plan(const struct st_thread *thread, struct st_call *call,
-			  const struct st_nr *nr, unsigned int fds)
-{
-	struct st_call_detail *detail = call->detail;
-	const struct st_watch *watch = thread->watch;
-	const struct st_filter *filter = watch->filter;
-	const struct st_rule *rule;
-	bool captures;
-
-	detail->watch_entry = watch->events & ST_EVENTS_MAPS && nr->flags & ST_NR_MAPS;
-	if (!thread->stream || !filter)
-		return fds;
-	rule = st_rule_of(watch, st_call_nr(call), call->compat);
-	if (!st_rule_streams(watch, rule) || (watch->flags & ST_WATCH_ONLY_IO && call->io < ST_IO_SOCKETCALL))
-		return fds;
-
-	captures = rule && rule->captures[0].kind;
-	fds = fds ?: rule && call->io != ST_IO_SOCKETCALL ? rule->fd_args : 0;
-	detail->rule = rule;
-	detail->args = rule ? rule->args : 6;
-	detail->watch_entry |= captures;
-	detail->streaming = ST_STREAM_CHECKED;
-	if (!captures && !detail->watch_entry && hweight8(fds) < 2 && !filter->stack_size &&
-	    !filter->paths_size && !filter->min_duration &&
-	    !(watch->flags & ST_WATCH_ONLY_FAILED) &&
-	    (call->io == ST_IO_PLAIN || call->io == ST_IO_READ || call->io == ST_IO_WRITE))
-		detail->streaming = ST_STREAM_PLAIN;
-	if (detail->args == (fds ? 3 : 0) && call->key <= U16_MAX)
-		detail->small_limit = U16_MAX + 1;
-	return fds;
-}
-
-static noinline void note_entry(struct st_stream *stream, const struct st_call *call)
-{
-	stream->code_pages = READ_ONCE(current->mm->exec_vm);
-	stream->call.rule = call->detail->rule;
-	stream->call.flags = 0;
-	if (stream->call.rule)
-		st_capture_at_entry(&stream->call, call->compat);
-}
-
+/* For a call whose plan has "at_entry". The others' arguments are read at their exit. */
 void st_call_begin(struct st_thread *thread, const struct st_call *call, const struct pt_regs *regs)
 {
 	struct st_call_event *event = &thread->stream->call;
 
+	thread->stream->code_pages = READ_ONCE(current->mm->exec_vm);
 	st_arch_args(regs, call->compat, event->args);
-	event->written_back = atomic_read(&st_pages_written_back);
-	if (unlikely(call->detail->watch_entry))
-		note_entry(thread->stream, call);
-}
-
-/* For a plain call, whose arguments are still in the registers when it ends. */
-void st_call_begin_late(struct st_thread *thread, const struct st_call *call)
-{
-	struct st_call_event *event = &thread->stream->call;
-
-	st_arch_args(task_pt_regs(current), false, event->args);
-	if (!call->fd[0])
-		event->written_back = atomic_read(&st_pages_written_back);
+	event->rule = call->detail->rule;
+	event->flags = 0;
+	if (event->rule)
+		st_capture_at_entry(event, call->compat);
 }
 
 void st_call_execed(struct st_thread *thread, const char *path)
@@ -212,27 +162,30 @@ void st_call_end(struct st_thread *thread, const struct st_call *call, long ret,
 	struct st_call_event *event = &thread->stream->call;
 	const struct st_call_detail *detail = call->detail;
 	const struct st_nr *nr = st_nr_of(st_call_nr(call), call->compat);
-	unsigned int held = outcome->opened;
+	unsigned int used = outcome->opened;
 
 	if (call->fd[1])
-		held |= BIT(ST_HELD_FD1);
+		used |= BIT(ST_USE_FD1);
 	if (call->fd[0] || call->io == ST_IO_SOCKETCALL)
-		held |= BIT(ST_HELD_FD0);
+		used |= BIT(ST_USE_FD0);
+	if (!detail->at_entry)
+		st_arch_args(task_pt_regs(current), call->compat, event->args);
 	event->nr = st_call_nr(call);
 	event->ns = ns;
 	event->off_cpu = outcome->off_cpu;
 	event->args[ST_ARG_RET] = ret;
 	event->arg_count = detail->args;
 	event->flags = outcome->flags | (call->compat ? ST_CALL_COMPAT : 0);
-	event->files[0] = held & BIT(ST_HELD_FD0) ? thread->held[ST_HELD_FD0] : NULL;
-	event->files[1] = held & BIT(ST_HELD_FD1) ? thread->held[ST_HELD_FD1] : NULL;
-	event->files[2] = held & BIT(ST_HELD_RET) ? thread->held[ST_HELD_RET] : NULL;
+	event->files[0] = used & BIT(ST_USE_FD0) ? thread->uses[ST_USE_FD0] : NULL;
+	event->files[1] = used & BIT(ST_USE_FD1) ? thread->uses[ST_USE_FD1] : NULL;
+	event->files[2] = used & BIT(ST_USE_RET) ? thread->uses[ST_USE_RET] : NULL;
 	event->rule = detail->rule;
 	event->begin = thread->call_begin;
 	event->bytes = outcome->bytes;
-	count_pages_meanwhile(thread, event);
+	if (call->steps & (ST_STEP_BYTES | ST_STEP_GENERAL))
+		count_pages_meanwhile(thread, event);
 
-	if (!detail->streaming || !st_call_passes(thread->watch, event))
+	if (!detail->streamed || !st_call_passes(thread->watch, event))
 		forget(event);
 	else if (!thread->stream->jobs && needs_no_task(thread->watch, event) &&
 		 st_write_call(&writer, event, NULL, ST_REC_CALL))
@@ -248,28 +201,25 @@ void st_call_end(struct st_thread *thread, const struct st_call *call, long ret,
 		st_maps_after_call(thread, nr, ret);
 }
 
-/* Counts the request, and records it if there is room: its completion cannot be held up. */
-void st_async_end(struct st_thread *thread, const struct st_async *async)
+/* It is dropped if there is no room, since a completion cannot wait. */
+void st_write_async(struct st_thread *thread, const struct st_async *async)
 {
 	struct st_writer writer = { thread, { current, ST_CTX_PROBE }, ST_FULL_FAIL };
 	struct st_watch *watch = thread->watch;
 	struct st_call_event call;
-	u64 ns = async->end - min(async->begin, async->end);
-	long bytes = async->ret - async->not_moved;
 
-	st_transfer_add(thread, async->row, async->op, bytes, async->end - ns, ns);
 	if (!(thread->events & ST_EVENTS_CALLS) || watch->flags & ST_WATCH_ONLY_RULES)
 		return;
 	memset(&call, 0, offsetof(struct st_call_event, entry));
 	call.nr = async->nr;
 	call.flags = async->op | (async->not_moved ? ST_CALL_BYTES : 0);
-	call.bytes = bytes;
+	call.bytes = async->ret - async->not_moved;
 	call.args[0] = async->fd;
 	call.args[ST_ARG_RET] = async->ret;
 	call.arg_count = 1;
 	call.files[async->op == ST_OP_OPEN ? 2 : 0] = async->row;
-	call.begin = async->end - ns;
-	call.ns = ns;
+	call.begin = min(async->begin, async->end);
+	call.ns = async->end - call.begin;
 	if (st_call_passes(watch, &call) && !st_write_call(&writer, &call, NULL, ST_REC_ASYNC))
 		st_ring_drop(watch, ST_LOSS_CALL_EVENTS);
 }

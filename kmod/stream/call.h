@@ -2,8 +2,17 @@
 #ifndef ST_STREAM_CALL_H
 #define ST_STREAM_CALL_H
 
-#include "io/transfer.h"
+#include "model/call.h"
+#include "model/row.h"
 #include "stream/stream.h"
+
+/* What a call came to, for its record. */
+struct st_outcome {
+	u8 flags;		/* enum st_call_flags */
+	u8 opened;		/* a bit for each enum st_use that now has a new descriptor */
+	u64 off_cpu;
+	u64 bytes;		/* with ST_CALL_BYTES */
+};
 
 /* An io_uring or AIO request that has completed. */
 struct st_async {
@@ -17,15 +26,12 @@ struct st_async {
 	u64 end;
 };
 
-unsigned int st_call_plan(const struct st_thread *thread, struct st_call *call,
-			  const struct st_nr *nr, unsigned int fds);
 void st_call_begin(struct st_thread *thread, const struct st_call *call,
 		   const struct pt_regs *regs);
-void st_call_begin_late(struct st_thread *thread, const struct st_call *call);
 void st_call_execed(struct st_thread *thread, const char *path);
 void st_call_end(struct st_thread *thread, const struct st_call *call, long ret, u64 ns,
 		 const struct st_outcome *outcome);
-void st_async_end(struct st_thread *thread, const struct st_async *async);
+void st_write_async(struct st_thread *thread, const struct st_async *async);
 
 const struct st_rule *st_rule_of(const struct st_watch *watch, u32 nr, bool compat);
 bool st_rule_streams(const struct st_watch *watch, const struct st_rule *rule);

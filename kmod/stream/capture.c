@@ -11,7 +11,7 @@
 #include <linux/uio.h>
 
 #include "base/pool.h"
-#include "io/name.h"
+#include "name/name.h"
 #include "stream/capture.h"
 
 #define NOTHING (-1L)
@@ -245,7 +245,7 @@ void st_capture_at_entry(struct st_call_event *call, bool compat)
 	}
 }
 
-static bool put_data(const struct st_writer *writer, const struct copy *copy, long length)
+static bool write_data(const struct st_writer *writer, const struct copy *copy, long length)
 {
 	struct st_rec_data record = {
 		.h = { .type = ST_REC_DATA, .flags = copy->cut ? ST_DATA_CUT : 0 },
@@ -256,7 +256,7 @@ static bool put_data(const struct st_writer *writer, const struct copy *copy, lo
 		.length = length,
 	};
 
-	return length == NOTHING || st_put(writer, &record.h, sizeof(record), copy->data, length);
+	return length == NOTHING || st_write(writer, &record.h, sizeof(record), copy->data, length);
 }
 
 static bool start_copying(struct copy *copy, const struct st_writer *writer,
@@ -291,7 +291,7 @@ bool st_write_captures(const struct st_writer *writer, const struct st_call_even
 		} else {
 			length = wanted(copy.capture, call) ? make(&copy) : NOTHING;
 		}
-		written = put_data(writer, &copy, length);
+		written = write_data(writer, &copy, length);
 		if (!written)
 			break;
 	}

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef ST_CAPTURE_H
-#define ST_CAPTURE_H
+#ifndef ST_STREAM_CAPTURE_H
+#define ST_STREAM_CAPTURE_H
 
 #include "stream/stream.h"
 
@@ -13,4 +13,4 @@ bool st_capture_any_path(const struct st_writer *writer, const struct st_call_ev
 			 bool (*test)(const char *path, size_t length, const void *context),
 			 const void *context);
 
-#endif /* ST_CAPTURE_H */
+#endif /* ST_STREAM_CAPTURE_H */

@@ -13,7 +13,7 @@
 #include <linux/sched/signal.h>
 
 #include "base/clock.h"
-#include "compat.h"
+#include "base/compat.h"
 #include "stream/hold.h"
 
 #define CHECK_NS	(20 * NSEC_PER_MSEC)

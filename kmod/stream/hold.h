@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef ST_HOLD_H
-#define ST_HOLD_H
+#ifndef ST_STREAM_HOLD_H
+#define ST_STREAM_HOLD_H
 
 #include "stream/ring.h"
 
@@ -37,4 +37,4 @@ void st_holds_stop(struct st_watch *watch);
 unsigned int st_holds_drain(struct st_watch *watch);
 void st_holds_destroy(struct st_watch *watch);
 
-#endif /* ST_HOLD_H */
+#endif /* ST_STREAM_HOLD_H */

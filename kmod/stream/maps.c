@@ -6,9 +6,10 @@
 #include <linux/file.h>
 #include <linux/mman.h>
 
+#include "base/compat.h"
 #include "base/pool.h"
-#include "compat.h"
-#include "io/name.h"
+#include "name/name.h"
+#include "peek/vma.h"
 #include "stream/maps.h"
 
 void st_post_maps(struct st_thread *thread, unsigned long start, unsigned long end, bool cleared)
@@ -66,7 +67,7 @@ static bool next_code(unsigned long start, unsigned long end, struct st_rec_map 
 	return false;
 }
 
-static void put_map(const struct st_writer *writer, struct st_rec_map *record, struct file *file,
+static void write_map(const struct st_writer *writer, struct st_rec_map *record, struct file *file,
 		    char *buffer)
 {
 	const char *name = record->start == (unsigned long)current->mm->context.vdso ? "[vdso]" : "";
@@ -87,7 +88,7 @@ static void put_map(const struct st_writer *writer, struct st_rec_map *record, s
 		length = 0;
 	}
 	record->length = length;
-	st_put(writer, &record->h, sizeof(*record), name, length);
+	st_write(writer, &record->h, sizeof(*record), name, length);
 }
 
 bool st_write_maps(const struct st_writer *writer)
@@ -106,7 +107,7 @@ bool st_write_maps(const struct st_writer *writer)
 	bool found;
 
 	if (!stream->maps_cleared)
-		st_put(writer, &unmap.h, sizeof(unmap), NULL, 0);
+		st_write(writer, &unmap.h, sizeof(unmap), NULL, 0);
 	/* The lock is never held while waiting for the reader. */
 	for (at = unmap.start; at < unmap.end; at = map.end) {
 		if (!lock_mappings(writer)) {
@@ -118,7 +119,7 @@ bool st_write_maps(const struct st_writer *writer)
 		mmap_read_unlock(current->mm);
 		if (!found)
 			break;
-		put_map(writer, &map, file, buffer);
+		write_map(writer, &map, file, buffer);
 	}
 	st_free(buffer, ST_PATH_ROOM, writer->user.ctx);
 	return true;

@@ -1,41 +1,58 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A CALL's fields, and the short way by which a plain call gets into the ring. */
-#ifndef ST_PACK_H
-#define ST_PACK_H
+/*
+ * The encoder of CALL and ASYNC records: st_pack_start(), the other fields in order, and
+ * st_pack_end(). Then the fast path's use of it.
+ */
+#ifndef ST_STREAM_PACK_H
+#define ST_STREAM_PACK_H
 
-#include "arch.h"
-#include "io/calls.h"
-#include "io/pages.h"
-#include "io/row.h"
+#include "model/call.h"
+#include "model/row.h"
 #include "stream/stream.h"
 
 #define ST_LONGEST_CALL ALIGN(offsetof(struct st_rec_call, fields) + (ST_FIELDS + 1) * 8, 8)
 
+/*
+ * Most values are small, so a field counts as two bytes and what it takes beyond that is kept
+ * apart. The compiler can then add up the first part.
+ */
 struct st_packer {
-	u8 *at;
+	size_t at;
 	u32 widths;
+	u8 *base;		/* the first field, and the extra bytes so far */
+	u32 wider;
 };
 
-/* Stores eight bytes, and keeps as many of them as the value needs. */
-static __always_inline void st_pack(struct st_packer *packer, enum st_call_field field, u64 value)
+/* Stores eight bytes, and keeps as many of them as the value needs, but at least two. */
+static inline void st_pack(struct st_packer *packer, enum st_call_field field, u64 value)
 {
-	__builtin_memcpy(packer->at, &value, sizeof(value));
-	if (likely(value - 1 < U16_MAX)) {
-		packer->at += 2;
-		packer->widths |= 1U << 2 * field;
-	} else if (value >> 32) {
-		packer->at += 8;
-		packer->widths |= 3U << 2 * field;
-	} else if (value) {
-		packer->at += 4;
-		packer->widths |= 2U << 2 * field;
+	__builtin_memcpy(packer->base + packer->at, &value, sizeof(value));
+	packer->at += 2;
+	packer->widths += 1U << 2 * field;
+	if (unlikely(value > U16_MAX)) {
+		packer->base += value >> 32 ? 6 : 2;
+		packer->wider += (value >> 32 ? 2U : 1U) << 2 * field;
 	}
 }
 
-static __always_inline struct st_packer st_pack_start(struct st_rec_call *record, u32 nr, u64 ns,
-						      s64 ret)
+/* For a value that is seldom small. */
+static inline void st_pack_wide(struct st_packer *packer, enum st_call_field field, u64 value)
 {
-	struct st_packer packer = { .at = (u8 *)record + offsetof(struct st_rec_call, fields) };
+	__builtin_memcpy(packer->base + packer->at, &value, sizeof(value));
+	packer->at += 8;
+	packer->widths += 3U << 2 * field;
+}
+
+/* Zero is left out. */
+static inline void st_pack_optional(struct st_packer *packer, enum st_call_field field, u64 value)
+{
+	if (value)
+		st_pack(packer, field, value);
+}
+
+static inline struct st_packer st_pack_start(struct st_rec_call *record, u32 nr, u64 ns, s64 ret)
+{
+	struct st_packer packer = { .base = (u8 *)record + offsetof(struct st_rec_call, fields) };
 
 	st_pack(&packer, ST_FIELD_NR, nr);
 	st_pack(&packer, ST_FIELD_DURATION, ns);
@@ -44,106 +61,65 @@ static __always_inline struct st_packer st_pack_start(struct st_rec_call *record
 }
 
 /* Returns the record's size. */
-static __always_inline size_t st_pack_end(struct st_rec_call *record,
-					  const struct st_packer *packer)
+static inline size_t st_pack_end(struct st_rec_call *record, const struct st_packer *packer)
 {
-	__builtin_memset(packer->at, 0, 8);
-	record->widths = packer->widths;
-	return ALIGN(packer->at - (u8 *)record, 8);
-}
+	u8 *end = packer->base + packer->at;
 
-static inline size_t st_pack_plain(struct st_rec_call *record, const struct st_thread *thread,
-				   const struct st_call *call, const struct pt_regs *regs, long ret,
-				   u64 ns, const struct st_row *row)
-{
-	struct st_packer packer = st_pack_start(record, call->key, ns, ret);
-	unsigned int i;
-
-	for (i = 0; i < call->detail->args; i++)
-		st_pack(&packer, ST_FIELD_ARG0 + i, st_arch_arg(regs, false, i));
-	st_pack(&packer, ST_FIELD_FILE0, row ? row->id : 0);
-	st_pack(&packer, ST_FIELD_OFF_CPU, min(thread->call_off_cpu, ns));
-	return st_pack_end(record, &packer);
+	__builtin_memset(end, 0, 8);
+	record->widths = packer->widths + packer->wider;
+	return ALIGN(end - (u8 *)record, 8);
 }
 
 /*
- * Mostly all numbers are small, and then one test chooses one layout: two bytes for
- * each, and eight for the buffer of a read or write.
+ * For ST_STEP_RECORD. Returns this CPU's ring, with interrupts off until the record is written;
+ * or NULL, if the call has a name or pages to tell of, or if there may be no room.
  */
-static __always_inline bool st_call_is_small(const struct st_thread *thread,
-					     const struct st_call *call, const struct pt_regs *regs,
-					     u64 ret, u64 ns, const struct st_row *row, enum st_op op)
+static inline struct st_ring *st_reserve_call_fast(const struct st_thread *thread,
+						   const struct st_row *row)
 {
-	u64 all = ns | ret << 1;
-
-	if (op)
-		all |= st_arch_arg(regs, false, 0) | st_arch_arg(regs, false, 2) | row->id;
-	return all < call->detail->small_limit && !thread->call_off_cpu;
-}
-
-#define ST_WIDTH(field, code) ((code) << 2 * (field))
-#define ST_SMALL_CALL \
-	(ST_WIDTH(ST_FIELD_NR, 1) | ST_WIDTH(ST_FIELD_DURATION, 1) | ST_WIDTH(ST_FIELD_RET, 1))
-#define ST_SMALL_TRANSFER								\
-	(ST_SMALL_CALL | ST_WIDTH(ST_FIELD_ARG0, 1) | ST_WIDTH(ST_FIELD_ARG0 + 1, 3) |	\
-	 ST_WIDTH(ST_FIELD_ARG0 + 2, 1) | ST_WIDTH(ST_FIELD_FILE0, 1))
-
-static __always_inline size_t st_pack_small(struct st_rec_call *record, const struct st_call *call,
-					    const struct pt_regs *regs, u64 ret, u64 ns,
-					    const struct st_row *row, enum st_op op)
-{
-	u16 *fields = (void *)record + offsetof(struct st_rec_call, fields);
-	u64 buffer = st_arch_arg(regs, false, 1);
-
-	fields[0] = call->key;
-	fields[1] = ns;
-	if (!op) {
-		*(u64 *)&fields[2] = ret << 1;
-		record->widths = ST_SMALL_CALL;
-		return 32;
-	}
-	fields[2] = ret << 1;
-	fields[3] = st_arch_arg(regs, false, 0);
-	__builtin_memcpy(&fields[4], &buffer, sizeof(buffer));
-	fields[8] = st_arch_arg(regs, false, 2);
-	fields[9] = row->id;
-	record->widths = ST_SMALL_TRANSFER;
-	return 40;
-}
-
-/*
- * In the exit probe, for ST_PATH_STREAM. "row" is the file of a read or write.
- * Returns false, having done nothing, if there is more to it than one record.
- */
-static __always_inline bool st_put_plain_call(struct st_thread *thread, const struct st_call *call,
-					      const struct pt_regs *regs, long ret, u64 ns,
-					      enum st_op op, const struct st_row *row, bool small)
-{
-	const struct st_stream *stream = thread->stream;
-	struct st_rec_call *record;
+	const struct st_call_event *event = &thread->stream->call;
 	struct st_ring *ring;
-	size_t size;
 
-	if (unlikely(stream->call.paged))
-		return false;
-	if (op && unlikely(!row->announced ||
-			   stream->call.written_back != atomic_read(&st_pages_written_back)))
-		return false;
+	if (unlikely(event->paged) ||
+	    (row && unlikely(!row->announced ||
+			     event->written_back != atomic_read(&st_pages_written_back))))
+		return NULL;
 	ring = this_cpu_ptr(thread->watch->rings);
 	local_irq_disable();
-	if (!st_ring_fits(ring, ST_LONGEST_CALL)) {
-		local_irq_enable();
-		return false;
-	}
-	record = st_ring_head(ring);
+	if (st_ring_fits(ring, ST_LONGEST_CALL))
+		return ring;
+	local_irq_enable();
+	return NULL;
+}
+
+static __always_inline void st_write_call_fast(struct st_ring *ring, const struct st_thread *thread,
+					       const struct st_call *call, const struct pt_regs *regs,
+					       long ret, u64 ns, u64 off_cpu, enum st_op op)
+{
+	struct st_rec_call *record = st_ring_head(ring);
+	struct st_packer packer = st_pack_start(record, (u16)call->key, ns, ret);
+	unsigned int i;
+
 	record->h.type = ST_REC_CALL;
 	record->h.flags = op;
 	record->h.tid = thread->tid;
-	size = small ? st_pack_small(record, call, regs, ret, ns, row, op) :
-		       st_pack_plain(record, thread, call, regs, ret, ns, row);
-	st_ring_publish(ring, &record->h, size, thread->call_begin + ns);
+	/* A read or write has a descriptor, a buffer and a size. */
+	if (op) {
+		st_pack(&packer, ST_FIELD_ARG0, st_arch_arg(regs, false, 0));
+		st_pack_wide(&packer, ST_FIELD_ARG0 + 1, st_arch_arg(regs, false, 1));
+		st_pack(&packer, ST_FIELD_ARG0 + 2, st_arch_arg(regs, false, 2));
+	}
+#pragma GCC unroll 6
+	for (i = op ? ST_TRANSFER_ARGS : 0; i < 6; i++) {
+		if (likely(i == call->detail->args))
+			break;
+		st_pack(&packer, ST_FIELD_ARG0 + i, st_arch_arg(regs, false, i));
+	}
+	if (op)
+		st_pack(&packer, ST_FIELD_FILE0, thread->uses[ST_USE_FD0]->id);
+	st_pack_optional(&packer, ST_FIELD_OFF_CPU, off_cpu);
+	st_ring_publish(ring, &record->h, st_pack_end(record, &packer), thread->call_begin + ns);
 	local_irq_enable();
-	return true;
 }
 
-#endif /* ST_PACK_H */
+#endif /* ST_STREAM_PACK_H */

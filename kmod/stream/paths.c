@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The filter that keeps only the calls which touch one of a watch's paths. */
-#include "io/name.h"
+#include "model/row.h"
 #include "stream/capture.h"
 #include "stream/paths.h"
 

@@ -8,9 +8,9 @@
  */
 #include <linux/sched/task.h>
 
-#include "arch.h"
+#include "base/arch.h"
 #include "base/clock.h"
-#include "base/peek.h"
+#include "peek/peek.h"
 #include "stream/call.h"
 
 #define PENDING_AFTER (NSEC_PER_SEC / 4)
@@ -26,8 +26,8 @@ static bool find_pending(const struct st_thread *thread, struct task_struct *tas
 	event->begin = READ_ONCE(thread->call_begin);
 	event->nr = st_arch_call_nr(regs);
 	if (call && call->fd[0]) {
-		event->files[0] = READ_ONCE(thread->held[ST_HELD_FD0]);
-		event->files[1] = call->fd[1] ? READ_ONCE(thread->held[ST_HELD_FD1]) : NULL;
+		event->files[0] = READ_ONCE(thread->uses[ST_USE_FD0]);
+		event->files[1] = call->fd[1] ? READ_ONCE(thread->uses[ST_USE_FD1]) : NULL;
 	}
 	nr = st_nr_of(event->nr, compat);
 	if (!call) {
@@ -38,14 +38,15 @@ static bool find_pending(const struct st_thread *thread, struct task_struct *tas
 			return false;
 		event->begin = thread->begin;
 		if (nr->fd[0] && !nr->fd[1] && thread->waiting)
-			event->files[0] = READ_ONCE(thread->held[ST_HELD_WAIT]);
-		if (event->files[0] && event->files[0]->fd < 0)
+			event->files[0] = READ_ONCE(thread->uses[ST_USE_WAIT]);
+		if (event->files[0] && event->files[0]->key.fd < 0)
 			event->files[0] = NULL;
 	}
 	st_arch_args(regs, compat, event->args);
 	event->rule = st_rule_of(thread->watch, event->nr, compat);
 	event->arg_count = event->rule ? event->rule->args : 6;
-	event->flags = ST_CALL_PENDING | (compat ? ST_CALL_COMPAT : 0) | st_transfer_flags(nr->io);
+	event->flags = ST_CALL_PENDING | (compat ? ST_CALL_COMPAT : 0) |
+		       st_io_classes[nr->io].call_flags;
 	return st_rule_streams(thread->watch, event->rule);
 }
 

@@ -2,12 +2,10 @@
 /* The records of a thread's life: birth, exec, renaming, states, signals and exit. */
 #include <linux/file.h>
 #include <linux/fs_struct.h>
-#include <linux/signal.h>
 
 #include "base/clock.h"
 #include "base/pool.h"
-#include "io/name.h"
-#include "probes.h"
+#include "name/name.h"
 #include "stream/call.h"
 #include "stream/maps.h"
 #include "stream/process.h"
@@ -34,7 +32,7 @@ bool st_write_begin(const struct st_writer *writer)
 	};
 
 	memcpy(record.comm, thread->comm, sizeof(record.comm));
-	return st_put(writer, &record.h, sizeof(record), NULL, 0);
+	return st_write(writer, &record.h, sizeof(record), NULL, 0);
 }
 
 void st_post_begin(struct st_thread *thread, bool moved, enum st_ctx ctx)
@@ -66,10 +64,10 @@ bool st_write_exec(const struct st_writer *writer)
 	};
 
 	memcpy(record.comm, thread->comm, sizeof(record.comm));
-	return st_put(writer, &record.h, sizeof(record), NULL, 0);
+	return st_write(writer, &record.h, sizeof(record), NULL, 0);
 }
 
-static bool put_text(const struct st_writer *writer, enum st_text_kind kind, u32 total, u32 offset,
+static bool write_text(const struct st_writer *writer, enum st_text_kind kind, u32 total, u32 offset,
 		     const char *text, u32 length)
 {
 	struct st_rec_text record = {
@@ -80,17 +78,17 @@ static bool put_text(const struct st_writer *writer, enum st_text_kind kind, u32
 		.length = length,
 	};
 
-	return st_put(writer, &record.h, sizeof(record), text, length);
+	return st_write(writer, &record.h, sizeof(record), text, length);
 }
 
 /* An empty text tells the reader not to wait for more. */
-static void put_unreadable(const struct st_writer *writer, enum st_text_kind kind)
+static void write_unreadable(const struct st_writer *writer, enum st_text_kind kind)
 {
 	st_watch_lose(writer->thread->watch, ST_LOSS_PROCESS_DETAILS, 1);
-	put_text(writer, kind, 0, 0, "", 0);
+	write_text(writer, kind, 0, 0, "", 0);
 }
 
-static void put_path(const struct st_writer *writer, enum st_text_kind kind,
+static void write_path(const struct st_writer *writer, enum st_text_kind kind,
 		     const struct path *path, char *buffer)
 {
 	const char *text = NULL;
@@ -99,26 +97,26 @@ static void put_path(const struct st_writer *writer, enum st_text_kind kind,
 	if (path && buffer)
 		text = st_path_text(path, buffer, ST_PATH_ROOM, &length);
 	if (text)
-		put_text(writer, kind, length, 0, text, length);
+		write_text(writer, kind, length, 0, text, length);
 	else
-		put_unreadable(writer, kind);
+		write_unreadable(writer, kind);
 }
 
-static void put_cwd(const struct st_writer *writer, char *buffer)
+static void write_cwd(const struct st_writer *writer, char *buffer)
 {
 	struct fs_struct *fs = current->fs;
 	struct path cwd;
 
 	if (!fs || !buffer) {
-		put_unreadable(writer, ST_TEXT_CWD);
+		write_unreadable(writer, ST_TEXT_CWD);
 		return;
 	}
 	get_fs_pwd(fs, &cwd);
-	put_path(writer, ST_TEXT_CWD, &cwd, buffer);
+	write_path(writer, ST_TEXT_CWD, &cwd, buffer);
 	path_put(&cwd);
 }
 
-static void put_memory(const struct st_writer *writer, enum st_text_kind kind, unsigned long start,
+static void write_memory(const struct st_writer *writer, enum st_text_kind kind, unsigned long start,
 		       unsigned long end, char *buffer)
 {
 	size_t offset = 0, total = end - start, length;
@@ -126,10 +124,10 @@ static void put_memory(const struct st_writer *writer, enum st_text_kind kind, u
 	do {
 		length = min(total - offset, TEXT_PIECE);
 		if (!buffer || !st_user_read(&writer->user, buffer, start + offset, length)) {
-			put_unreadable(writer, kind);
+			write_unreadable(writer, kind);
 			return;
 		}
-		if (!put_text(writer, kind, total, offset, buffer, length))
+		if (!write_text(writer, kind, total, offset, buffer, length))
 			return;
 		offset += length;
 	} while (offset < total);
@@ -142,12 +140,12 @@ bool st_write_texts(const struct st_writer *writer)
 	struct mm_struct *mm = current->mm;
 	struct file *exe = mm ? rcu_dereference_protected(mm->exe_file, true) : NULL;
 
-	put_path(writer, ST_TEXT_EXE, exe ? &exe->f_path : NULL, buffer);
-	put_cwd(writer, buffer);
+	write_path(writer, ST_TEXT_EXE, exe ? &exe->f_path : NULL, buffer);
+	write_cwd(writer, buffer);
 	if (mm)
-		put_memory(writer, ST_TEXT_ARGV, mm->arg_start, mm->arg_end, buffer);
+		write_memory(writer, ST_TEXT_ARGV, mm->arg_start, mm->arg_end, buffer);
 	if (mm && writer->thread->watch->events & ST_EVENTS_ENV)
-		put_memory(writer, ST_TEXT_ENV, mm->env_start, mm->env_end, buffer);
+		write_memory(writer, ST_TEXT_ENV, mm->env_start, mm->env_end, buffer);
 	st_free(buffer, ST_PATH_ROOM, writer->user.ctx);
 	return true;
 }
@@ -171,7 +169,7 @@ bool st_write_rename(const struct st_writer *writer)
 	struct st_rec_rename record = { .h.type = ST_REC_RENAME };
 
 	memcpy(record.comm, writer->thread->comm, sizeof(record.comm));
-	return st_put(writer, &record.h, sizeof(record), NULL, 0);
+	return st_write(writer, &record.h, sizeof(record), NULL, 0);
 }
 
 void st_post_rename(struct st_thread *thread, bool own)
@@ -194,7 +192,7 @@ bool st_write_exit(const struct st_writer *writer)
 		.status = stream->exit_status,
 	};
 
-	return st_put(writer, &record.h, sizeof(record), NULL, 0);
+	return st_write(writer, &record.h, sizeof(record), NULL, 0);
 }
 
 void st_post_exit(struct st_thread *thread, u32 status, bool last)
@@ -209,49 +207,11 @@ bool st_write_signal(const struct st_writer *writer)
 {
 	struct st_rec_signal *record = &writer->thread->stream->signal;
 
-	return st_put(writer, &record->h, sizeof(*record), NULL, 0);
-}
-
-static void describe_signal(struct st_rec_signal *record, const struct kernel_siginfo *info)
-{
-	int signo = record->signo;
-
-	record->code = info->si_code;
-	if (info->si_code == SI_USER || info->si_code == SI_TKILL || info->si_code == SI_QUEUE ||
-	    signo == SIGCHLD)
-		record->sender_pid = info->si_pid;
-	if (info->si_code <= SI_USER || info->si_code >= SI_KERNEL)
-		return;
-	if (signo == SIGCHLD)
-		record->status = info->si_status;
-	else if (signo == SIGSEGV || signo == SIGBUS || signo == SIGILL || signo == SIGFPE)
-		record->address = (__force unsigned long)info->si_addr;
-}
-
-/* Under the task's signal lock. */
-void st_on_signal(void *unused, int signo, struct kernel_siginfo *info, struct k_sigaction *action)
-{
-	struct st_rec_signal record = { .h.type = ST_REC_SIGNAL, .signo = signo };
-	struct st_thread *thread;
-	struct st_task *t;
-
-	st_probe_guard();
-	t = st_current();
-	/* That is how an exit reaches a process's other threads; EXIT tells of a real SIGKILL. */
-	if (!t || signo == SIGKILL)
-		return;
-	if ((unsigned long)info > (unsigned long)SEND_SIG_PRIV)
-		describe_signal(&record, info);
-	st_task_for_each_thread(thread, t) {
-		if (thread->events & ST_EVENTS_SIGNALS) {
-			thread->stream->signal = record;
-			st_post(thread, ST_JOB_SIGNAL, ST_CTX_LOCKED);
-		}
-	}
+	return st_write(writer, &record->h, sizeof(*record), NULL, 0);
 }
 
 /* Under a run queue's lock, so it is dropped if it does not fit. */
-void st_put_state(struct st_task *t, struct st_thread *thread, u8 ended, u8 reason,
+void st_write_state(struct st_task *t, struct st_thread *thread, u8 ended, u8 reason,
 		  struct st_row *row, u64 now)
 {
 	bool woken = st_reason_blocked(ended);
@@ -278,6 +238,6 @@ void st_put_state(struct st_task *t, struct st_thread *thread, u8 ended, u8 reas
 	};
 	st_ring_commit(&slot, &record->h, sizeof(*record), now);
 
-	if (row && !row->announced && row->name && row->type != ST_TYPE_STACK)
-		st_put_name(&writer, row);
+	if (row && !row->announced && row->name && row->key.kind != ST_ROW_STACK)
+		st_write_name(&writer, row);
 }

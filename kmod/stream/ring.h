@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef ST_RING_H
-#define ST_RING_H
+#ifndef ST_STREAM_RING_H
+#define ST_STREAM_RING_H
 
 #include <linux/irqflags.h>
 
-#include "watch/watch.h"
+#include "model/watch.h"
 
 /* How full a ring may get, in sixteenths, before a kind of record must wait or be dropped. */
 enum st_room {
@@ -14,8 +14,8 @@ enum st_room {
 	ST_ROOM_URGENT = 16,
 };
 
-/* A ring's memory grows fourfold at a time, from ST_RING_MIN at the least. */
-#define ST_RING_STEPS 7
+/* A ring's memory doubles at each step, from ST_RING_MIN at the least. */
+#define ST_RING_STEPS (ilog2(ST_RING_MAX / ST_RING_MIN) + 1)
 
 struct st_ring {
 	char *data;
@@ -47,18 +47,18 @@ bool st_ring_make_room(struct st_watch *watch, struct st_ring *ring, size_t size
 		       enum st_room room);
 
 /* Whether a record is sure to fit, without a look at the reader's tail. */
-static __always_inline bool st_ring_fits(const struct st_ring *ring, size_t size)
+static inline bool st_ring_fits(const struct st_ring *ring, size_t size)
 {
 	return likely(ring->head + size <= ring->limit);
 }
 
-static __always_inline void *st_ring_head(const struct st_ring *ring)
+static inline void *st_ring_head(const struct st_ring *ring)
 {
 	return READ_ONCE(ring->data) + (ring->head & ring->mask);
 }
 
 /* In any context but NMI. Returns NULL if the ring is too full. */
-static __always_inline void *st_ring_reserve(struct st_watch *watch, struct st_slot *slot,
+static inline void *st_ring_reserve(struct st_watch *watch, struct st_slot *slot,
 					     size_t size, enum st_room room)
 {
 	local_irq_save(slot->irq_flags);
@@ -69,7 +69,7 @@ static __always_inline void *st_ring_reserve(struct st_watch *watch, struct st_s
 	return NULL;
 }
 
-static __always_inline void st_ring_publish(struct st_ring *ring, struct st_record *record,
+static inline void st_ring_publish(struct st_ring *ring, struct st_record *record,
 					    size_t size, u64 time)
 {
 	/* An interrupt may have written a record since the time was taken. */
@@ -82,7 +82,7 @@ static __always_inline void st_ring_publish(struct st_ring *ring, struct st_reco
 }
 
 /* "size" is a multiple of 8, and at most what was reserved. */
-static __always_inline void st_ring_commit(struct st_slot *slot, struct st_record *record,
+static inline void st_ring_commit(struct st_slot *slot, struct st_record *record,
 					   size_t size, u64 time)
 {
 	st_ring_publish(slot->ring, record, size, time);
@@ -103,4 +103,4 @@ void st_rings_retry_growth(struct st_watch *watch);
 int st_rings_mmap(struct st_watch *watch, struct vm_area_struct *vma);
 void st_rings_free(struct st_watch *watch);
 
-#endif /* ST_RING_H */
+#endif /* ST_STREAM_RING_H */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The rings' memory. A ring begins with pages for its first part only. Each time that a
- * quarter of what it has is written, a worker gives it four times as much, so a short run
+ * quarter of what it has is written, a worker gives it twice as much, so a short run
  * or an idle CPU costs little. The reader's mapping gets its pages by faults.
  *
  * max_memory_mb is charged with the whole size at the start, so it never refuses growth.
@@ -12,19 +12,25 @@
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
 
+#include "base/compat.h"
 #include "base/limits.h"
-#include "compat.h"
 #include "stream/ring.h"
 
 /* What the online CPUs begin with: it must last until the worker has run. */
 #define FIRST_ALL	SZ_4M
 #define FIRST_LEAST	SZ_256K
+#define FAULT_AROUND	16UL
 
 static atomic_long_t bytes_promised;
 
 static size_t bytes_of(const struct st_watch *watch)
 {
 	return (size_t)num_possible_cpus() * (watch->ring_size + PAGE_SIZE);
+}
+
+static bool over_limit(void)
+{
+	return atomic_long_read(&bytes_promised) >> 20 >= READ_ONCE(st_limits.memory_mb);
 }
 
 static size_t data_pages(const struct st_watch *watch)
@@ -87,7 +93,7 @@ static void grow_rings(struct work_struct *work)
 	for_each_possible_cpu(cpu) {
 		ring = per_cpu_ptr(watch->rings, cpu);
 		if (READ_ONCE(ring->wants_growth) &&
-		    (ring->backed == U64_MAX || !grow(watch, cpu, 4 * ring->backed))) {
+		    (ring->backed == U64_MAX || !grow(watch, cpu, 2 * ring->backed))) {
 			WRITE_ONCE(ring->wants_growth, false);
 			any = true;
 		}
@@ -121,8 +127,11 @@ int st_rings_alloc(struct st_watch *watch, u32 size)
 	watch->ring_size = size;
 	mutex_init(&watch->growth_lock);
 	st_kick_init(&watch->grow_rings, grow_rings);
-	if (atomic_long_add_return(bytes_of(watch), &bytes_promised) >> 20 >=
-	    READ_ONCE(st_limits.memory_mb))
+	atomic_long_add(bytes_of(watch), &bytes_promised);
+	/* A watch that has just been closed may be about to be freed. */
+	if (over_limit())
+		flush_workqueue(st_workqueue);
+	if (over_limit())
 		return -ENOMEM;
 	for_each_possible_cpu(cpu) {
 		ring = per_cpu_ptr(watch->rings, cpu);
@@ -163,6 +172,8 @@ static vm_fault_t fault(struct vm_fault *vmf)
 {
 	struct st_watch *watch = vmf->vma->vm_private_data;
 	unsigned int cpu = vmf->pgoff / pages_mapped(watch);
+	unsigned long count = (vmf->vma->vm_end - (vmf->address & PAGE_MASK)) >> PAGE_SHIFT;
+	struct st_ring *ring = per_cpu_ptr(watch->rings, cpu);
 	size_t index = vmf->pgoff % pages_mapped(watch);
 	int err;
 
@@ -171,12 +182,13 @@ static vm_fault_t fault(struct vm_fault *vmf)
 	if (mutex_lock_killable(&watch->growth_lock))
 		return VM_FAULT_NOPAGE;
 	err = alloc_pages_to(watch, cpu, index + 1);
+	count = min3(count, ring->page_count - index, FAULT_AROUND);
 	mutex_unlock(&watch->growth_lock);
 	if (err)
 		return VM_FAULT_OOM;
-	vmf->page = per_cpu_ptr(watch->rings, cpu)->pages[index];
-	get_page(vmf->page);
-	return 0;
+	/* With those after it that there are. If it fails, the access faults again. */
+	err = vm_insert_pages(vmf->vma, vmf->address & PAGE_MASK, &ring->pages[index], &count);
+	return err == -ENOMEM ? VM_FAULT_OOM : VM_FAULT_NOPAGE;
 }
 
 static const struct vm_operations_struct ring_vm_ops = { .fault = fault };
@@ -188,7 +200,7 @@ int st_rings_mmap(struct st_watch *watch, struct vm_area_struct *vma)
 	if (!watch->rings || !(vma->vm_flags & VM_SHARED) || vma_pages(vma) != count ||
 	    vma->vm_pgoff % count || cpu >= nr_cpu_ids || !cpu_possible(cpu))
 		return -EINVAL;
-	vm_flags_set(vma, VM_DONTCOPY | VM_DONTEXPAND | VM_DONTDUMP);
+	vm_flags_set(vma, VM_MIXEDMAP | VM_DONTCOPY | VM_DONTEXPAND | VM_DONTDUMP);
 	vma->vm_private_data = watch;
 	vma->vm_ops = &ring_vm_ops;
 	return 0;

@@ -5,8 +5,8 @@
  */
 #include <linux/slab.h>
 
-#include "arch.h"
-#include "io/file.h"
+#include "base/arch.h"
+#include "peek/vma.h"
 #include "stream/stack.h"
 
 /* Pages that the task has never touched are not present, and are copied as zeros. */
@@ -46,7 +46,7 @@ bool st_write_stack(const struct st_writer *writer, const struct pt_regs *regs, 
 		record.length = copy_stack(&writer->user, copy, record.sp, size);
 	else
 		st_watch_lose(writer->thread->watch, ST_LOSS_NO_ROOM, 1);
-	written = st_put(writer, &record.h, sizeof(record), copy, record.length);
+	written = st_write(writer, &record.h, sizeof(record), copy, record.length);
 	if (copy)
 		kvfree(copy);
 	return written;

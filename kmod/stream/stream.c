@@ -7,19 +7,16 @@
  *
  * If task work cannot be had, as in a kernel thread, a job is done in the probe as
  * far as it can be, and the rest is counted as lost.
- *
- * Teardown: a task that sleeps in a job holds a reference to the watch, and marks
- *           its thread busy. Stopping the watch wakes it, to write its last records.
  */
 #include <linux/sched/signal.h>
 
 #include "base/clock.h"
 #include "base/pool.h"
-#include "io/name.h"
+#include "model/defer.h"
+#include "model/row.h"
 #include "stream/call.h"
 #include "stream/maps.h"
 #include "stream/process.h"
-#include "watch/defer.h"
 
 static const struct job {
 	bool (*run)(const struct st_writer *writer);
@@ -56,12 +53,14 @@ int st_stream_create(struct st_thread *thread, struct task_struct *task, enum st
 	return 0;
 }
 
+/* For the records that are written with a call's. */
 static bool about_a_call(u8 type)
 {
-	return type >= ST_REC_NAME && type <= ST_REC_PAGES;
+	return type == ST_REC_NAME || type == ST_REC_DATA || type == ST_REC_STACK ||
+	       type == ST_REC_PAGES;
 }
 
-void *st_put_begin(const struct st_writer *writer, struct st_slot *slot, size_t size,
+void *st_write_reserve(const struct st_writer *writer, struct st_slot *slot, size_t size,
 		   enum st_room room)
 {
 	struct st_watch *watch = writer->thread->watch;
@@ -82,14 +81,14 @@ void *st_put_begin(const struct st_writer *writer, struct st_slot *slot, size_t 
 	return to;
 }
 
-bool st_put(const struct st_writer *writer, struct st_record *record, size_t size,
+bool st_write(const struct st_writer *writer, struct st_record *record, size_t size,
 	    const void *tail, size_t tail_size)
 {
 	enum st_room room = about_a_call(record->type) || tail ? ST_ROOM_BULK : ST_ROOM_URGENT;
 	struct st_watch *watch = writer->thread->watch;
 	size_t whole = ALIGN(size + tail_size, 8);
 	struct st_slot slot;
-	u8 *to = st_put_begin(writer, &slot, whole, room);
+	u8 *to = st_write_reserve(writer, &slot, whole, room);
 
 	if (!to) {
 		/* A call and what comes with it are one loss, which its writer counts. */
@@ -107,7 +106,7 @@ bool st_put(const struct st_writer *writer, struct st_record *record, size_t siz
 }
 
 /* Tells the reader a row's name, unless it has it. */
-bool st_put_name(const struct st_writer *writer, struct st_row *row)
+bool st_write_name(const struct st_writer *writer, struct st_row *row)
 {
 	struct st_rec_name record = { .h.type = ST_REC_NAME };
 	const char *text;
@@ -118,23 +117,23 @@ bool st_put_name(const struct st_writer *writer, struct st_row *row)
 	WRITE_ONCE(row->announced, true);
 	text = st_row_text(row, &length);
 	record.file = row->id;
-	record.fd = row->fd;
+	record.fd = row->key.fd;
 	record.type = row->type;
 	record.family = row->family;
 	record.length = length;
-	if (st_put(writer, &record.h, sizeof(record), text, length))
+	if (st_write(writer, &record.h, sizeof(record), text, length))
 		return true;
 	WRITE_ONCE(row->announced, false);
 	return false;
 }
 
-static void run_jobs(struct st_thread *thread, struct task_struct *task, enum st_ctx ctx)
+void st_run_jobs(struct st_thread *thread, enum st_ctx ctx)
 {
 	struct st_stream *stream = thread->stream;
 	struct st_hold hold = {};
 	struct st_writer writer = {
 		.thread = thread,
-		.user = { .task = task, .ctx = ctx },
+		.user = { .task = current, .ctx = ctx },
 		.when_full = ST_FULL_DROP,
 		.hold = ctx == ST_CTX_SLEEP && stream->lossless ? &hold : NULL,
 	};
@@ -167,7 +166,7 @@ void st_post(struct st_thread *thread, enum st_job job, enum st_ctx ctx)
 	stream->jobs |= BIT(job);
 	/* A newborn that cannot be given task work keeps its job for st_stream_resume(). */
 	if (!st_defer(t, ST_DEFER_RECORDS) && t->task == current)
-		run_jobs(thread, t->task, ctx);
+		st_run_jobs(thread, ctx);
 }
 
 /* In a probe of a task that has jobs: sees to it that task work is queued for them. */
@@ -183,35 +182,4 @@ void st_stream_abandon(struct st_thread *thread)
 	if (thread->stream && READ_ONCE(thread->stream->jobs) & BIT(ST_JOB_BEGIN) &&
 	    !READ_ONCE(thread->busy))
 		st_watch_lose(thread->watch, ST_LOSS_PROCESS_EVENTS, 1);
-}
-
-static struct st_thread *claim_jobs(struct st_task *t)
-{
-	struct st_thread *thread;
-
-	rcu_read_lock();
-	st_task_for_each_thread(thread, t) {
-		if (thread->stream && thread->stream->jobs) {
-			WRITE_ONCE(thread->busy, true);
-			st_watch_get(thread->watch);
-			break;
-		}
-	}
-	rcu_read_unlock();
-	return thread;
-}
-
-/* In the task's task work. */
-void st_stream_run(struct st_task *t)
-{
-	struct st_thread *thread;
-	struct st_watch *watch;
-
-	while ((thread = claim_jobs(t))) {
-		watch = thread->watch;
-		run_jobs(thread, current, ST_CTX_SLEEP);
-		/* The last touch: the reaper may now retire the thread. */
-		smp_store_release(&thread->busy, false);
-		st_watch_put(watch);
-	}
 }

@@ -2,11 +2,10 @@
 /* The module's classifier, which is a pure function, against signs that were seen in kernels. */
 #include "kselftest_harness.h"
 
-#include "../../kmod/time/classify.c" /* NOLINT(bugprone-suspicious-include): it is no library */
+#include "../../kmod/peek/classify.c" /* NOLINT(bugprone-suspicious-include): it is no library */
 
 #define CALL(class, ...) .call = ST_WAIT_##class, .on = { __VA_ARGS__ }
-#define ASLEEP .interruptible = true
-#define IOWAIT .iowait = true
+#define ASLEEP ST_SIGN_INTERRUPTIBLE
 #define CASE(what, reason, ...) { what, ST_REASON_##reason, { __VA_ARGS__ } }
 
 static const struct {
@@ -20,40 +19,41 @@ static const struct {
 	CASE("nanosleep", SLEEP, ASLEEP, CALL(SLEEP, 0)),
 	CASE("read of a timerfd", SLEEP, ASLEEP, CALL(READ, ST_ON_TIMER)),
 	CASE("wait4", CHILD, ASLEEP, CALL(CHILD, 0)),
-	CASE("vfork", CHILD, .vfork = true, CALL(CLONE, 0)),
-	CASE("fork short of memory", OTHER, CALL(CLONE, 0)),
+	CASE("vfork", CHILD, ST_SIGN_VFORK, CALL(CLONE, 0)),
+	CASE("fork short of memory", OTHER, 0, CALL(CLONE, 0)),
 	CASE("read of a pipe", PIPE, ASLEEP, CALL(READ, ST_ON_PIPE)),
+	CASE("a pipe's mutex, if no probe saw it taken", OTHER, 0, CALL(WRITE, ST_ON_PIPE)),
 	CASE("write to a terminal", TTY, ASLEEP, CALL(WRITE, ST_ON_TTY)),
 	CASE("epoll", POLL, ASLEEP, CALL(POLL, ST_ON_OTHER)),
-	CASE("io_uring, which calls it iowait", POLL, ASLEEP, IOWAIT, CALL(POLL, ST_ON_OTHER)),
+	CASE("io_uring, which calls it iowait", POLL, ASLEEP | ST_SIGN_IOWAIT, CALL(POLL, ST_ON_OTHER)),
 	CASE("pause", SIGNAL, ASLEEP, CALL(SIGNAL, 0)),
 	CASE("read of a signalfd", SIGNAL, ASLEEP, CALL(READ, ST_ON_SIGNALS)),
-	CASE("stopped in poll", STOPPED, .stopped = true, CALL(POLL, 0)),
+	CASE("stopped in poll", STOPPED, ST_SIGN_STOPPED, CALL(POLL, 0)),
 	CASE("read of an eventfd", UWAIT_OTHER, ASLEEP, CALL(READ, ST_ON_OTHER)),
 	CASE("open of a FIFO", UWAIT_OTHER, ASLEEP, CALL(OPEN, 0)),
-	CASE("inode lock in write", RWSEM, .lock = ST_REASON_RWSEM, CALL(WRITE, ST_ON_DISK)),
-	CASE("mmap_lock in a fault", RWSEM, .lock = ST_REASON_RWSEM, .in_fault = true),
-	CASE("reclaim in write", RECLAIM, .in_reclaim = true, IOWAIT, CALL(WRITE, ST_ON_DISK)),
-	CASE("a full ring after read", TRACER, .in_tracer = true, CALL(READ, ST_ON_DISK)),
-	CASE("idle kernel thread", IDLE, ASLEEP, .idle = true),
+	CASE("inode lock in write", RWSEM, ST_SIGN_LOCK, .lock = ST_REASON_RWSEM, CALL(WRITE, ST_ON_DISK)),
+	CASE("mmap_lock in a fault", RWSEM, ST_SIGN_FAULT | ST_SIGN_LOCK, .lock = ST_REASON_RWSEM),
+	CASE("reclaim in write", RECLAIM, ST_SIGN_RECLAIM | ST_SIGN_IOWAIT, CALL(WRITE, ST_ON_DISK)),
+	CASE("a full ring after read", TRACER, ST_SIGN_TRACER, CALL(READ, ST_ON_DISK)),
+	CASE("idle kernel thread", IDLE, ST_SIGN_IDLE | ASLEEP),
 	CASE("unknown call", OTHER, ASLEEP, CALL(UNKNOWN, 0)),
-	CASE("a driver in ioctl", OTHER, CALL(FILE, ST_ON_OTHER)),
-	CASE("futex that cannot be interrupted", OTHER, CALL(FUTEX, 0)),
+	CASE("a driver in ioctl", OTHER, 0, CALL(FILE, ST_ON_OTHER)),
+	CASE("futex that cannot be interrupted", OTHER, 0, CALL(FUTEX, 0)),
 	CASE("accept", TCP, ASLEEP, CALL(FILE, ST_ON_TCP)),
 	CASE("recvfrom", UDP, ASLEEP, CALL(READ, ST_ON_UDP)),
 	CASE("send", UNIX, ASLEEP, CALL(WRITE, ST_ON_UNIX)),
 	CASE("netlink", NET_OTHER, ASLEEP, CALL(READ, ST_ON_SOCKET)),
-	CASE("cold read", READ, IOWAIT, CALL(READ, ST_ON_DISK)),
+	CASE("cold read", READ, ST_SIGN_IOWAIT, CALL(READ, ST_ON_DISK)),
 	CASE("read from FUSE", READ, ASLEEP, CALL(READ, ST_ON_DISK)),
-	CASE("direct write", WRITE, IOWAIT, CALL(WRITE, ST_ON_DISK)),
-	CASE("fsync's data", SYNC, IOWAIT, CALL(SYNC, ST_ON_DISK)),
-	CASE("fsync's journal", SYNC, CALL(SYNC, ST_ON_DISK)),
-	CASE("cold stat", METADATA, IOWAIT, CALL(METADATA, 0)),
-	CASE("open on a network filesystem", METADATA, CALL(OPEN, 0)),
-	CASE("writing too fast", DIRTY, .dirty_pause = true, IOWAIT, CALL(WRITE, ST_ON_DISK)),
-	CASE("the journal's thread", DISK_OTHER, IOWAIT),
-	CASE("cold mapping", FAULT, .in_fault = true, IOWAIT),
-	CASE("write from a cold mapping", FAULT, .in_fault = true, IOWAIT, CALL(WRITE, ST_ON_TCP)),
+	CASE("direct write", WRITE, ST_SIGN_IOWAIT, CALL(WRITE, ST_ON_DISK)),
+	CASE("fsync's data", SYNC, ST_SIGN_IOWAIT, CALL(SYNC, ST_ON_DISK)),
+	CASE("fsync's journal", SYNC, 0, CALL(SYNC, ST_ON_DISK)),
+	CASE("cold stat", METADATA, ST_SIGN_IOWAIT, CALL(METADATA, 0)),
+	CASE("open on a network filesystem", METADATA, 0, CALL(OPEN, 0)),
+	CASE("writing too fast", DIRTY, ST_SIGN_DIRTY | ST_SIGN_IOWAIT, CALL(WRITE, ST_ON_DISK)),
+	CASE("the journal's thread", DISK_OTHER, ST_SIGN_IOWAIT),
+	CASE("cold mapping", FAULT, ST_SIGN_FAULT | ST_SIGN_IOWAIT),
+	CASE("write from a cold mapping", FAULT, ST_SIGN_FAULT | ST_SIGN_IOWAIT, CALL(WRITE, ST_ON_TCP)),
 };
 
 TEST(each_wait_has_its_reason)

@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A socket's kind and name, read straight from struct sock.
+ *
+ * Context:  any. The socket is not held, so it is only peeked at.
+ */
+#include <linux/jhash.h>
+#include <net/af_unix.h>
+#include <net/inet_sock.h>
+#include <net/tcp_states.h>
+
+#include "peek/peek.h"
+#include "peek/socket.h"
+
+static struct sock *sock_of(struct file *file)
+{
+	struct socket *socket = st_peek(file->private_data);
+
+	return st_peek(socket->sk);
+}
+
+static bool is_inet(unsigned int family)
+{
+	return family == AF_INET || family == AF_INET6;
+}
+
+/* 0 for raw sockets, whatever they carry. */
+static u16 protocol_of(const struct sock *sk)
+{
+	u16 protocol = st_peek(sk->sk_protocol);
+
+	if (st_peek(sk->sk_type) == SOCK_RAW)
+		return 0;
+	return protocol == IPPROTO_MPTCP ? IPPROTO_TCP : protocol;
+}
+
+enum st_medium st_socket_medium(struct file *file)
+{
+	const struct sock *sk = sock_of(file);
+	unsigned int family = st_peek(sk->sk_family);
+	u16 protocol = is_inet(family) ? protocol_of(sk) : 0;
+
+	if (family == AF_UNIX)
+		return ST_ON_UNIX;
+	return protocol == IPPROTO_TCP ? ST_ON_TCP :
+	       protocol == IPPROTO_UDP ? ST_ON_UDP : ST_ON_SOCKET;
+}
+
+/* A client has no name of its own, so it goes by its peer's. */
+static void peek_unix(const struct sock *sk, struct st_socket *socket)
+{
+	const struct unix_sock *own = (const void *)sk;
+	const struct unix_sock *peer = (const void *)st_peek(own->peer);
+
+	socket->path = st_peek(own->addr) ?: st_peek(peer->addr);
+	socket->stage = peer ? ST_SOCKET_CONNECTED :
+			socket->path ? ST_SOCKET_BOUND : ST_SOCKET_BARE;
+	socket->settled = peer && socket->stream;
+	socket->sum = hash32_ptr(socket->path);
+}
+
+static void peek_address6(struct in6_addr *to, const struct in6_addr *from)
+{
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(to->s6_addr32); i++)
+		to->s6_addr32[i] = st_peek(from->s6_addr32[i]);
+}
+
+static void peek_inet(const struct sock *sk, struct st_socket *socket)
+{
+	const struct inet_sock *inet = (const void *)sk;
+	u8 state = st_peek_any((const u8 *)&sk->sk_state, 1);
+
+	socket->protocol = protocol_of(sk);
+	socket->ends[0].port = st_peek(inet->inet_sport);
+	socket->ends[1].port = st_peek(sk->sk_dport);
+	if (socket->family == AF_INET) {
+		socket->ends[0].address.s6_addr32[0] = st_peek(sk->sk_rcv_saddr);
+		socket->ends[1].address.s6_addr32[0] = st_peek(sk->sk_daddr);
+	}
+#if IS_ENABLED(CONFIG_IPV6)
+	if (socket->family == AF_INET6) {
+		peek_address6(&socket->ends[0].address, &sk->sk_v6_rcv_saddr);
+		peek_address6(&socket->ends[1].address, &sk->sk_v6_daddr);
+	}
+#endif
+	socket->stage = socket->ends[1].port ? ST_SOCKET_CONNECTED :
+			socket->ends[0].port ? ST_SOCKET_BOUND : ST_SOCKET_BARE;
+	socket->settled = socket->stream && state != TCP_CLOSE && state != TCP_SYN_SENT;
+	/* Not its own address: a connection that is reset forgets that. */
+	socket->sum = jhash2((__force const u32 *)&socket->ends[1], 5,
+			     (__force u16)socket->ends[0].port);
+}
+
+void st_socket_peek(struct file *file, struct st_socket *socket)
+{
+	const struct sock *sk = sock_of(file);
+	u16 type = st_peek(sk->sk_type);
+
+	memset(socket, 0, sizeof(*socket));
+	socket->family = st_peek(sk->sk_family);
+	socket->stream = type == SOCK_STREAM || type == SOCK_SEQPACKET;
+	if (socket->family == AF_UNIX)
+		peek_unix(sk, socket);
+	else if (is_inet(socket->family))
+		peek_inet(sk, socket);
+	else
+		socket->settled = true;
+}
+
+static const char *prefix_of(const struct st_socket *socket)
+{
+	static const char *const families[] = {
+		[AF_UNIX] = "unix", [AF_NETLINK] = "netlink", [AF_PACKET] = "packet",
+		[AF_VSOCK] = "vsock", [AF_ALG] = "alg", [AF_XDP] = "xdp",
+	};
+
+	if (!is_inet(socket->family))
+		return (socket->family < ARRAY_SIZE(families) ? families[socket->family] : NULL) ?:
+		       "socket";
+	switch (socket->protocol) {
+	case IPPROTO_TCP:
+		return "tcp";
+	case IPPROTO_UDP:
+		return "udp";
+	case IPPROTO_SCTP:
+		return "sctp";
+	case IPPROTO_ICMP:
+	case IPPROTO_ICMPV6:
+		return "icmp";
+	case 0:
+		return "raw";
+	default:
+		return "ip";
+	}
+}
+
+static size_t format_path(const struct unix_address *path, char *name)
+{
+	int length = st_peek(path->len) - (int)offsetof(struct sockaddr_un, sun_path);
+
+	length = min_t(int, length, UNIX_PATH_MAX);
+	if (length <= 0 || copy_from_kernel_nofault(name, path->name[0].sun_path, length))
+		return 0;
+	if (name[0])
+		return strnlen(name, length);
+	name[0] = '@';
+	return length;
+}
+
+/* "name" has room for ST_SOCKET_NAME_MAX bytes. Returns the length. */
+size_t st_socket_format(const struct st_socket *socket, u64 inode, char *name)
+{
+	size_t at = scnprintf(name, ST_SOCKET_NAME_MAX, "%s:", prefix_of(socket)), start = at;
+	unsigned int i;
+
+	if (socket->path)
+		at += format_path(socket->path, name + at);
+	for (i = 0; is_inet(socket->family) && socket->protocol && i < socket->stage; i++)
+		at += scnprintf(name + at, ST_SOCKET_NAME_MAX - at,
+				socket->family == AF_INET ? "%s%pI4:%u" : "%s[%pI6c]:%u",
+				i ? "->" : "", &socket->ends[i].address,
+				ntohs(socket->ends[i].port));
+	if (at == start)
+		at += scnprintf(name + at, ST_SOCKET_NAME_MAX - at, "[%llu]", inode);
+	return at;
+}

@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: GPL-2.0
+/* From an address to its mapping and its file, in any context and without a lock. */
+#include <linux/mm.h>
+
+#include "peek/vma.h"
+
+/* The entry of a maple node that covers an address. A pivot of 0 ends the node. */
+static unsigned long peek_slot(const unsigned long *pivots, void __rcu *const *slots,
+			       unsigned int count, unsigned long address)
+{
+	unsigned long pivot;
+	unsigned int i;
+
+	for (i = 0; i < count - 1; i++) {
+		pivot = st_peek(pivots[i]);
+		if (address <= pivot || (i && !pivot))
+			break;
+	}
+	return (__force unsigned long)st_peek(slots[i]);
+}
+
+/*
+ * The mapping at an address, to be peeked at; NULL if there is none, or if the tree is
+ * changing just there. The kernel's own search starts again at a node that a writer
+ * has marked dead, without end if that writer is preempted. This descends once.
+ */
+struct vm_area_struct *st_vma_peek(struct mm_struct *mm, unsigned long address)
+{
+	unsigned long entry = (__force unsigned long)st_peek(mm->mm_mt.ma_root);
+	enum maple_type type = maple_range_64;
+	const struct maple_node *node;
+	struct vm_area_struct *vma;
+	unsigned int depth;
+
+	for (depth = 0; type != maple_leaf_64; depth++) {
+		node = (const struct maple_node *)(entry & ~MAPLE_NODE_MASK);
+		type = entry >> MAPLE_NODE_TYPE_SHIFT & MAPLE_NODE_TYPE_MASK;
+		if (!node || depth == MAPLE_HEIGHT_MAX)
+			return NULL;
+		if (type == maple_arange_64)
+			entry = peek_slot(node->ma64.pivot, node->ma64.slot, MAPLE_ARANGE64_SLOTS, address);
+		else
+			entry = peek_slot(node->mr64.pivot, node->mr64.slot, MAPLE_RANGE64_SLOTS, address);
+	}
+	vma = (struct vm_area_struct *)entry;
+	return st_peek(vma->vm_mm) == mm && st_peek(vma->vm_start) <= address &&
+	       address < st_peek(vma->vm_end) ? vma : NULL;
+}
+
+bool st_place_of_address(unsigned long address, struct st_place *place)
+{
+	struct vm_area_struct *vma = st_vma_peek(current->mm, address);
+
+	place->fd = -1;
+	place->address = address;
+	place->pinned = false;
+	return st_place_of_file(st_peek(vma->vm_file), place);
+}

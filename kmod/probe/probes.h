@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Every probe. hooks.c says which tracepoint each serves. */
+#ifndef ST_PROBE_PROBES_H
+#define ST_PROBE_PROBES_H
+
+#include "base/compat.h"
+
+struct bio;
+struct cgroup;
+struct io_kiocb;
+struct io_ring_ctx;
+struct io_uring_cqe;
+struct k_sigaction;
+struct linux_binprm;
+struct sk_buff;
+
+/* lifecycle.c, cgroup.c */
+void st_on_newtask(void *unused, struct task_struct *task, ST_CLONE_FLAGS flags);
+void st_on_exec(void *unused, struct task_struct *task, pid_t old_tid, struct linux_binprm *bprm);
+void st_on_exit(void *unused, ST_EXIT_ARGS);
+void st_on_rename(void *unused, struct task_struct *task, const char *comm);
+void st_on_cgroup_attach(void *unused, struct cgroup *to, const char *path,
+			 struct task_struct *task, bool whole_process);
+
+/* sched.c, waker.c, marks.c */
+void st_on_switch(void *unused, bool preempt, struct task_struct *prev, struct task_struct *next,
+		  unsigned int prev_state);
+void st_on_wakeup(void *unused, struct task_struct *task);
+void st_on_waking(void *unused, struct task_struct *task);
+void st_on_packet(void *unused, struct sk_buff *skb);
+void st_on_softirq_exit(void *unused, unsigned int vector);
+void st_on_contention_begin(void *unused, void *lock, unsigned int flags);
+void st_on_contention_end(void *unused, void *lock, int ret);
+void st_on_fault(void *unused, unsigned long address, struct pt_regs *regs, unsigned long error);
+
+/* syscall.c, uring.c, pages.c */
+void st_on_sys_enter(void *unused, struct pt_regs *regs, long nr);
+void st_on_sys_exit(void *unused, struct pt_regs *regs, long ret);
+void st_on_uring_submit(void *unused, ST_URING_SUBMIT_ARGS);
+void st_on_uring_complete(void *unused, ST_URING_COMPLETE_ARGS);
+void st_on_uring_overflow(void *unused, void *ring, unsigned long long data, s32 res, u32 flags,
+			  void *entry);
+void st_on_page_alloc(void *unused, struct page *page, unsigned int order, gfp_t gfp, int type);
+void st_on_page_free(void *unused, struct page *page, unsigned int order);
+void st_on_dirty(void *unused, struct folio *folio, struct address_space *mapping);
+void st_on_uncache(void *unused, struct folio *folio);
+void st_on_bio(void *unused, struct bio *bio);
+void st_on_wake_kswapd(void *unused, int node, int zone, int order, gfp_t gfp);
+void st_on_reclaimed(void *unused, ST_RECLAIMED_ARGS);
+
+/* signal.c */
+void st_on_signal(void *unused, int signo, struct kernel_siginfo *info, struct k_sigaction *action);
+
+#endif /* ST_PROBE_PROBES_H */

@@ -1,0 +1,351 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The syscall probes. The general path serves every call: it finds the call's files, counts
+ * it, and then takes its bytes (transfer.c), its details and its record (stream/call.c).
+ *
+ * The fast path is for a task in one watch and a call without ST_STEP_GENERAL in its plan.
+ * It takes the same steps through the same inline functions, and hands over to the general
+ * path wherever one would need more than additions.
+ *
+ * Entries and exits do not pair. A forked child and a call that seccomp refused
+ * have only an exit, as has the call that a task was in when the watch began.
+ *
+ * Context:  the traced task, with preemption off.
+ * Locking:  none. Only this task writes these counters.
+ */
+#include <linux/poll.h>
+
+#include "base/clock.h"
+#include "base/pool.h"
+#include "model/defer.h"
+#include "name/lookup.h"
+#include "probe/aio.h"
+#include "probe/plan.h"
+#include "probe/probes.h"
+#include "probe/syscall.h"
+#include "probe/transfer.h"
+#include "stream/call.h"
+#include "stream/pack.h"
+
+/* The calls whose arguments say what they are. */
+static noinline struct st_call *enter_special(struct st_thread *thread, struct st_call *call,
+					      const struct pt_regs *regs)
+{
+	u32 nr = st_call_nr(call), op = st_arch_arg(regs, call->compat, 1);
+	const struct st_nr *inner;
+	unsigned long args[6];
+
+	st_arch_args(regs, call->compat, args);
+	switch (call->io) {
+	case ST_IO_EPOLL_CTL:
+		if (op < EPOLL_CTL_ADD || op > EPOLL_CTL_MOD)
+			break;
+		return st_call_find(thread, nr, call->compat, op) ?:
+		       st_call_create(thread, nr, call->compat, op);
+	case ST_IO_SOCKETCALL:
+		inner = st_nr_inner(st_nr_of(nr, true), args, true);
+		thread->uses[ST_USE_FD0] = inner->fd[0] ? st_row_of_fd(thread, args[0]) : NULL;
+		break;
+	case ST_IO_AIO_SUBMIT:
+		st_aio_submit(thread, args, call->compat);
+		break;
+	case ST_IO_URING:
+		thread->uses[ST_USE_ASYNC] = NULL;
+		break;
+	default:
+		break;
+	}
+	return call;
+}
+
+static struct st_row *row_in(struct st_thread *thread, const struct pt_regs *regs, u8 word)
+{
+	return st_row_of_fd(thread, st_arch_reg(regs, (word - 1) * sizeof(long)));
+}
+
+static inline void note_writeback(struct st_thread *thread, const struct st_call *call)
+{
+	if (call->steps & ST_STEP_RECORD)
+		thread->stream->call.written_back = atomic_read(&st_pages_written_back);
+}
+
+static noinline void enter_general(struct st_thread *thread, struct st_call *call,
+				   const struct pt_regs *regs)
+{
+	if (unlikely(st_io_classes[call->io].at_entry)) {
+		call = enter_special(thread, call, regs);
+		if (!call)
+			return;
+	}
+	/* Now, since the number may be another file's by the time that the call ends. */
+	if (call->fd[0])
+		thread->uses[ST_USE_FD0] = row_in(thread, regs, call->fd[0]);
+	if (unlikely(call->fd[1]))
+		thread->uses[ST_USE_FD1] = row_in(thread, regs, call->fd[1]);
+	if (call->detail && call->detail->at_entry)
+		st_call_begin(thread, call, regs);
+	note_writeback(thread, call);
+	thread->call_off_cpu = 0;
+	thread->call_begin = st_now();
+	thread->call = call;
+}
+
+static void enter_thread(struct st_thread *thread, const struct pt_regs *regs, u32 nr)
+{
+	bool compat = st_arch_call_compat(current);
+	struct st_call *call;
+
+	/* A command's first call is the exec that starts it. */
+	if (!(thread->collect & ST_COLLECT_CALLS) &&
+	    !(thread->watch->collect & ST_COLLECT_CALLS && st_thread_armed(thread) &&
+	      st_nr_of(nr, compat)->io == ST_IO_EXEC))
+		return;
+	call = st_call_find(thread, nr, compat, 0) ?: st_call_create(thread, nr, compat, 0);
+	if (call)
+		enter_general(thread, call, regs);
+}
+
+static noinline void enter_each(const struct pt_regs *regs, u32 nr)
+{
+	struct st_task *t = st_current();
+	struct st_thread *thread;
+
+	if (t)
+		st_task_for_each_thread(thread, t)
+			enter_thread(thread, regs, nr);
+}
+
+static noinline void enter_fast_with_file(struct st_thread *thread, struct st_call *call,
+					  const struct pt_regs *regs)
+{
+	struct st_row *row = st_row_find_fd(thread, st_arch_arg(regs, false, 0));
+
+	if (unlikely(!row || row->naming)) {
+		enter_general(thread, call, regs);
+		return;
+	}
+	thread->uses[ST_USE_FD0] = row;
+	note_writeback(thread, call);
+	thread->call = call;
+	thread->call_begin = st_now_by_cycles();
+}
+
+/* Whether this CPU is known to run a task that no watch has. If not, "*thread" may go fast. */
+static inline bool unwatched(struct st_thread **thread)
+{
+	struct st_task *t;
+
+	*thread = NULL;
+	if (!st_running_valid())
+		return false;
+	t = __this_cpu_read(st_running.task);
+	if (!t)
+		return true;
+	if (st_clock_by_cycles())
+		*thread = st_dereference(t->sole_thread);
+	return false;
+}
+
+void st_on_sys_enter(void *unused, struct pt_regs *regs, long nr)
+{
+	struct st_call *call = NULL;
+	struct st_thread *thread;
+
+	st_probe_guard();
+	if (unwatched(&thread))
+		return;
+	if (likely(thread && !st_arch_call_compat(current)))
+		call = st_call_find(thread, nr, false, 0);
+
+	if (unlikely(!call)) {
+		enter_each(regs, nr);
+	} else if (!(call->steps & (ST_STEP_GENERAL | ST_STEP_BYTES))) {
+		thread->call = call;
+		thread->call_begin = st_now_by_cycles();
+	} else if (call->steps & ST_STEP_GENERAL) {
+		enter_general(thread, call, regs);
+	} else {
+		enter_fast_with_file(thread, call, regs);
+	}
+}
+
+/* Counts the call that has ended, and returns how long it took. */
+static inline u64 count(struct st_thread *thread, struct st_call *call, long ret, u64 now)
+{
+	u64 ns = now - thread->call_begin;
+
+	thread->call = NULL;
+	if (unlikely(ns > call->max_ns)) {
+		/* It ended on a CPU whose clock is a little behind. */
+		if ((s64)ns < 0)
+			ns = 0;
+		else
+			call->max_ns = ns;
+	}
+	if (unlikely(ns < call->min_ns))
+		call->min_ns = ns;
+	call->calls++;
+	call->total_ns += ns;
+	if (IS_ERR_VALUE(ret))
+		call->errors++;
+	return ns;
+}
+
+/* "regs" is NULL if the thread ended in the call. */
+static noinline void finish_general(struct st_thread *thread, const struct pt_regs *regs, long ret,
+				    const struct st_call *call, u64 ns)
+{
+	struct st_outcome outcome = { .flags = regs ? 0 : ST_CALL_NO_RETURN };
+
+	if (call->io && regs)
+		st_transfer_count(thread, call, regs, ret, ns, &outcome);
+	if (!call->detail)
+		return;
+	outcome.off_cpu = st_call_add_detail(thread, call->detail, ret, ns);
+	if (thread->events)
+		st_call_end(thread, call, ret, ns, &outcome);
+}
+
+/* The fast path. "op" and "detailed" are constants, so each copy has only its own steps. */
+static __always_inline void finish_fast(struct st_thread *thread, const struct pt_regs *regs,
+					long ret, const struct st_call *call, u64 ns, enum st_op op,
+					bool detailed)
+{
+	struct st_row *row = op ? thread->uses[ST_USE_FD0] : NULL;
+	struct st_ring *ring = NULL;
+	u32 bin = st_tally_bin(ns);
+	u64 off_cpu;
+
+	/* A write can give a socket its port, and so a new name. */
+	if (unlikely(ret < 0 || (op && !row) || (op == ST_OP_WRITE && row->naming)) ||
+	    (detailed && !st_call_find_bins(call->detail, bin)))
+		goto general;
+	if (detailed && call->steps & ST_STEP_RECORD) {
+		ring = st_reserve_call_fast(thread, row);
+		if (unlikely(!ring))
+			goto general;
+	}
+	if (op)
+		st_row_add_bytes(row, op, ret, thread->call_begin, ns);
+	off_cpu = detailed ? st_call_add_duration(thread, call->detail, bin, ns) : 0;
+	if (ring)
+		st_write_call_fast(ring, thread, call, regs, ret, ns, off_cpu, op);
+	return;
+general:
+	finish_general(thread, regs, ret, call, ns);
+}
+
+/* In functions of their own, so that calls with fewer steps save no registers for these. */
+#define DETAILED(op)										\
+static noinline void finish_detailed_##op(struct st_thread *thread, const struct pt_regs *regs,	\
+					  long ret, const struct st_call *call, u64 ns)		\
+{												\
+	finish_fast(thread, regs, ret, call, ns, ST_OP_##op, true);				\
+}
+
+DETAILED(NONE)
+DETAILED(READ)
+DETAILED(WRITE)
+
+static inline void finish(struct st_thread *thread, const struct pt_regs *regs, long ret,
+			  const struct st_call *call, u64 ns)
+{
+	unsigned int steps = call->steps & ~ST_STEP_RECORD;
+
+	if (likely(!steps))
+		return;
+	if (steps == (ST_STEP_DETAIL | ST_STEP_READ))
+		finish_detailed_READ(thread, regs, ret, call, ns);
+	else if (steps == ST_STEP_DETAIL)
+		finish_detailed_NONE(thread, regs, ret, call, ns);
+	else if (steps == (ST_STEP_DETAIL | ST_STEP_WRITE))
+		finish_detailed_WRITE(thread, regs, ret, call, ns);
+	else if (steps == ST_STEP_READ)
+		finish_fast(thread, regs, ret, call, ns, ST_OP_READ, false);
+	else if (steps == ST_STEP_WRITE)
+		finish_fast(thread, regs, ret, call, ns, ST_OP_WRITE, false);
+	else
+		finish_general(thread, regs, ret, call, ns);
+}
+
+/* Makes up the entry of a call that had none. */
+static noinline void enter_late(struct st_thread *thread, const struct pt_regs *regs, long ret)
+{
+	bool unseen = thread->unseen_exit || (thread->newborn && !ret);
+	bool earlier = !thread->call_begin && !thread->newborn;
+	int nr = st_arch_call_nr(regs);
+
+	if (thread->stream && thread->stream->jobs)
+		st_stream_resume(st_current(), thread);
+	if (!unseen && nr >= 0) {
+		enter_thread(thread, regs, nr);
+		if (earlier && thread->call) {
+			thread->call_begin = thread->begin;
+			thread->call_off_cpu = thread->mark - thread->begin -
+					       thread->reason_ns[ST_REASON_ONCPU];
+		}
+	}
+	thread->unseen_exit = false;
+	thread->newborn = false;
+}
+
+static noinline void leave_each(const struct pt_regs *regs, long ret)
+{
+	struct st_task *t = st_current();
+	struct st_thread *thread;
+	struct st_call *call;
+
+	if (!t)
+		return;
+	st_task_for_each_thread(thread, t) {
+		if (!(thread->collect & ST_COLLECT_CALLS)) {
+			thread->call = NULL;
+			continue;
+		}
+		if (!thread->call)
+			enter_late(thread, regs, ret);
+		call = thread->call;
+		if (call)
+			finish_general(thread, regs, ret, call, count(thread, call, ret, st_now()));
+	}
+}
+
+/* On PREEMPT_RT a probe can neither make a path nor allocate, so the task does that next. */
+static void catch_up(struct st_task *t)
+{
+	if (t && (!llist_empty(&t->unnamed) || st_pool_low()) && !st_defer(t, ST_DEFER_BRIEF))
+		st_defer_to_worker(t);
+}
+
+void st_on_sys_exit(void *unused, struct pt_regs *regs, long ret)
+{
+	struct st_thread *thread;
+	struct st_call *call;
+
+	st_probe_guard();
+	if (unwatched(&thread))
+		return;
+	call = likely(thread) ? thread->call : NULL;
+	if (likely(call))
+		finish(thread, regs, ret, call, count(thread, call, ret, st_now_by_cycles()));
+	else
+		leave_each(regs, ret);
+	if (!st_ctx_may_lock(ST_CTX_PROBE))
+		catch_up(st_current());
+}
+
+/* The thread is exiting, so the call that it is in ends here. */
+void st_call_abandon(struct st_thread *thread)
+{
+	struct st_call *call = thread->call;
+
+	if (call && thread->collect)
+		finish_general(thread, NULL, 0, call, count(thread, call, 0, st_now()));
+}
+
+/* A command's exec counts from the instant that the command does. */
+void st_calls_disarm(struct st_thread *thread, u64 now)
+{
+	thread->call_begin = now;
+	thread->call_off_cpu = 0;
+}

@@ -1,0 +1,305 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Gathers the signs of why a task is blocked, and finds what it waits on. It needs
+ * no syscall probe: the task's user registers hold the call and its arguments.
+ *
+ * Context:  under a run queue's lock for the task that is leaving the CPU, or under
+ *           the "links" lock for one that was asleep before it was watched. So it
+ *           only peeks, and leaves paths to be named later.
+ */
+#include <linux/poll.h>
+#include <linux/random.h>
+#include <linux/siphash.h>
+#include <linux/stacktrace.h>
+#include <linux/swap.h>
+
+#include "model/defer.h"
+#include "peek/nr.h"
+#include "peek/peek.h"
+#include "peek/user.h"
+#include "peek/vma.h"
+#include "probe/marks.h"
+#include "probe/wait.h"
+
+#define POLL_SET_MAX	8
+#define STACK_DEPTH	24
+
+/* Kernel locks are told apart by a keyed hash, since their address is a secret. */
+static siphash_key_t lock_key __read_mostly;
+
+struct call {
+	const struct st_nr *nr;
+	unsigned long args[6];
+	struct st_place places[2];
+};
+
+static enum st_medium find_file(struct task_struct *task, int fd, struct st_place *place)
+{
+	return st_place_of_fd(task, fd, place) ? st_file_medium(place->file) : ST_ON_NOTHING;
+}
+
+/* A poll is put down to its only descriptor, or else to its only network socket. */
+static void find_polled(struct st_task *t, const struct call *call, struct st_wait *wait)
+{
+	unsigned int i, files = 0, sockets = 0, count = call->args[1];
+	struct pollfd set[POLL_SET_MAX];
+	struct st_place place;
+	enum st_medium medium;
+	bool socket;
+
+	if (t->task != current || count > POLL_SET_MAX ||
+	    !st_user_read(ST_USER_NOW(false), set, call->args[0], count * sizeof(*set)))
+		return;
+	for (i = 0; i < count; i++) {
+		medium = find_file(current, set[i].fd, &place);
+		if (medium == ST_ON_NOTHING)
+			continue;
+		socket = medium == ST_ON_TCP || medium == ST_ON_UDP;
+		if (socket || !files) {
+			wait->place = place;
+			wait->medium = medium;
+		}
+		files++;
+		sockets += socket;
+	}
+	if (files > 1 && sockets != 1) {
+		wait->place.file = NULL;
+		wait->medium = ST_ON_NOTHING;
+	}
+	t->polled_alone = files == 1;
+}
+
+static void read_call(struct st_task *t, const struct pt_regs *regs, struct call *call,
+		      struct st_signs *signs)
+{
+	bool compat = st_arch_call_compat(t->task);
+	const struct st_nr *nr = st_nr_of(st_arch_call_nr(regs), compat);
+	unsigned int i;
+
+	if (unlikely(nr->io == ST_IO_RESTART)) {
+		/* Only sleeps, polls and futexes restart so; the arguments are still theirs. */
+		nr = st_nr_restarted(t->last_call);
+	}
+	if (nr->flags) {
+		st_arch_args(regs, compat, call->args);
+		if (unlikely(nr->flags & ST_NR_MULTIPLEXED))
+			nr = st_nr_inner(nr, call->args, t->task == current);
+	}
+	call->nr = nr;
+	signs->call = nr->wait;
+	t->last_call = nr->wait;
+
+	for (i = 0; i < 2 && nr->fd[i]; i++) {
+		unsigned int side = i ^ !!(nr->flags & ST_NR_TARGET_FIRST);
+		int fd = nr->flags ? call->args[nr->fd[i] - 1] :
+				     st_arch_arg(regs, compat, nr->fd[i] - 1);
+
+		signs->on[side] = find_file(t->task, fd, &call->places[side]);
+	}
+}
+
+static bool in_fault(const struct st_task *t, bool in_call)
+{
+	/* Outside a syscall there is little else to block in. */
+	if (!ST_HAVE_FAULT_PROBES || t->task != current)
+		return !in_call;
+	return st_fault_marked(t) && (!in_call || st_vma_peek(current->mm, t->fault.address));
+}
+
+/*
+ * balance_dirty_pages() sleeps in this way. A wait for a page to be read looks the
+ * same, so a call that can also read must have used up its allowance of dirty pages.
+ */
+static bool dirty_pause(const struct task_struct *task, unsigned int state,
+			const struct st_signs *signs)
+{
+	if (state != TASK_KILLABLE)
+		return false;
+	if (signs->call == ST_WAIT_WRITE)
+		return true;
+	if (task->nr_dirtied < task->nr_dirtied_pause)
+		return false;
+	return (signs->call == ST_WAIT_COPY && signs->on[1] == ST_ON_DISK) ||
+	       time_in_range(jiffies, task->dirty_paused_when, task->dirty_paused_when + 2);
+}
+
+/* Adds what the kind of sleep says, to the signs of the task's state. */
+static void read_sleep(const struct st_task *t, unsigned int state, struct st_signs *signs)
+{
+	const struct task_struct *task = t->task;
+
+	signs->lock = t->lock_reason;
+	if (likely(state & TASK_INTERRUPTIBLE)) {
+		if (task->flags & (PF_KTHREAD | PF_IO_WORKER))
+			signs->flags |= ST_SIGN_IDLE;
+		return;
+	}
+	if (state & TASK_RTLOCK_WAIT) {
+		signs->flags |= ST_SIGN_LOCK;
+		signs->lock = ST_REASON_RTLOCK;
+	}
+	if (state & TASK_NOLOAD)
+		signs->flags |= ST_SIGN_IDLE;
+	if (state == (TASK_KILLABLE | TASK_FREEZABLE))
+		signs->flags |= ST_SIGN_VFORK;
+#ifdef CONFIG_PSI
+	/* A read of a page that was lately evicted is a memory stall too, but waits for I/O. */
+	if (task->in_memstall && !task->in_iowait)
+		signs->flags |= ST_SIGN_RECLAIM;
+#endif
+}
+
+static void wait_on_lock(struct st_wait *wait, enum st_row_kind kind, u64 id)
+{
+	wait->on_lock = true;
+	wait->lock_kind = kind;
+	wait->lock_id = id;
+}
+
+/* A lock that belongs to the call's file is charged to that file. */
+static void find_kernel_lock(const struct st_task *t, const struct call *call,
+			     struct st_wait *wait)
+{
+	const struct st_place *place;
+
+	for (place = call->places; place < call->places + 2; place++) {
+		if (place->file && st_file_has_lock(place->file, t->lock)) {
+			wait->place = *place;
+			return;
+		}
+	}
+	if (t->task->mm && t->lock == &t->task->mm->mmap_lock)
+		wait_on_lock(wait, ST_ROW_MMAP_LOCK, 0);
+	else if (t->lock)
+		wait_on_lock(wait, wait->reason == ST_REASON_MUTEX ? ST_ROW_MUTEX :
+			     wait->reason == ST_REASON_RWSEM ? ST_ROW_RWSEM : ST_ROW_OTHER_LOCK,
+			     (u32)siphash_1u64((unsigned long)t->lock, &lock_key));
+}
+
+static void find_target(struct st_task *t, const struct call *call, const struct st_signs *signs,
+			struct st_wait *wait)
+{
+	switch ((enum st_target)st_reasons[wait->reason].target) {
+	case ST_TARGET_NONE:
+		return;
+	case ST_TARGET_KERNEL_LOCK:
+		find_kernel_lock(t, call, wait);
+		return;
+	case ST_TARGET_FUTEX:
+		wait_on_lock(wait, ST_ROW_FUTEX, call->args[0]);
+		return;
+	case ST_TARGET_SEMAPHORE:
+		wait_on_lock(wait, ST_ROW_SEMAPHORE, call->args[0]);
+		return;
+	case ST_TARGET_MAPPED:
+		if (ST_HAVE_FAULT_PROBES && t->task == current)
+			st_place_of_address(t->fault.address, &wait->place);
+		wait->ends_soon = !call->nr;
+		return;
+	case ST_TARGET_POLLED:
+		t->polled_alone = true;
+		/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): only a call polls */
+		if (call->nr->flags & ST_NR_POLL_SET)
+			find_polled(t, call, wait);
+		else
+			wait->place = call->places[0];
+		t->polled = st_poll_reason(wait->medium);
+		return;
+	case ST_TARGET_FILE:
+		wait->place = call->places[st_classify_side(signs, wait->reason)];
+		wait->ends_soon = signs->on[0] == ST_ON_DISK && wait->reason != ST_REASON_FILELOCK &&
+				  (signs->on[1] == ST_ON_DISK || signs->on[1] == ST_ON_NOTHING);
+	}
+}
+
+/* "regs" are the task's user registers, or NULL if they could not be read. */
+void st_wait_inspect(struct st_task *t, unsigned int state, const struct pt_regs *regs,
+		     struct st_wait *wait)
+{
+	struct st_signs signs = { .flags = st_wait_state_signs(t, state) & ~ST_SIGN_FAULT };
+	struct call call;
+
+	call.nr = NULL;
+	call.places[0].file = NULL;
+	call.places[1].file = NULL;
+	wait->place.file = NULL;
+	wait->medium = ST_ON_NOTHING;
+	wait->on_lock = false;
+	wait->ends_soon = false;
+
+	read_sleep(t, state, &signs);
+	if (regs && !(signs.flags & ST_SIGN_NO_CALL)) {
+		if (st_arch_call_nr(regs) >= 0)
+			read_call(t, regs, &call, &signs);
+		if (in_fault(t, call.nr))
+			signs.flags |= ST_SIGN_FAULT;
+	}
+	if (unlikely(signs.flags & ST_SIGN_IOWAIT) && dirty_pause(t->task, state, &signs))
+		signs.flags |= ST_SIGN_DIRTY;
+	wait->reason = st_classify(&signs);
+	find_target(t, &call, &signs, wait);
+}
+
+static noinline struct st_row *row_of_stack(struct st_thread *thread)
+{
+	unsigned long entries[STACK_DEPTH];
+	unsigned int count = stack_trace_save(entries, STACK_DEPTH, 0);
+
+	return st_row_of_stack(thread, siphash(entries, count * sizeof(*entries), &lock_key),
+			       entries, count);
+}
+
+/* Gives the thread the row that the wait is to be charged to. */
+struct st_row *st_wait_begin(struct st_thread *thread, const struct st_wait *wait)
+{
+	struct st_task *t = READ_ONCE(thread->task);
+	struct st_row *row = NULL;
+
+	if (unlikely(wait->reason == ST_REASON_OTHER) && thread->collect & ST_COLLECT_STACKS &&
+	    t && t->task == current)
+		row = row_of_stack(thread);
+	else if (wait->place.file)
+		row = st_row_of_place(thread, &wait->place, ST_CTX_LOCKED);
+	else if (wait->on_lock)
+		row = st_row_of_id(thread, wait->lock_kind, wait->lock_id);
+	if (!row)
+		return NULL;
+	st_wait_use_row(thread, row, wait->reason);
+
+	/* The worker may be too late for the name. The task itself cannot be. */
+	if (unlikely(row->naming == ST_NAMING_ASKED) && wait->ends_soon && t &&
+	    t->task == current && !thread->watch->machine)
+		st_defer(t, ST_DEFER_NAMES);
+	return row;
+}
+
+/* Finds the state of a task that may have been in it since before it was watched. */
+void st_wait_adopt(struct st_task *t, struct st_thread *thread)
+{
+	struct task_struct *task = t->task;
+	u8 known = READ_ONCE(t->reason);
+	unsigned int state = READ_ONCE(task->__state);
+	bool first = !rcu_access_pointer(t->threads);
+	struct st_wait wait = {};
+	struct pt_regs regs;
+
+	if (task == current || (READ_ONCE(task->on_cpu) && st_task_queued(task)))
+		wait.reason = ST_REASON_ONCPU;
+	else if (!state || state & (TASK_NEW | TASK_WAKING) || st_task_queued(task))
+		wait.reason = ST_REASON_RUNQUEUE;
+	else
+		st_wait_inspect(t, state, st_peek_regs(task, &regs) ? &regs : NULL, &wait);
+
+	/* If a probe has seen the task meanwhile, it knows better. */
+	if (first)
+		cmpxchg(&t->reason, known, wait.reason);
+	if (thread->collect && st_reason_blocked(wait.reason))
+		st_wait_begin(thread, &wait);
+	if (!llist_empty(&t->unnamed))
+		st_defer_to_worker(t);
+}
+
+void st_wait_init(void)
+{
+	get_random_bytes(&lock_key, sizeof(lock_key));
+}
