@@ -17,10 +17,11 @@
 
 /* What the subject's second thread saw. */
 static struct seen {
-	sem_t go, done;
 	_Atomic pid_t tid;
 	long faults;
 	uintptr_t untouched;
+
+	sem_t go, done;
 } *seen;
 
 static long faults_so_far(void)

@@ -96,7 +96,7 @@ TEST(no_bound_unless_one_is_asked_for)
 	long made = reader.flood->made;
 
 	t_sleep(pause);
-	EXPECT_EQ(made, reader.flood->made);
+	EXPECT_EQ(made, (long)reader.flood->made);
 	summary = finish(&reader);
 	EXPECT_EQ(T_FLOOD_CALLS, reader.calls);
 	EXPECT_LE(T_AT_LEAST(pause), summary->held_ns);
@@ -111,7 +111,7 @@ TEST(after_a_time_out_nobody_is_held_until_the_reader_takes_something)
 	const struct st_rec_summary *summary;
 
 	t_flood_await(reader.flood);
-	EXPECT_LE(T_AT_LEAST(BOUND), reader.flood->longest_ns);
+	EXPECT_LE(T_AT_LEAST(BOUND), (int64_t)reader.flood->longest_ns);
 
 	/* Neither time nor a request that takes nothing brings the holds back. */
 	t_sleep(2 * BOUND);
@@ -128,7 +128,7 @@ TEST(after_a_time_out_nobody_is_held_until_the_reader_takes_something)
 	reader.flood->longest_ns = 0;
 	t_flood_order(reader.flood, T_FLOOD_CALLS);
 	t_flood_await(reader.flood);
-	EXPECT_LE(T_AT_LEAST(BOUND), reader.flood->longest_ns);
+	EXPECT_LE(T_AT_LEAST(BOUND), (int64_t)reader.flood->longest_ns);
 	EXPECT_EQ(2, finish(&reader)->holds_cut);
 }
 

@@ -79,7 +79,7 @@ TEST(the_process_goes_on_while_the_pager_is_open)
 
 	t_flood_order(paged.flood, T_FLOOD_CALLS);
 	t_flood_await(paged.flood);
-	EXPECT_LE(T_AT_LEAST(BOUND), paged.flood->longest_ns);
+	EXPECT_LE(T_AT_LEAST(BOUND), (int64_t)paged.flood->longest_ns);
 	read_the_rest(&paged);
 
 	trace = t_read_file(paged.copy, NULL);

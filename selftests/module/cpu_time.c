@@ -82,7 +82,7 @@ static int64_t spin_unswitched(int64_t ns)
 }
 
 struct turns {
-	_Atomic int64_t sure_ns, cpu_clock;
+	int64_t sure_ns, cpu_clock;
 };
 
 static void take_turns(struct turns *turns, int64_t ns)

@@ -40,12 +40,13 @@ static int64_t runnable_so_far(void)
 }
 
 /* The child runs the statements for each of REQUESTS blocks, with the offset in "at". */
-#define FOR_EACH_BLOCK(...)							\
-	T_RUN_IN(W, *runnable_ns = -runnable_so_far();				\
-		 for (off_t at = 0; at < REQUESTS * BLOCK; at += BLOCK) {	\
-			__VA_ARGS__;						\
-		 }								\
-		 *runnable_ns += runnable_so_far())
+#define FOR_EACH_BLOCK(...) T_RUN_IN(W, ({				\
+	*runnable_ns = -runnable_so_far();				\
+	for (off_t at = 0; at < REQUESTS * BLOCK; at += BLOCK) {	\
+		__VA_ARGS__;						\
+	}								\
+	*runnable_ns += runnable_so_far();				\
+}))
 
 static bool waited_for_each(struct t_waiter *waiter, int ms, enum st_reason reason, const char *glob)
 {

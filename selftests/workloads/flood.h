@@ -12,9 +12,10 @@
 
 struct flood {
 	/* Set by the test, which then posts "orders". */
-	sem_t orders;
 	_Atomic long goal;
 	_Atomic bool leave;
+
+	sem_t orders;
 
 	_Atomic pid_t pid;
 	_Atomic long made;
