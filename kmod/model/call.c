@@ -11,7 +11,7 @@ u64 st_call_add_detail(struct st_thread *thread, struct st_call_detail *detail, 
 {
 	u32 bin = st_tally_bin(ns);
 
-	if (!st_call_find_bins(detail, bin))
+	if (!st_tally_holds(detail->last_bins, bin))
 		detail->last_bins = st_tally_block(&detail->counts, bin, ST_CTX_PROBE);
 	if (!detail->last_bins ||
 	    (IS_ERR_VALUE(ret) && !st_tally_add(&detail->counts, -ret, 1, ST_CTX_PROBE)))

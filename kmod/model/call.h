@@ -81,16 +81,10 @@ static inline struct st_call *st_call_find(struct st_thread *thread, u32 nr, boo
 
 void st_calls_free(struct st_thread *thread);
 
-/* Points "last_bins" at the block for a bin. Returns false if there is none yet. */
-static inline bool st_call_find_bins(struct st_call_detail *detail, u32 bin)
-{
-	if (likely(st_tally_holds(detail->last_bins, bin)))
-		return true;
-	detail->last_bins = st_tally_find(detail->counts, bin);
-	return detail->last_bins;
-}
-
-/* After that, for a call that has ended. Returns the part of "ns" that it was off the CPU. */
+/*
+ * For a call that has ended. "last_bins" must hold its duration's bin. Returns the part
+ * of the duration that it was off the CPU.
+ */
 static inline u64 st_call_add_duration(struct st_thread *thread, struct st_call_detail *detail,
 				       u32 bin, u64 ns)
 {

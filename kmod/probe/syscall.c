@@ -206,33 +206,32 @@ static noinline void finish_general(struct st_thread *thread, const struct pt_re
 		st_call_end(thread, call, ret, ns, &outcome);
 }
 
+static void finish_in_other_bins(struct st_thread *thread, const struct pt_regs *regs, long ret,
+				 const struct st_call *call, u64 ns);
+
 /* The fast path. "op" and "detailed" are constants, so each copy has only its own steps. */
 static __always_inline void finish_fast(struct st_thread *thread, const struct pt_regs *regs,
 					long ret, const struct st_call *call, u64 ns, enum st_op op,
 					bool detailed)
 {
 	struct st_row *row = op ? thread->uses[ST_USE_FD0] : NULL;
-	struct st_ring *ring = NULL;
-	u32 bin = st_tally_bin(ns);
-	u64 off_cpu;
+	struct st_ring *ring;
 
 	/* A write can give a socket its port, and so a new name. */
-	if (unlikely(ret < 0 || (op && !row) || (op == ST_OP_WRITE && row->naming)) ||
-	    (detailed && !st_call_find_bins(call->detail, bin)))
-		goto general;
-	if (detailed && call->steps & ST_STEP_RECORD) {
+	if (unlikely(ret < 0 || (op && !row) || (op == ST_OP_WRITE && row->naming)))
+		return finish_general(thread, regs, ret, call, ns);
+	if (detailed && unlikely(!st_tally_holds(call->detail->last_bins, st_tally_bin(ns))))
+		return finish_in_other_bins(thread, regs, ret, call, ns);
+	if (detailed && likely(call->steps & ST_STEP_RECORD)) {
 		ring = st_reserve_call_fast(thread, row);
 		if (unlikely(!ring))
-			goto general;
+			return finish_general(thread, regs, ret, call, ns);
+		st_write_call_fast(ring, thread, call, regs, ret, ns, op);
 	}
 	if (op)
-		st_row_add_bytes(row, op, ret, thread->call_begin, ns);
-	off_cpu = detailed ? st_call_add_duration(thread, call->detail, bin, ns) : 0;
-	if (ring)
-		st_write_call_fast(ring, thread, call, regs, ret, ns, off_cpu, op);
-	return;
-general:
-	finish_general(thread, regs, ret, call, ns);
+		st_row_add_bytes(thread->uses[ST_USE_FD0], op, ret, thread->call_begin, ns);
+	if (detailed)
+		st_call_add_duration(thread, call->detail, st_tally_bin(ns), ns);
 }
 
 /* In functions of their own, so that calls with fewer steps save no registers for these. */
@@ -264,6 +263,17 @@ static inline void finish(struct st_thread *thread, const struct pt_regs *regs, 
 		finish_fast(thread, regs, ret, call, ns, ST_OP_READ, false);
 	else if (steps == ST_STEP_WRITE)
 		finish_fast(thread, regs, ret, call, ns, ST_OP_WRITE, false);
+	else
+		finish_general(thread, regs, ret, call, ns);
+}
+
+/* The duration is not near the last one. */
+static noinline void finish_in_other_bins(struct st_thread *thread, const struct pt_regs *regs,
+					  long ret, const struct st_call *call, u64 ns)
+{
+	call->detail->last_bins = st_tally_find(call->detail->counts, st_tally_bin(ns));
+	if (call->detail->last_bins)
+		finish(thread, regs, ret, call, ns);
 	else
 		finish_general(thread, regs, ret, call, ns);
 }

@@ -74,8 +74,8 @@ static inline size_t st_pack_end(struct st_rec_call *record, const struct st_pac
  * For ST_STEP_RECORD. Returns this CPU's ring, with interrupts off until the record is written;
  * or NULL, if the call has a name or pages to tell of, or if there may be no room.
  */
-static inline struct st_ring *st_reserve_call_fast(const struct st_thread *thread,
-						   const struct st_row *row)
+static __always_inline struct st_ring *st_reserve_call_fast(const struct st_thread *thread,
+							    const struct st_row *row)
 {
 	const struct st_call_event *event = &thread->stream->call;
 	struct st_ring *ring;
@@ -94,7 +94,7 @@ static inline struct st_ring *st_reserve_call_fast(const struct st_thread *threa
 
 static __always_inline void st_write_call_fast(struct st_ring *ring, const struct st_thread *thread,
 					       const struct st_call *call, const struct pt_regs *regs,
-					       long ret, u64 ns, u64 off_cpu, enum st_op op)
+					       long ret, u64 ns, enum st_op op)
 {
 	struct st_rec_call *record = st_ring_head(ring);
 	struct st_packer packer = st_pack_start(record, (u16)call->key, ns, ret);
@@ -117,7 +117,8 @@ static __always_inline void st_write_call_fast(struct st_ring *ring, const struc
 	}
 	if (op)
 		st_pack(&packer, ST_FIELD_FILE0, thread->uses[ST_USE_FD0]->id);
-	st_pack_optional(&packer, ST_FIELD_OFF_CPU, off_cpu);
+	if (unlikely(thread->call_off_cpu))
+		st_pack(&packer, ST_FIELD_OFF_CPU, min(thread->call_off_cpu, ns));
 	st_ring_publish(ring, &record->h, st_pack_end(record, &packer), thread->call_begin + ns);
 	local_irq_enable();
 }
