@@ -9,8 +9,10 @@ cpus=$(nproc) calls=$(scaled 2500)
 everywhere="for cpu in $(seq -s ' ' 0 $((cpus - 1))); do taskset -c \$cpu $workloads/trace_loop 1 $calls & done; wait"
 note "$cpus CPUs"
 
+tasks() { sed -E 's|.*/([0-9]+) .*|\1|' /proc/loadavg; }
+
 module_load
-start=$(stat_of memory_bytes)
+start=$(stat_of memory_bytes) tasks_at_start=$(tasks)
 check 'a recording is made' systrace record -q --max-hold 0 --ring-size 64k -o "$scratch/recording" sh -c "$everywhere"
 systrace syscalls --json -i "$scratch/recording" -o "$scratch/report" 2>/dev/null
 check_json 'its totals have every call' "$scratch/report" \
@@ -30,6 +32,8 @@ for command in why 'io --pages' 'record --force'; do
 done
 check 'the tables are sound' tables_are_sound
 storm_end
-check_memory_returns "$start"
+# The kernel has started workers on each CPU meanwhile, and the tables keep 2 KiB for a live thread.
+new_tasks=$(($(tasks) - tasks_at_start))
+check_memory_returns $((start + (new_tasks > 0 ? new_tasks : 0) * 2048))
 check 'the module unloads' module_unload
 finish
