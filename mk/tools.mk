@@ -1,9 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # The library (tools/lib), the program (tools/cli) and the examples. Sources are found by wildcard.
 
-# For the commands and tests that do not yet name the folder of a header.
-ST_CPPFLAGS += $(addprefix -Itools/lib/,util calls sources)
-
 ALIASES := schedtime upt-trace upt-tool
 SOVERSION := 1
 

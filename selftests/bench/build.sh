@@ -9,8 +9,7 @@
 
 declare -A limits=([time]=100 [all]=200)
 
-sources=(tools/lib/*.c)
-objects=("${sources[@]##*/}")
+objects=(util/{containers,escape,names,window}.o device/{device,lazy_kmod,module}.o totals/programs.o)
 
 # The project is the core of libsystrace.
 build() {
@@ -19,7 +18,7 @@ build() {
 	cp -r tools/lib/. kmod/uapi/. "$scratch/project"
 	sync
 	busy "${wrapper[@]}" make -C "$scratch/project" -j4 CFLAGS='-O2 -g -D_GNU_SOURCE -Iinclude -I.' \
-		"${objects[@]/%.c/.o}"
+		"${objects[@]}"
 }
 
 chosen_modes time all record

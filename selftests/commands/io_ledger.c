@@ -10,9 +10,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "containers.h"
 #include "kselftest.h"
 #include "testlib.h"
+#include "util/containers.h"
 
 #define INHERITED_FD 9
 

@@ -6,9 +6,9 @@
 #include <sys/stat.h>
 
 #include "kselftest_harness.h"
-#include "profile.h"
-#include "record/recording.h"
+#include "sources/record/recording.h"
 #include "testlib.h"
+#include "totals/totals.h"
 #include "workloads/record_load.h"
 
 #define ENDLESS "2000000000"
@@ -20,7 +20,7 @@ struct seen {
 	uint64_t begins, commands, exits, wrong;
 	uint64_t mark_total, tracer_ns;
 	struct st_recording_result file;
-	struct st_profile *profile;
+	struct systrace_totals *totals;
 };
 
 FIXTURE(load) {
@@ -98,16 +98,16 @@ static void read_recording(const char *path, struct seen *seen)
 	t_must(systrace_timeline_visit(timeline, SYSTRACE_ALL_EVENTS, note, seen));
 	t_must(systrace_timeline_run(timeline, UINT64_MAX));
 	t_must(st_recording_finish(recording, &seen->file));
-	t_must(st_profile_parse(seen->file.snapshot, seen->file.snapshot_size, &seen->profile));
-	st_array_for_each(total, &seen->profile->calls)
+	t_must(st_totals_parse(seen->file.snapshot, seen->file.snapshot_size, &seen->totals));
+	st_array_for_each(total, &seen->totals->calls)
 		seen->mark_total += total->nr == RECORD_LOAD_CALL ? total->calls : 0;
-	st_array_for_each(thread, &seen->profile->threads)
+	st_array_for_each(thread, &seen->totals->threads)
 		seen->tracer_ns += thread->reason_ns[ST_REASON_TRACER];
 }
 
 static uint64_t summed_loss(const struct seen *seen, const char *key)
 {
-	st_array_for_each(loss, &seen->profile->losses)
+	st_array_for_each(loss, &seen->totals->losses)
 		if (!strcmp(loss->key, key))
 			return loss->count;
 	return 0;
@@ -144,7 +144,7 @@ TEST_F(load, every_call_passes_a_small_ring_and_a_slow_reader)
 	EXPECT_EQ(count, seen->mark_total);
 	EXPECT_EQ(0, seen->out_of_order);
 	/* State changes cannot wait for a ring. */
-	EXPECT_EQ(summed_loss(seen, "state_events"), seen->profile->lost + seen->file.losses);
+	EXPECT_EQ(summed_loss(seen, "state_events"), seen->totals->lost + seen->file.losses);
 	EXPECT_LT(0, seen->tracer_ns);
 	TH_LOG("%ju of %ld calls", seen->marks, count);
 }
@@ -166,7 +166,7 @@ TEST_F(load, every_process_passes_a_small_ring_and_a_slow_reader)
 	EXPECT_EQ(count, seen->exits);
 	EXPECT_EQ(count / RECORD_LOAD_EXEC_EVERY, seen->commands);
 	EXPECT_EQ(0, seen->wrong);
-	EXPECT_EQ(count + 1, seen->profile->processes.count);
+	EXPECT_EQ(count + 1, seen->totals->processes.count);
 	EXPECT_EQ(0, seen->lost[ST_LOSS_CALL_EVENTS] + seen->lost[ST_LOSS_PROCESS_EVENTS]);
 	TH_LOG("%ju of %ld processes", seen->exits, count);
 }

@@ -4,9 +4,9 @@
 #include <glob.h>
 #include <sys/stat.h>
 
-#include "containers.h"
 #include "kselftest_harness.h"
 #include "testlib.h"
+#include "util/containers.h"
 
 static char *folder, *path;
 

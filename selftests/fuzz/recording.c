@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "fuzz.h"
-#include "profile.h"
-#include "record/format.h"
-#include "record/recording.h"
+#include "sources/record/format.h"
+#include "sources/record/recording.h"
+#include "totals/totals.h"
 
 /* A chunk whose sequence has its top bit set is left as it is, to exercise damage. */
 static void seal(uint8_t *bytes, size_t size)
@@ -32,7 +32,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct st_recording_result result;
 	struct systrace_timeline *timeline;
 	struct st_recording *recording;
-	struct st_profile *profile;
+	struct systrace_totals *totals;
 	int err;
 
 	seal(bytes, size);
@@ -45,8 +45,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		fuzz_run(timeline);
 	systrace_timeline_free(timeline);
 	if (!st_recording_finish(recording, &result) &&
-	    !st_profile_parse(result.snapshot, result.snapshot_size, &profile))
-		st_profile_free(profile);
+	    !st_totals_parse(result.snapshot, result.snapshot_size, &totals))
+		systrace_totals_free(totals);
 	st_recording_close(recording);
 	return 0;
 }

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "containers.h"
 #include "paths.h"
+#include "util/containers.h"
 
 #define for_each_element(element, array) \
 	for (size_t i_ = 0; ((element) = json_object_array_get_idx(array, i_)); i_++)

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 
-#include "containers.h"
 #include "playback.h"
 #include "testlib.h"
+#include "util/containers.h"
 
 static int note_switch(struct systrace_context *context, void *data)
 {

@@ -4,11 +4,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "containers.h"
-#include "names.h"
-#include "record/writer.h"
 #include "story.h"
+#include "story_records.h"
 #include "testlib.h"
+#include "util/containers.h"
+#include "util/names.h"
 
 #define BEGINNING	(1000 * T_SECOND)
 #define ROUND_SIZE	(1 << 20)
@@ -32,7 +32,7 @@ struct thread {
 
 struct story {
 	struct systrace_info info;
-	struct st_writer *writer;
+	struct st_file_writer *writer;
 	struct st_records records, dropped;
 	struct st_arena arena;
 	struct st_map tids;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "containers.h"
+#include "util/containers.h"
 
 #include "kselftest_harness.h"
 

@@ -4,7 +4,7 @@
 
 #include "kselftest_harness.h"
 #include "playback.h"
-#include "record/writer.h"
+#include "story_records.h"
 #include "systrace.h"
 #include "testlib.h"
 
@@ -60,7 +60,7 @@ static const char *play_to(uint64_t types, systrace_visitor_fn *visit)
 	int fd = (int)t_must(memfd_create("recording", 0));
 	static char text[4096];
 	FILE *log = fmemopen(text, sizeof(text), "w");
-	struct st_writer *writer;
+	struct st_file_writer *writer;
 	char path[32];
 
 	t_must(st_writer_open(&writer, fd, &info, false));

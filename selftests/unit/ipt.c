@@ -11,8 +11,8 @@
 #include <systrace/ipt.h>
 
 #include "playback.h"
-#include "record/writer.h"
 #include "sideband.h"
+#include "story_records.h"
 #include "systrace.h"
 #include "testlib.h"
 
@@ -149,7 +149,7 @@ TEST_F(pt, follows_one_cpu_of_a_recording)
 	const struct systrace_info info = { .begin = 1, .events = ST_EVENTS_STATE };
 	char *path = t_format("%s/recording", t_scratch());
 	struct st_records records = { .time = 1 };
-	struct st_writer *writer;
+	struct st_file_writer *writer;
 
 	t_must(st_writer_open(&writer, (int)t_must(creat(path, 0600)), &info, false));
 	for (records.tid = 1; records.tid <= 2; records.tid++) {

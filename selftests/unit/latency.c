@@ -94,7 +94,7 @@ TEST(the_modules_bins_are_read_as_it_fills_them)
 		{ EBADF, 0, 500 }, { ST_COUNT_BIN + 80, 0, 98 }, { ST_COUNT_BIN + 163, 0, 2 },
 		{ UINT32_MAX, 0, 500 },
 	};
-	struct st_call_total total = { .calls = 100, .min_ns = 4096, .max_ns = 12 << 19,
+	struct systrace_call_total total = { .calls = 100, .min_ns = 4096, .max_ns = 12 << 19,
 				       .counts = { counts, ARRAY_SIZE(counts) } };
 	struct latency latency = { .precision = LATENCY_MODULE };
 

@@ -7,9 +7,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "calls.h"
+#include "calls/calls.h"
 #include "commands/command.h"
-#include "record/writer.h"
+#include "story_records.h"
 #include "testlib.h"
 
 #define RUN_BEGIN (1000 * T_SECOND)
@@ -65,7 +65,7 @@ static inline void run_save(void)
 		.scope = summary->scope, .collect = summary->collect, .events = summary->events,
 	};
 	int fd = (int)t_must(memfd_create("recording", 0));
-	struct st_writer *writer;
+	struct st_file_writer *writer;
 
 	st_records_add(&totals, ST_REC_END, sizeof(struct st_record));
 	if (st_writer_open(&writer, fd, &info, false) || st_writer_flush(writer, 0, &events) ||

@@ -8,13 +8,13 @@
 #include "kselftest_harness.h"
 #include "testlib.h"
 
-static struct st_series series[] = {
+static struct st_metrics_row series[] = {
 	{ "/a", "cc", { [ST_BUCKET_DISK] = 1500000000 }, 7, UINT64_C(1) << 60 },
 	{ "/\"b\"", "x\\\n\xff", { [ST_BUCKET_ONCPU] = 1 } },
 	{ "/a", "cc", { [ST_BUCKET_DISK] = 2 }, 1, 1 },
 };
-static struct st_lost lost = { .key = "files", .count = 3 };
-static const struct st_profile profile = {
+static struct systrace_loss lost = { .key = "files", .count = 3 };
+static const struct systrace_totals totals = {
 	.collect = ST_COLLECT_CALLS,
 	.series = { series, ARRAY_SIZE(series) },
 	.losses = { &lost, 1 },
@@ -24,7 +24,7 @@ static char *written(void)
 {
 	char *path = t_format("%s/systrace.prom", t_scratch());
 
-	metrics_write(path, &profile);
+	metrics_write(path, &totals);
 	return path;
 }
 
@@ -79,7 +79,7 @@ TEST(the_collector_can_read_a_new_file_and_an_old_one_keeps_its_mode)
 	t_must(chmod(path, 0640));
 	link = t_format("%s.link", path);
 	t_must(symlink(path, link));
-	metrics_write(link, &profile);
+	metrics_write(link, &totals);
 	EXPECT_EQ(S_IFREG | 0640, status_of(path).st_mode);
 	EXPECT_TRUE(S_ISLNK(status_of(link).st_mode));
 }
@@ -101,7 +101,7 @@ TEST(a_failed_write_leaves_only_the_old_file)
 		signal(SIGXFSZ, SIG_IGN);
 		close(STDERR_FILENO);
 		t_must(setrlimit(RLIMIT_FSIZE, &(struct rlimit){ 100, 100 }));
-		metrics_write(path, &profile);
+		metrics_write(path, &totals);
 		_exit(0);
 	}
 	EXPECT_EQ(125, t_reap(pid));

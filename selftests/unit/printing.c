@@ -5,10 +5,10 @@
 #include <math.h>
 
 #include "base/units.h"
-#include "escape.h"
 #include "print/table.h"
 #include "print/width.h"
 #include "testlib.h"
+#include "util/escape.h"
 
 TEST(escapes)
 {

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "kselftest_harness.h"
-#include "record/survey.h"
+#include "sources/record/survey.h"
 #include "systrace.h"
 #include "testlib.h"
 

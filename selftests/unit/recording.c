@@ -6,14 +6,14 @@
 #include <sys/mman.h>
 #include <xxhash.h>
 
-#include "containers.h"
 #include "kselftest_harness.h"
 #include "playback.h"
-#include "record/format.h"
-#include "record/recording.h"
-#include "record/writer.h"
+#include "sources/record/format.h"
+#include "sources/record/recording.h"
+#include "story_records.h"
 #include "systrace.h"
 #include "testlib.h"
+#include "util/containers.h"
 
 #define CALLS 6000
 #define CPUS 5
@@ -92,7 +92,7 @@ static void index_chunks(struct file *file)
 }
 
 /* As from live rings, a round may bring records that are later than its end. */
-static void write_round(struct st_writer *writer, struct st_records *lanes, uint64_t until, bool all)
+static void write_round(struct st_file_writer *writer, struct st_records *lanes, uint64_t until, bool all)
 {
 	for (int cpu = 0; cpu < CPUS; cpu++) {
 		struct st_records *lane = &lanes[cpu];
@@ -122,7 +122,7 @@ static struct file generate(uint64_t with_seed, bool compress)
 	};
 	int fd = (int)t_must(memfd_create("recording", 0));
 	struct st_records lanes[CPUS] = {};
-	struct st_writer *writer;
+	struct st_file_writer *writer;
 	struct file file = {};
 
 	seed = with_seed;

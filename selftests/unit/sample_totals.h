@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-#include "record/records.h"
+#include "sources/record/records.h"
 #include "systrace.h"
 #include "testlib.h"
 

@@ -3,15 +3,15 @@
 #include <fcntl.h>
 
 #include "kselftest_harness.h"
-#include "record/writer.h"
 #include "sample_totals.h"
+#include "story_records.h"
 
 static const char *recording(uint64_t lost_threads)
 {
 	struct systrace_info info = { .size = sizeof(info), .collect = ST_COLLECT_TIME };
 	struct st_records records = sample_totals(lost_threads);
 	char *path = t_format("%s/run", t_scratch());
-	struct st_writer *writer;
+	struct st_file_writer *writer;
 
 	t_must(st_writer_open(&writer, (int)t_must(creat(path, 0600)), &info, false));
 	t_must(st_writer_snapshot(writer, records.bytes, records.size, true));

@@ -4,7 +4,7 @@
 #include <fcntl.h>
 
 #include "kselftest_harness.h"
-#include "record/writer.h"
+#include "story_records.h"
 #include "systrace.h"
 #include "testlib.h"
 
@@ -73,7 +73,7 @@ static char *make_recording(bool lossy)
 	struct st_records records = { .time = BEGIN, .tid = 812 };
 	int fd = (int)t_must(memfd_create("recording", 0));
 	struct st_rec_summary *summary;
-	struct st_writer *writer;
+	struct st_file_writer *writer;
 
 	t_must(st_writer_open(&writer, fd, &info, false));
 	add_events(&records, lossy);

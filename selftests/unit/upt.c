@@ -2,7 +2,7 @@
 /* uproctrace files that the samples do not cover: exec chains, forks, loops, cuts and bad bytes. */
 #include "kselftest_harness.h"
 #include "made_up_run.h"
-#include "upt/run.h"
+#include "sources/upt/run.h"
 
 #define SAMPLE "selftests/data/upt/make.upt"
 #define upt_tool(...) t_run("/proc/self/exe", "upt-tool", recording, __VA_ARGS__).out

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "window.h"
+#include "util/window.h"
 
 #include <sys/mman.h>
 

@@ -27,7 +27,8 @@ static void report(const struct systrace_totals *totals, const struct systrace_p
 
 	systrace_totals_summary(totals, &summary);
 	for (unsigned int i = 0; i < SYSTRACE_BUCKET_SLOTS && systrace_totals_bucket_name(i); i++)
-		printf("%12.6f s  %s\n", (double)summary.bucket_ns[i] / 1e9, systrace_totals_bucket_name(i));
+		printf("%12.6f s  %s\n", (double)summary.bucket_ns[i] / 1e9,
+		       systrace_totals_bucket_name(i));
 	printf("\nWhy it took %.6f s:\n", (double)summary.wall_ns / 1e9);
 	for (size_t i = 0; i < 3 && !systrace_path_cause(path, i, &cause); i++) {
 		printf("%12.6f s  ", (double)cause.ns / 1e9);

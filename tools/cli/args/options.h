@@ -14,7 +14,7 @@
 
 #include "base/units.h"
 #include "command.h"
-#include "containers.h"
+#include "util/containers.h"
 
 enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_CSV };
 

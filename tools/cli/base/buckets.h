@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-#include "names.h"
+#include "util/names.h"
 
 struct bucket_info {
 	const char *label;

@@ -56,7 +56,7 @@ void latency_add(struct latency *latency, uint64_t ns)
 	fill_bin(latency, latency_bin(latency->precision, ns), 1);
 }
 
-void latency_add_total(struct latency *latency, const struct st_call_total *total)
+void latency_add_total(struct latency *latency, const struct systrace_call_total *total)
 {
 	size_t last = latency_bin(LATENCY_MODULE, UINT64_MAX);
 

@@ -3,7 +3,7 @@
 #ifndef CLI_LATENCY_H
 #define CLI_LATENCY_H
 
-#include "profile.h"
+#include "totals/totals.h"
 
 /* A power of two is split into 1 << precision bins. */
 enum latency_precision {
@@ -23,7 +23,7 @@ struct latency {
 size_t latency_bin(enum latency_precision precision, uint64_t ns);
 void latency_add(struct latency *latency, uint64_t ns);
 /* Needs LATENCY_MODULE. */
-void latency_add_total(struct latency *latency, const struct st_call_total *total);
+void latency_add_total(struct latency *latency, const struct systrace_call_total *total);
 void latency_free(struct latency *latency);
 
 uint64_t latency_mean(const struct latency *latency);

@@ -3,9 +3,9 @@
 #include <stddef.h>
 #include <stdlib.h>
 
-#include "escape.h"
 #include "fail.h"
 #include "text.h"
+#include "util/escape.h"
 
 #define DIGITS_MAX 24
 

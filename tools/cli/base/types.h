@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-#include "names.h"
+#include "util/names.h"
 
 enum medium { MEDIUM_DISK, MEDIUM_NET, MEDIUM_OTHER, MEDIA };
 

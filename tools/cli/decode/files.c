@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 
 #include "arg.h"
-#include "containers.h"
+#include "util/containers.h"
 
 /* As on x86 and in the generic headers, whatever this machine has. */
 enum {

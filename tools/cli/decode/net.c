@@ -5,7 +5,7 @@
 #include <netinet/udp.h>
 
 #include "arg.h"
-#include "containers.h"
+#include "util/containers.h"
 
 #define FAMILY_SIZE 2
 

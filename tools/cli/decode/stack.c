@@ -3,7 +3,7 @@
 #include <errno.h>
 
 #include "decode.h"
-#include "unwind.h"
+#include "timeline/unwind.h"
 
 static struct systrace_image *unwind(struct st_chain *chain, const struct systrace_event *event,
 				     unsigned int machine, size_t max)

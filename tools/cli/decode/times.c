@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include "arg.h"
-#include "containers.h"
+#include "util/containers.h"
 
 #define NANO 9
 #define MICRO 6

@@ -13,7 +13,7 @@
 
 #include "base/fail.h"
 #include "base/text.h"
-#include "escape.h"
+#include "util/escape.h"
 
 /* Takes each token from yajl, and each piece of a string. */
 static void print(void *data, const char *token, size_t length)

@@ -136,17 +136,17 @@ bool output_flush(struct output *out)
 
 void output_envelope(struct output *out)
 {
-	const struct st_profile *profile = out->profile;
+	const struct systrace_totals *totals = out->totals;
 	struct json *json = &out->json;
 
-	json_text(json, "started", rfc3339(profile->begin_realtime).text);
-	json_uint(json, "wall_ns", profile->wall_ns);
-	json_uint(json, "lost", profile->lost);
+	json_text(json, "started", rfc3339(totals->begin_realtime).text);
+	json_uint(json, "wall_ns", totals->wall_ns);
+	json_uint(json, "lost", totals->lost);
 	json_begin_object(json, "losses");
-	st_array_for_each(loss, &profile->losses)
+	st_array_for_each(loss, &totals->losses)
 		json_uint(json, loss->key, loss->count);
 	json_end(json);
-	json_uint(json, "held_ns", profile->held_ns);
+	json_uint(json, "held_ns", totals->held_ns);
 	out->enveloped = true;
 }
 
@@ -155,7 +155,7 @@ struct json *output_json(struct output *out)
 	if (!out->json.depth && !(out->flags & OUTPUT_BARE)) {
 		json_begin_object(&out->json, NULL);
 		json_uint(&out->json, "version", OUTPUT_JSON_VERSION);
-		if (out->profile)
+		if (out->totals)
 			output_envelope(out);
 	}
 	return &out->json;
@@ -167,37 +167,37 @@ static void end_document(struct output *out)
 
 	while (json->depth > 1)
 		json_end(json);
-	if (out->profile && !out->enveloped)
+	if (out->totals && !out->enveloped)
 		output_envelope(out);
 	json_end(json);
 }
 
 /* "3 threads past max_threads: raise it; 1 ..." */
-static char *describe_losses(const struct st_profile *profile)
+static char *describe_losses(const struct systrace_totals *totals)
 {
 	struct text text = {};
 
-	st_array_for_each(loss, &profile->losses)
+	st_array_for_each(loss, &totals->losses)
 		text_printf(&text, "%s%s %s%s%s", text.length ? "; " : "", human_count(loss->count).text,
 			    loss->text, loss->cure ? ": " : "", loss->cure ?: "");
 	return text.bytes ?: must(strdup(""));
 }
 
 /* What ends the last line: nothing, unless a full ring held a thread. */
-static char *describe_holds(const struct st_profile *profile)
+static char *describe_holds(const struct systrace_totals *totals)
 {
-	if (!profile->held_ns)
+	if (!totals->held_ns)
 		return must(strdup(""));
-	return format_text(" Threads were held for %s in all%s.", human_time(profile->held_ns).text,
-			   profile->holds_cut && profile->lost ?
+	return format_text(" Threads were held for %s in all%s.", human_time(totals->held_ns).text,
+			   totals->holds_cut && totals->lost ?
 			   ", and let go before there was room: see --max-hold" : "");
 }
 
 static void tell_exactness(struct output *out)
 {
 	bool in_report = out->format == FORMAT_TEXT && !(out->flags & OUTPUT_BARE);
-	char *losses = describe_losses(out->profile), *holds = describe_holds(out->profile);
-	bool exact = !out->profile->lost;
+	char *losses = describe_losses(out->totals), *holds = describe_holds(out->totals);
+	bool exact = !out->totals->lost;
 
 	if (in_report)
 		fprintf(out->file, "\n%s%s%s %s.%s\n",
@@ -220,7 +220,7 @@ void output_close(struct output *out)
 	output_begin(out);
 	if (out->format == FORMAT_JSON && !(out->flags & OUTPUT_BARE))
 		end_document(out);
-	if (out->profile)
+	if (out->totals)
 		tell_exactness(out);
 	output_flush(out);
 	if (fclose(out->file) && !out->error)

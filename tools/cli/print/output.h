@@ -8,7 +8,7 @@
 
 #include "args/options.h"
 #include "json.h"
-#include "profile.h"
+#include "totals/totals.h"
 
 /* Of the documents. It rises only if a key changes its meaning. */
 #define OUTPUT_JSON_VERSION 1
@@ -43,7 +43,7 @@ struct output {
 	bool colour;			/* a terminal, and no NO_COLOR */
 	bool unicode;			/* the locale is UTF-8 */
 	unsigned int width;		/* of the terminal; 0 if it is not one */
-	const struct st_profile *profile;	/* for the envelope and the closing line */
+	const struct systrace_totals *totals;	/* for the envelope and the closing line */
 	bool spaced;			/* something is printed: a heading gets an empty line */
 
 	/* Private. */
@@ -59,7 +59,7 @@ void output_open(struct output *out, const char *path, enum format format, unsig
 void output_begin(struct output *out);
 /* Returns false once a write has failed. */
 bool output_flush(struct output *out);
-/* Ends the document, or says whether out->profile, if there is one, is exact. */
+/* Ends the document, or says whether out->totals, if there is one, is exact. */
 void output_close(struct output *out);
 
 /*

@@ -1,18 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "columns.h"
 
-#include "calls.h"
+#include "calls/calls.h"
 
 struct cell column_process_id(const struct query *query)
 {
-	const struct st_process *process = *(const struct st_process *const *)query->row;
+	const struct systrace_process *process = *(const struct systrace_process *const *)query->row;
 
 	return cell_known(process, process->id);
 }
 
 struct cell column_process_pid(const struct query *query)
 {
-	const struct st_process *process = *(const struct st_process *const *)query->row;
+	const struct systrace_process *process = *(const struct systrace_process *const *)query->row;
 
 	return cell_known(process, process->pid);
 }
@@ -48,11 +48,11 @@ static int commonest_first(const void *left, const void *right)
 
 struct cell column_errnos(const struct query *query)
 {
-	struct st_counts errnos = {};
+	struct systrace_counts errnos = {};
 	char name[ST_ERRNO_NAME_MAX];
 	struct pairs pairs = pairs_begin(query->json);
 
-	st_array_for_each(entry, (const struct st_counts *)query->row)
+	st_array_for_each(entry, (const struct systrace_counts *)query->row)
 		if (entry->key < ST_COUNT_BIN)
 			*must(st_array_push(&errnos)) = *entry;
 	st_array_sort(&errnos, commonest_first);

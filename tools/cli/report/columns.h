@@ -38,7 +38,7 @@ struct pairs pairs_begin(struct json *json);
 void pairs_add(struct pairs *pairs, const char *name, uint64_t number);
 struct cell pairs_end(struct pairs *pairs);
 
-/* The errnos of a struct st_counts as such pairs, the commonest first. */
+/* The errnos of a struct systrace_counts as such pairs, the commonest first. */
 #define ERRNOS(type) "the failures by errno", column_errnos, offsetof(type, errnos)
 struct cell column_errnos(const struct query *query);
 

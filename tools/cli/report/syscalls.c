@@ -4,14 +4,14 @@
 #include <sys/param.h>
 
 /* A thread's row bears the name that it had last, which may be from a later exec. */
-static const char *comm_of(const struct st_thread *thread, const struct st_process *process)
+static const char *comm_of(const struct systrace_thread *thread, const struct systrace_process *process)
 {
 	return thread && thread->process == process ? thread->comm : process->comm;
 }
 
 static struct cell if_detailed(const struct query *query, uint64_t value)
 {
-	return cell_known(((const struct st_profile *)query->context)->collect & ST_COLLECT_DETAIL, value);
+	return cell_known(((const struct systrace_totals *)query->context)->collect & ST_COLLECT_DETAIL, value);
 }
 
 GETTER(comm, struct syscall_row, cell_text(comm_of(row->key.thread, row->key.process)))
@@ -54,7 +54,7 @@ static int heaviest_first(const void *left, const void *right)
 	       ST_COMPARE(b->weight, a->weight) ?: strcmp(a->key.name, b->key.name);
 }
 
-static void add_total(struct syscall_rows *rows, const struct st_call_total *total, enum st_call_abi abi,
+static void add_total(struct syscall_rows *rows, const struct systrace_call_total *total, enum st_call_abi abi,
 		      bool per_thread)
 {
 	char name[ST_CALL_NAME_MAX];
@@ -81,13 +81,13 @@ static void add_total(struct syscall_rows *rows, const struct st_call_total *tot
 	rows->total_ns += total->total_ns;
 }
 
-struct syscall_rows syscalls_gather(const struct st_profile *profile, const struct syscalls_view *view)
+struct syscall_rows syscalls_gather(const struct systrace_totals *totals, const struct syscalls_view *view)
 {
 	const struct column *order = column_by_key(&syscalls_layout, view->order ?: "total_ns");
 	struct syscall_rows rows = {};
 
-	st_array_for_each(total, &profile->calls) {
-		enum st_call_abi abi = st_call_abi(profile->machine, total->compat);
+	st_array_for_each(total, &totals->calls) {
+		enum st_call_abi abi = st_call_abi(totals->machine, total->compat);
 
 		if (total->calls && (!view->process || total->process == view->process) &&
 		    st_call_set_has(&view->calls, abi, total->nr) &&
@@ -100,7 +100,7 @@ struct syscall_rows syscalls_gather(const struct st_profile *profile, const stru
 		uint64_t *sum = must(st_dict_value(&rows.threads, &row->key, offsetof(struct syscall_key, name),
 						   sizeof(*sum)));
 
-		row->weight = column_number(order, row, profile);
+		row->weight = column_number(order, row, totals);
 		row->thread_weight = sum;
 		*sum = strcmp(order->key, "max_ns") ? *sum + row->weight : MAX(*sum, row->weight);
 		*must(st_array_push(&rows.sorted)) = *row;
@@ -120,12 +120,12 @@ void syscalls_free(struct syscall_rows *rows)
 	st_dict_free(&rows->threads);
 }
 
-void syscalls_print(struct output *out, const struct options *options, const struct st_profile *profile,
+void syscalls_print(struct output *out, const struct options *options, const struct systrace_totals *totals,
 		    const struct syscalls_view *view, size_t limit)
 {
 	struct table table = { view->per_thread ? &syscalls_thread_layout : &syscalls_layout, out, options,
-			       profile, limit };
-	struct syscall_rows rows = syscalls_gather(profile, view);
+			       totals, limit };
+	struct syscall_rows rows = syscalls_gather(totals, view);
 
 	if (view->per_thread)
 		output_heading(out, "By thread");

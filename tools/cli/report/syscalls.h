@@ -4,7 +4,7 @@
 #define CLI_REPORT_SYSCALLS_H
 
 #include "args/who.h"
-#include "calls.h"
+#include "calls/calls.h"
 #include "columns.h"
 
 /* Zeroed, it is every call of everyone, by time. */
@@ -12,21 +12,21 @@ struct syscalls_view {
 	const char *order;			/* a column's key */
 	struct st_call_set calls;
 	struct who who;
-	const struct st_process *process;	/* only this one */
+	const struct systrace_process *process;	/* only this one */
 	bool per_thread;
 };
 
 struct syscall_row {
 	struct syscall_key {
 		/* These three only in a view per thread. */
-		const struct st_process *process;
-		const struct st_thread *thread;
+		const struct systrace_process *process;
+		const struct systrace_thread *thread;
 		uint32_t tid;
 		char name[ST_CALL_NAME_MAX];
 	} key;
 	struct latency latency;
 	uint64_t errors, off_cpu_ns;
-	struct st_counts errnos;
+	struct systrace_counts errnos;
 	uint64_t weight;
 	const uint64_t *thread_weight;
 };
@@ -42,10 +42,10 @@ extern const struct layout syscalls_layout, syscalls_thread_layout;
 
 /* Adds the list that -e was given, or fails. */
 void syscalls_choose(struct st_call_set *calls, const char *list);
-struct syscall_rows syscalls_gather(const struct st_profile *profile, const struct syscalls_view *view);
+struct syscall_rows syscalls_gather(const struct systrace_totals *totals, const struct syscalls_view *view);
 void syscalls_free(struct syscall_rows *rows);
 /* Those two, and the table between them. */
-void syscalls_print(struct output *out, const struct options *options, const struct st_profile *profile,
+void syscalls_print(struct output *out, const struct options *options, const struct systrace_totals *totals,
 		    const struct syscalls_view *view, size_t limit);
 
 #endif /* CLI_REPORT_SYSCALLS_H */

@@ -94,7 +94,7 @@ char *explain_module(int err, const struct st_module *module)
 	}
 }
 
-void open_watch_or_explain(struct st_watch *watch)
+void open_watch_or_explain(struct st_device *watch)
 {
 	struct st_module module;
 	int err;
@@ -102,7 +102,7 @@ void open_watch_or_explain(struct st_watch *watch)
 	if (!has_privilege(CAP_SYS_ADMIN))
 		fail("watching needs root (CAP_SYS_ADMIN, outside any user namespace)\n"
 		     "  run it with sudo, and add '-u $USER' to keep a command unprivileged");
-	err = st_watch_open(watch, &module);
+	err = st_device_open(watch, &module);
 	if (err)
 		fail("%s", explain_module(err, &module));
 }

@@ -120,7 +120,9 @@ static void wait_for_child(struct session *session, bool terminate)
 		deadline = monotonic_ns() + TERMINATE_NS;
 	}
 	while (!child_reap(child) && monotonic_ns() < deadline) {
-		poll(&signals, 1, terminate ? (int)(excess(deadline, monotonic_ns()) / NS_PER_MS) + 1 : -1);
+		uint64_t left_ms = excess(deadline, monotonic_ns()) / NS_PER_MS + 1;
+
+		poll(&signals, 1, terminate ? (int)left_ms : -1);
 		read_signals(session);
 	}
 	if (child->pid)
@@ -129,17 +131,17 @@ static void wait_for_child(struct session *session, bool terminate)
 	session->exit_status = terminate ? 0 : child->status;
 }
 
-struct st_profile *session_snapshot(struct session *session)
+struct systrace_totals *session_snapshot(struct session *session)
 {
-	struct st_profile *profile;
-	int err = systrace_watch_totals(session->watch, &profile);
+	struct systrace_totals *totals;
+	int err = systrace_watch_totals(session->watch, &totals);
 
 	if (err == -ENOMEM)
 		fail_no_memory();
 	if (err)
 		fail("cannot read the module's totals: %s\n  'systrace doctor' checks the versions",
 		     strerror(-err));
-	return profile;
+	return totals;
 }
 
 static void start(struct session *session)
@@ -185,7 +187,7 @@ void live_run(struct session *session)
 	cut_short = watch_until_done(session);
 	session_check_events(systrace_watch_stop(session->watch));
 	drain(session);
-	session->profile = session_snapshot(session);
+	session->totals = session_snapshot(session);
 	if (session->stopped)
 		session->stopped(session);
 	close_watch();

@@ -7,7 +7,7 @@
 
 #include "base/fail.h"
 #include "base/units.h"
-#include "record/recording.h"
+#include "sources/record/recording.h"
 #include "state.h"
 
 #define PROGRESS_AFTER_NS	(500 * NS_PER_MS)
@@ -122,7 +122,7 @@ void replay_run(struct session *session)
 		session->started(session);
 	if (session->timeline)
 		session_run_timeline(session);
-	err = st_recording_totals(*recording, &session->profile);
+	err = st_recording_totals(*recording, &session->totals);
 	if (progress.shown)
 		fputs("\r\033[K", stderr);
 	if (err)

@@ -6,9 +6,9 @@
 
 #include "args/help.h"
 #include "base/fail.h"
-#include "programs.h"
-#include "record/recording.h"
+#include "sources/record/recording.h"
 #include "state.h"
+#include "totals/programs.h"
 
 void session_open_output(struct session *session)
 {
@@ -61,7 +61,7 @@ static void find_path(struct session *session)
 {
 	const struct systrace_path_options options = { sizeof(options), session->path_from };
 	struct systrace_path_summary summary = { .size = sizeof(summary) };
-	int err = systrace_path_find(session->path, session->profile, &options) ?:
+	int err = systrace_path_find(session->path, session->totals, &options) ?:
 		  systrace_path_summary(session->path, &summary);
 
 	if (err == -ESRCH)
@@ -72,8 +72,8 @@ static void find_path(struct session *session)
 	if (err)
 		fail("cannot find the critical path: %s", strerror(-err));
 	/* In a recording that was cut, it goes on past the last totals. */
-	session->profile->wall_ns = summary.wall_ns;
-	session->profile->end = session->profile->begin + summary.wall_ns;
+	session->totals->wall_ns = summary.wall_ns;
+	session->totals->end = session->totals->begin + summary.wall_ns;
 }
 
 void session_run(struct session *session)
@@ -93,11 +93,11 @@ void session_run(struct session *session)
 		     options->command->takes & TAKES_SCOPE ? ", -p PID, -G CGROUP or -a" : "",
 		     options->command->takes & TAKES_INPUT ? ", or -i FILE" : "",
 		     command_title(options->command));
-	if (session->programs && st_programs_finish(session->programs, session->profile))
+	if (session->programs && st_programs_finish(session->programs, session->totals))
 		fail_no_memory();
 	if (session->path)
 		find_path(session);
-	session->out.profile = session->profile;
+	session->out.totals = session->totals;
 }
 
 void session_stop(struct session *session)
@@ -113,7 +113,7 @@ int session_finish(struct session *session)
 		st_recording_close(session->state->recording);
 	if (!session->no_output)
 		output_close(&session->out);
-	st_profile_free(session->profile);
+	systrace_totals_free(session->totals);
 	free(session->state);
 	return session->exit_status;
 }

@@ -5,7 +5,7 @@
  *	struct session session = { .options = &options, .config.collect = ST_COLLECT_CALLS };
  *
  *	session_run(&session);
- *	print(&session.out, session.profile);
+ *	print(&session.out, session.totals);
  *	return session_finish(&session);
  *
  * What goes wrong is put into words here, and ends the program.
@@ -16,7 +16,7 @@
 #include <systrace/watch.h>
 
 #include "print/output.h"
-#include "profile.h"
+#include "totals/totals.h"
 
 /* What "record" writes and "dump" reads, unless told otherwise. */
 #define DEFAULT_RECORDING "systrace.data"
@@ -68,7 +68,7 @@ struct session {
 	struct output out;		/* open from "started" on */
 	struct systrace_watch *watch;	/* NULL for a recording, and after the run */
 	struct systrace_timeline *timeline;	/* if events are taken, to the finish */
-	struct st_profile *profile;	/* after the run */
+	struct systrace_totals *totals;	/* after the run */
 	struct systrace_path *path;	/* it sees each event before "event" does */
 	pid_t child;			/* CMD's, or 0 */
 	int exit_status;		/* CMD's, or 0; a report may change it */
@@ -80,7 +80,7 @@ void session_run(struct session *session);
 /* From a hook: end the run soon. */
 void session_stop(struct session *session);
 /* From a hook, live only: the totals so far, which the caller frees. */
-struct st_profile *session_snapshot(struct session *session);
+struct systrace_totals *session_snapshot(struct session *session);
 /* Closes the output with its last line, frees everything, and returns the exit status. */
 int session_finish(struct session *session);
 

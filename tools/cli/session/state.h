@@ -39,7 +39,7 @@ void session_check_events(int result);
 void scope_check(const struct options *options);
 void scope_start(struct session *session);
 
-/* Each leaves session->profile. */
+/* Each leaves session->totals. */
 void live_run(struct session *session);
 void replay_run(struct session *session);
 /* Or does nothing, and returns false, if the input is not a uproctrace file. */

@@ -7,8 +7,8 @@
 
 #include "base/fail.h"
 #include "base/units.h"
+#include "sources/upt/run.h"
 #include "state.h"
-#include "upt/run.h"
 
 /* NULL unless it is a uproctrace file. */
 static struct st_upt_run *read_run(const char *path)
@@ -49,17 +49,17 @@ static void take_totals(struct session *session, const struct st_upt_run *run)
 
 	if (st_upt_run_snapshot(run, &records))
 		fail_no_memory();
-	if (st_profile_parse(records.bytes, records.size, &session->profile))
+	if (st_totals_parse(records.bytes, records.size, &session->totals))
 		fail_no_memory();
 	st_records_free(&records);
-	session->profile->from_upt = true;
+	session->totals->from_upt = true;
 
 	text = format_text("cut or damaged part%s of the file, from offset %llu (%s skipped)",
 			   run->damage.places == 1 ? "" : "s",
 			   (unsigned long long)run->damage.first_offset,
 			   human_size(run->damage.bytes).text);
-	if (st_totals_add_loss(session->profile, "recording", run->damage.places, text, NULL) ||
-	    st_totals_lose_events(session->profile, session->state->events_error))
+	if (st_totals_add_loss(session->totals, "recording", run->damage.places, text, NULL) ||
+	    st_totals_lose_events(session->totals, session->state->events_error))
 		fail_no_memory();
 	free(text);
 }

@@ -86,12 +86,17 @@ static bool is_short(const struct systrace_path *path, const struct st_history_p
 	return ns && ns < path->history.wall_ns / SHORT_PROCESS;
 }
 
+static const struct st_history_process *process_of(const struct ranking *ranking, struct part part)
+{
+	return part.process ? ranking->path->history.processes.items[part.process - 1] : NULL;
+}
+
 static struct st_cause *cause_of(struct ranking *ranking, struct part part)
 {
 	struct st_cause *cause = st_dict_value(&ranking->causes, &part, sizeof(part), sizeof(*cause));
 
 	if (cause && !cause->processes) {
-		cause->process = part.process ? ranking->path->history.processes.items[part.process - 1] : NULL;
+		cause->process = process_of(ranking, part);
 		cause->processes = 1;
 		cause->reason = part.reason;
 		cause->ended_by = part.ended_by;
@@ -114,7 +119,9 @@ static int find_series(struct ranking *ranking)
 		}
 		if (family->count >= SERIES_MIN &&
 		    (!process->parent || family->ns >= history->wall_ns / SHORT_PROCESS)) {
-			family->series = cause_of(ranking, (struct part){ .process = i + 1, .reason = ST_PATH_REASONS });
+			family->series = cause_of(ranking, (struct part){
+				.process = i + 1, .reason = ST_PATH_REASONS,
+			});
 			if (!family->series)
 				return -ENOMEM;
 			family->series->processes = family->count;
@@ -154,8 +161,7 @@ static int add_to_series(struct ranking *ranking, struct st_cause *series, const
 static int add_part(struct ranking *ranking, struct part part, uint64_t ns)
 {
 	const struct st_history *history = &ranking->path->history;
-	const struct st_history_process *process =
-		part.process ? history->processes.items[part.process - 1] : NULL;
+	const struct st_history_process *process = process_of(ranking, part);
 	struct st_cause *cause = process && is_short(ranking->path, process) ?
 				 ranking->families[process->index].series : NULL;
 	uint32_t on = part.on;
@@ -191,11 +197,11 @@ static int describe(const struct st_history *history, struct st_cause *cause)
 
 	if (cause->processes > 1)
 		return asprintf(&cause->what, "in %s serial processes (%s %s: %s)",
-				st_human_count(cause->processes).text, cause->main_comm, phrase,
-				st_human_share(cause->main_ns, cause->ns).text);
+				human_count(cause->processes).text, cause->main_comm, phrase,
+				human_share(cause->main_ns, cause->ns).text);
 	if (cause->files > 1)
 		return asprintf(&cause->what, "%s on %s %s%s", phrase,
-				st_human_count(cause->files).text, sockets ? "sockets" : "files", note);
+				human_count(cause->files).text, sockets ? "sockets" : "files", note);
 	return asprintf(&cause->what, "%s%s%s%s", phrase, cause->on ? " on " : "",
 			st_history_name(history, cause->on) ?: "", note);
 }

@@ -150,7 +150,9 @@ static int on_exec(struct st_history *history, const struct systrace_event *even
 
 static int on_name(struct st_history *history, const struct systrace_file *file)
 {
-	return file->id && file->name ? st_map_put(&history->file_names, file->id, (void *)file->name) : 0;
+	if (!file->id || !file->name)
+		return 0;
+	return st_map_put(&history->file_names, file->id, (void *)file->name);
 }
 
 /*
@@ -175,7 +177,8 @@ static void note_waker(const struct st_history *history, struct st_span *wait,
 	switch (state->waker) {
 	case ST_WAKER_TASK:
 	case ST_WAKER_LOOPBACK:
-		wait->waker = index_of(state->waker_tid ? st_history_track(history, state->waker_tid) : NULL);
+		wait->waker = state->waker_tid ? index_of(st_history_track(history, state->waker_tid)) :
+						 ST_NO_TRACK;
 		wait->ended_by = wait->waker == ST_NO_TRACK ? ST_ENDED_BY_UNWATCHED : ST_ENDED_BY_TASK;
 		break;
 	case ST_WAKER_INTERRUPT:

@@ -74,10 +74,10 @@ static int open_track(struct settling *settling, const struct systrace_thread *t
 
 static int open_tracks(struct settling *settling)
 {
-	const struct st_history *history = settling->history;
+	struct st_track **tracks = settling->history->tracks.items;
 
-	for (size_t i = history->tracks.count; i--;)
-		if (st_map_put(&settling->firsts, history->tracks.items[i]->tid, history->tracks.items[i]))
+	for (size_t i = settling->history->tracks.count; i--;)
+		if (st_map_put(&settling->firsts, tracks[i]->tid, tracks[i]))
 			return -ENOMEM;
 	st_array_for_each(thread, &settling->totals->threads)
 		if (open_track(settling, thread) || st_map_put(&settling->threads, thread->tid, thread))
@@ -92,7 +92,8 @@ static int close_track(struct settling *settling, struct st_track *track)
 	const struct st_history *history = settling->history;
 	bool dropped = has_loss(settling->totals, st_loss_key(ST_LOSS_STATE_EVENTS));
 	bool gone = thread && thread->reason == ST_REASON_ENDED;
-	bool changed = gone || (thread && thread->since > MAX(st_track_last(track)->start, thread->begin));
+	bool changed = gone ||
+		       (thread && thread->since > MAX(st_track_last(track)->start, thread->begin));
 	struct st_span *last;
 
 	if (thread ? changed && (dropped || has_loss(settling->totals, "recording")) : dropped)
@@ -144,7 +145,8 @@ static char *command_line(const struct st_program *program)
 	char *line = st_quote_words(program->argv, program->argc, ST_QUOTE_POSIX), *cut;
 	const char *name = line ? st_skip_folder(line) : NULL;
 
-	if (!name || asprintf(&cut, "%.*s%s", COMMAND_MAX, name, strlen(name) > COMMAND_MAX ? "..." : "") < 0)
+	if (!name || asprintf(&cut, "%.*s%s", COMMAND_MAX, name,
+			      strlen(name) > COMMAND_MAX ? "..." : "") < 0)
 		cut = NULL;
 	free(line);
 	return cut;

@@ -19,8 +19,9 @@ static int by_value(const void *value, const void *constant)
 
 const char *st_constant_name(enum st_set set, uint64_t value)
 {
-	const struct st_constant *found =
-		bsearch(&value, st_constants[set].items, st_constants[set].count, sizeof(*found), by_value);
+	const struct st_constants *all = &st_constants[set];
+	const struct st_constant *found = bsearch(&value, all->items, all->count,
+						  sizeof(*found), by_value);
 
 	return found ? found->name : NULL;
 }

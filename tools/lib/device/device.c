@@ -60,7 +60,7 @@ int st_device_sync(struct st_device *device, unsigned int flags, struct st_sync 
 }
 
 int st_device_snapshot(struct st_device *device, enum st_snapshot_kind kind, void **bytes,
-		      size_t *size)
+		       size_t *size)
 {
 	int err = control(device, ST_IOC_SNAPSHOT, kind);
 	size_t used = 0, room = 0;

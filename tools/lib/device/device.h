@@ -23,7 +23,7 @@ int st_device_stop(struct st_device *device);
 int st_device_sync(struct st_device *device, unsigned int flags, struct st_sync *sync);
 /* All the records of one snapshot, which the caller frees. */
 int st_device_snapshot(struct st_device *device, enum st_snapshot_kind kind, void **bytes,
-		      size_t *size);
+		       size_t *size);
 /* Unmap the rings first, or the module stays loaded. Closing twice is harmless. */
 void st_device_close(struct st_device *device);
 

@@ -20,8 +20,8 @@ static int index_processes(struct systrace_totals *totals)
 }
 
 static struct systrace_process *parent_of(const struct systrace_totals *totals,
-				    const struct st_loose_rows *loose,
-				    const struct systrace_process *process)
+					  const struct st_loose_rows *loose,
+					  const struct systrace_process *process)
 {
 	return st_totals_find_process(totals, (uintptr_t)st_map_get(&loose->parents, process->key));
 }

@@ -67,7 +67,7 @@ static int take_summary(struct parser *parser, const struct record *record)
 	totals->stopped = summary->h.flags & ST_SUMMARY_STOPPED;
 	for (unsigned int loss = 0; !err && loss < ST_LOSS_SLOTS; loss++)
 		err = st_totals_add_loss(totals, st_loss_key(loss), summary->lost[loss],
-					  st_loss_text(loss), st_loss_cure(loss));
+					 st_loss_text(loss), st_loss_cure(loss));
 	return err;
 }
 
@@ -281,7 +281,7 @@ static int parse(struct parser *parser, const void *bytes, size_t size)
 	err = err ?: st_totals_join_files(totals, &parser->loose);
 	err = err ?: st_totals_join_threads(totals, &parser->loose);
 	return err ?: st_totals_add_loss(totals, "totals", !parser->summarised || !parser->ended,
-					  "set of totals that is missing or cut short", NULL);
+					 "set of totals that is missing or cut short", NULL);
 }
 
 int st_totals_parse(const void *bytes, size_t size, struct systrace_totals **totals)

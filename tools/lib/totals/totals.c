@@ -17,7 +17,7 @@ const char *st_totals_intern(struct systrace_totals *totals, const char *text, s
 }
 
 int st_totals_add_loss(struct systrace_totals *totals, const char *key, uint64_t count,
-			const char *text, const char *cure)
+		       const char *text, const char *cure)
 {
 	struct systrace_loss cause = { .size = sizeof(cause) }, *row = NULL;
 

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <time.h>
 
-char *st_write_digits(char *to, uint64_t value, unsigned int least)
+char *write_digits(char *to, uint64_t value, unsigned int least)
 {
 	unsigned int count = 1;
 
@@ -29,14 +29,14 @@ static struct words rounded(uint64_t value, uint64_t unit, const char *name)
 
 	while ((scaled = ((__uint128_t)value * scale + unit / 2) / unit) >= 1000 && scale > 1)
 		scale /= 10;
-	to = st_write_digits(words.text, scaled / scale, 1);
+	to = write_digits(words.text, scaled / scale, 1);
 	if (scale > 1)
-		to = st_write_digits(stpcpy(to, "."), scaled % scale, scale == 100 ? 2 : 1);
+		to = write_digits(stpcpy(to, "."), scaled % scale, scale == 100 ? 2 : 1);
 	stpcpy(stpcpy(to, " "), name);
 	return words;
 }
 
-struct words st_human_time(uint64_t ns)
+struct words human_time(uint64_t ns)
 {
 	uint64_t seconds = ns / NS_PER_S + (ns % NS_PER_S >= NS_PER_S / 2);
 	struct words words;
@@ -58,16 +58,16 @@ struct words st_human_time(uint64_t ns)
 	return words;
 }
 
-struct words st_human_instant(uint64_t ns)
+struct words human_instant(uint64_t ns)
 {
 	struct words words;
-	char *point = st_write_digits(words.text, ns / NS_PER_S, 1);
+	char *point = write_digits(words.text, ns / NS_PER_S, 1);
 
-	st_write_digits(stpcpy(point, "."), ns % NS_PER_S / NS_PER_US, 6);
+	write_digits(stpcpy(point, "."), ns % NS_PER_S / NS_PER_US, 6);
 	return words;
 }
 
-struct words st_human_size(uint64_t bytes)
+struct words human_size(uint64_t bytes)
 {
 	static const char *const names[] = { "B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB" };
 	uint64_t unit = 1;
@@ -79,10 +79,10 @@ struct words st_human_size(uint64_t bytes)
 	return rounded(bytes, unit, names[i]);
 }
 
-struct words st_human_count(uint64_t count)
+struct words human_count(uint64_t count)
 {
 	char digits[24];
-	size_t length = st_write_digits(digits, count, 1) - digits;
+	size_t length = write_digits(digits, count, 1) - digits;
 	struct words words = {};
 	char *to = words.text;
 
@@ -94,7 +94,7 @@ struct words st_human_count(uint64_t count)
 	return words;
 }
 
-struct words st_human_share(uint64_t part, uint64_t whole)
+struct words human_share(uint64_t part, uint64_t whole)
 {
 	struct words words;
 
@@ -103,7 +103,7 @@ struct words st_human_share(uint64_t part, uint64_t whole)
 	return words;
 }
 
-struct words st_rfc3339(uint64_t realtime_ns)
+struct words rfc3339(uint64_t realtime_ns)
 {
 	time_t seconds = (time_t)(realtime_ns / NS_PER_S);
 	struct words words;
@@ -117,7 +117,7 @@ struct words st_rfc3339(uint64_t realtime_ns)
 	return words;
 }
 
-struct words st_human_milliseconds(uint64_t ns)
+struct words human_milliseconds(uint64_t ns)
 {
 	struct words words;
 
@@ -125,7 +125,7 @@ struct words st_human_milliseconds(uint64_t ns)
 	return words;
 }
 
-uint64_t st_monotonic_ns(void)
+uint64_t monotonic_ns(void)
 {
 	struct timespec now;
 

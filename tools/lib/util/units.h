@@ -15,22 +15,22 @@ static inline uint64_t excess(uint64_t a, uint64_t b)
 	return a > b ? a - b : 0;
 }
 
-uint64_t st_monotonic_ns(void);
+uint64_t monotonic_ns(void);
 
 /* Writes @value in at least @least digits, and a NUL, which it returns. Far cheaper than printf. */
-char *st_write_digits(char *to, uint64_t value, unsigned int least);
+char *write_digits(char *to, uint64_t value, unsigned int least);
 
-/* Returned by value, so printf("%s", st_human_size(n).text) needs no buffer. */
+/* Returned by value, so printf("%s", human_size(n).text) needs no buffer. */
 struct words {
 	char text[40];
 };
 
-struct words st_human_time(uint64_t ns);			/* "1.50 s", "312 ms", "2m 05s" */
-struct words st_human_milliseconds(uint64_t ns);		/* "1500.00 ms" */
-struct words st_human_instant(uint64_t ns);		/* "1.502400" */
-struct words st_human_size(uint64_t bytes);		/* "512 B", "1.50 MiB" */
-struct words st_human_count(uint64_t count);		/* "1,904" */
-struct words st_human_share(uint64_t part, uint64_t whole);	/* "12.5%" */
-struct words st_rfc3339(uint64_t realtime_ns);		/* in UTC, with nanoseconds */
+struct words human_time(uint64_t ns);			/* "1.50 s", "312 ms", "2m 05s" */
+struct words human_milliseconds(uint64_t ns);		/* "1500.00 ms" */
+struct words human_instant(uint64_t ns);		/* "1.502400" */
+struct words human_size(uint64_t bytes);		/* "512 B", "1.50 MiB" */
+struct words human_count(uint64_t count);		/* "1,904" */
+struct words human_share(uint64_t part, uint64_t whole);	/* "12.5%" */
+struct words rfc3339(uint64_t realtime_ns);		/* in UTC, with nanoseconds */
 
 #endif /* ST_UNITS_H */

@@ -16,7 +16,7 @@
 
 struct st_recorder {
 	struct st_rings rings;
-	struct st_writer *writer;
+	struct st_file_writer *writer;
 	int error;
 	bool round_open;		/* the last round may have had records later than its end */
 	struct {

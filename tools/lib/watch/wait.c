@@ -23,7 +23,7 @@ static uint64_t time_left_to_die(const struct systrace_watch *watch)
 	if (!watch->child.ended_at)
 		return NEVER;
 	return excess(watch->child.ended_at + (watch->only_dying ? DYING_MAX_NS : DYING_NS),
-		      st_monotonic_ns());
+		      monotonic_ns());
 }
 
 static int poll_all(struct systrace_watch *watch, struct pollfd *fds, size_t count, uint64_t ns)
@@ -45,7 +45,7 @@ static int poll_all(struct systrace_watch *watch, struct pollfd *fds, size_t cou
 		fds[i].revents = polls[OWN_POLLS + i].revents;
 	watch->over |= (polls[POLL_DEVICE].revents & (POLLHUP | POLLERR)) != 0;
 	if (polls[POLL_CHILD].revents) {
-		child->ended_at = st_monotonic_ns();
+		child->ended_at = monotonic_ns();
 		watch->over |= watch->device.config.scope != ST_SCOPE_COMMAND;
 	}
 	free(polls);
@@ -60,7 +60,8 @@ static int look_for_survivors(struct systrace_watch *watch)
 	if (err)
 		return err;
 	st_array_for_each(process, &totals->processes)
-		watch->over |= !process->end && !(process->flags & (ST_PROCESS_EXITED | ST_PROCESS_REPLACED));
+		watch->over |= !process->end &&
+			       !(process->flags & (ST_PROCESS_EXITED | ST_PROCESS_REPLACED));
 	watch->only_dying = !watch->over;
 	systrace_totals_free(totals);
 	return 0;

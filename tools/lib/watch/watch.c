@@ -13,7 +13,9 @@ struct systrace_watch *systrace_watch_new(void)
 	struct systrace_watch *watch = malloc(sizeof(*watch));
 
 	if (watch)
-		*watch = (struct systrace_watch){ .device.fd = -1, .child.pidfd = -1, .child.channel = -1 };
+		*watch = (struct systrace_watch){
+			.device.fd = -1, .child = { .pidfd = -1, .channel = -1 },
+		};
 	return watch;
 }
 

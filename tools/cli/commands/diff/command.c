@@ -62,11 +62,11 @@ static void parse(struct options *options, struct gate *gate)
 		     options->operand_count);
 }
 
-static const struct st_profile *load(struct input *input, const struct options *options,
-				     enum diff_side_id side, const struct gate *gate)
+static const struct systrace_totals *load(struct input *input, const struct options *options,
+					  enum diff_side_id side, const struct gate *gate)
 {
 	const char *path = options->operands[side];
-	const struct st_profile *profile;
+	const struct systrace_totals *totals;
 
 	input->options = (struct options){ .input = path, .output = options->output };
 	input->session = (struct session){
@@ -75,13 +75,13 @@ static const struct st_profile *load(struct input *input, const struct options *
 		.no_output = true,
 	};
 	session_run(&input->session);
-	profile = input->session.profile;
-	input->lost = profile->lost;
+	totals = input->session.totals;
+	input->lost = totals->lost;
 	/* Totals that stop short would pass any gate. */
-	if (gate->percent >= 0 && !profile->stopped)
+	if (gate->percent >= 0 && !totals->stopped)
 		fail("%s lacks the totals of its whole run, so --fail-over cannot judge\n"
 		     "  record it again, or compare what is there without --fail-over", safe(path));
-	return profile;
+	return totals;
 }
 
 static uint64_t read_gauge(const struct diff *diff, enum diff_side_id side, unsigned int gauge)
@@ -106,7 +106,7 @@ static bool is_over(const struct gate *gate)
 static void describe_side(struct output *out, enum diff_side_id side, const struct input *input,
 			  const struct diff_side *total)
 {
-	const struct st_profile *profile = input->session.profile;
+	const struct systrace_totals *totals = input->session.totals;
 	struct json *json;
 
 	if (out->format == FORMAT_TEXT) {
@@ -117,7 +117,7 @@ static void describe_side(struct output *out, enum diff_side_id side, const stru
 	json = output_json(out);
 	json_begin_object(json, side == DIFF_A ? "a" : "b");
 	json_text(json, "file", input->options.input);
-	json_text(json, "started", rfc3339(profile->begin_realtime).text);
+	json_text(json, "started", rfc3339(totals->begin_realtime).text);
 	json_uint(json, "wall_ns", total->ns);
 	json_uint(json, "processes", total->processes);
 	json_uint(json, "read_bytes", total->read_bytes);
@@ -129,16 +129,16 @@ static void describe_side(struct output *out, enum diff_side_id side, const stru
 static void print(const struct options *options, const struct input *inputs,
 		  const struct diff *diff, const struct gate *gate)
 {
-	struct st_profile *b = inputs[DIFF_B].session.profile;
+	struct systrace_totals *b = inputs[DIFF_B].session.totals;
 	struct output out;
 
 	/* The document is dated as B is, and is exact only if both are. */
-	st_array_for_each(lost, &inputs[DIFF_A].session.profile->losses)
-		if (st_profile_add_loss(b, lost->key, lost->count, lost->text, lost->cure))
+	st_array_for_each(lost, &inputs[DIFF_A].session.totals->losses)
+		if (st_totals_add_loss(b, lost->key, lost->count, lost->text, lost->cure))
 			fail_no_memory();
 
 	output_open(&out, options->output, options->format, 0);
-	out.profile = b;
+	out.totals = b;
 	output_begin(&out);
 	for (int side = 0; side < DIFF_SIDES; side++)
 		describe_side(&out, side, &inputs[side], &diff->total.sides[side]);

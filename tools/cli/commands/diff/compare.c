@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Sums two profiles under names that mean the same in both. */
+/* Sums the totals of two runs under names that mean the same in both. */
 #include <string.h>
 
 #include "base/fail.h"
@@ -27,7 +27,7 @@ static struct diff_side *side_of(struct diff_rows *rows, enum diff_side_id side,
 }
 
 /* Whether the digits at @at are an inode, a pid or a client's port. */
-static bool is_incidental(const struct st_file *file, const char *at, const char *end)
+static bool is_incidental(const struct systrace_file_total *file, const char *at, const char *end)
 {
 	switch (file->type) {
 	case ST_TYPE_NET:
@@ -45,7 +45,7 @@ static bool is_incidental(const struct st_file *file, const char *at, const char
 }
 
 /* The file's name, with "*" for each number that would differ in a second run. */
-static char *lasting_name(const struct st_file *file)
+static char *lasting_name(const struct systrace_file_total *file)
 {
 	char *name = must(strdup(file->name)), *to = name;
 
@@ -62,7 +62,7 @@ static char *lasting_name(const struct st_file *file)
 	return name;
 }
 
-static void add_file(struct diff *diff, enum diff_side_id id, const struct st_file *file)
+static void add_file(struct diff *diff, enum diff_side_id id, const struct systrace_file_total *file)
 {
 	char *name = lasting_name(file);
 	struct diff_side *side = side_of(&diff->files, id, file->type, name);
@@ -76,7 +76,7 @@ static void add_file(struct diff *diff, enum diff_side_id id, const struct st_fi
 	free(name);
 }
 
-static void add_process(struct diff *diff, enum diff_side_id id, const struct st_process *process)
+static void add_process(struct diff *diff, enum diff_side_id id, const struct systrace_process *process)
 {
 	struct diff_side *side = side_of(&diff->commands, id, ST_TYPE_NONE,
 					 process->id ? process->comm : ST_OVERFLOW_NAME);
@@ -87,13 +87,13 @@ static void add_process(struct diff *diff, enum diff_side_id id, const struct st
 		side->part_ns[bucket] += process->bucket_ns[bucket];
 }
 
-static void add_buckets(struct diff *diff, enum diff_side_id id, const struct st_profile *profile)
+static void add_buckets(struct diff *diff, enum diff_side_id id, const struct systrace_totals *totals)
 {
 	struct diff_side *buckets[ST_BUCKETS];
 
 	for (int bucket = 0; bucket < ST_BUCKETS; bucket++)
 		buckets[bucket] = side_of(&diff->buckets, id, ST_TYPE_NONE, st_bucket_name(bucket));
-	st_array_for_each(thread, &profile->threads) {
+	st_array_for_each(thread, &totals->threads) {
 		for (int bucket = 0; bucket < ST_BUCKETS; bucket++)
 			buckets[bucket]->ns += thread->bucket_ns[bucket];
 		for (int reason = 0; reason < ST_REASONS; reason++)
@@ -101,16 +101,16 @@ static void add_buckets(struct diff *diff, enum diff_side_id id, const struct st
 	}
 }
 
-void diff_add(struct diff *diff, enum diff_side_id side, const struct st_profile *profile)
+void diff_add(struct diff *diff, enum diff_side_id side, const struct systrace_totals *totals)
 {
-	diff->total.sides[side].ns = profile->wall_ns;
-	diff->total.sides[side].processes = profile->processes.count;
-	add_buckets(diff, side, profile);
-	st_array_for_each(process, &profile->processes)
+	diff->total.sides[side].ns = totals->wall_ns;
+	diff->total.sides[side].processes = totals->processes.count;
+	add_buckets(diff, side, totals);
+	st_array_for_each(process, &totals->processes)
 		add_process(diff, side, process);
-	if (profile->overflow.lifetime_ns)
-		add_process(diff, side, &profile->overflow);
-	st_array_for_each(file, &profile->files)
+	if (totals->overflow.lifetime_ns)
+		add_process(diff, side, &totals->overflow);
+	st_array_for_each(file, &totals->files)
 		if (type_info(file->type)->file)
 			add_file(diff, side, file);
 }

@@ -34,8 +34,8 @@ struct diff {
 	struct diff_rows buckets, commands, files;
 };
 
-/* compare.c. Nothing of @profile is kept. */
-void diff_add(struct diff *diff, enum diff_side_id side, const struct st_profile *profile);
+/* compare.c. Nothing of @totals is kept. */
+void diff_add(struct diff *diff, enum diff_side_id side, const struct systrace_totals *totals);
 void diff_sort(struct diff *diff);
 void diff_free(struct diff *diff);
 

@@ -46,13 +46,13 @@ static struct finding check_watch(const struct machine *machine)
 		.pids = (uintptr_t)&self, .pid_count = 1,
 	};
 	struct st_module module;
-	struct st_watch watch;
-	int err = st_watch_open(&watch, &module);
+	struct st_device watch;
+	int err = st_device_open(&watch, &module);
 
 	if (err)
 		return (struct finding){ VERDICT_FAILED, explain_module(err, &module) };
-	err = st_watch_start(&watch, &config);
-	st_watch_close(&watch);
+	err = st_device_start(&watch, &config);
+	st_device_close(&watch);
 	if (err)
 		return FINDING(FAILED, "cannot start one: %s\n  'dmesg | tail' may say why", strerror(-err));
 	if (!(watch.info.features & ST_FEATURE_MAX_HOLD))
@@ -129,7 +129,7 @@ static unsigned int examine(struct output *out)
 
 static int run(int argc, char **argv)
 {
-	struct st_profile envelope = {};
+	struct systrace_totals envelope = {};
 	struct options options;
 	unsigned int failures;
 	struct output out;
@@ -142,7 +142,7 @@ static int run(int argc, char **argv)
 	if (out.format == FORMAT_JSON) {
 		clock_gettime(CLOCK_REALTIME, &now);
 		envelope.begin_realtime = now.tv_sec * NS_PER_S + now.tv_nsec;
-		out.profile = &envelope;
+		out.totals = &envelope;
 		json_begin_array(output_json(&out), "checks");
 	}
 	failures = examine(&out);

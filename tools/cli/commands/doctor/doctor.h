@@ -6,7 +6,7 @@
 #include <sys/utsname.h>
 
 #include "base/fail.h"
-#include "watch.h"
+#include "device/device.h"
 
 enum verdict {
 	VERDICT_OK,

@@ -7,8 +7,8 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "containers.h"
 #include "doctor.h"
+#include "util/containers.h"
 
 #define OLDEST_MAJOR 6
 #define OLDEST_MINOR 1

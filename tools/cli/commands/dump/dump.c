@@ -7,8 +7,8 @@
 #include "commands/command.h"
 #include "decode/decode.h"
 #include "fields.h"
-#include "names.h"
 #include "session/session.h"
+#include "util/names.h"
 
 enum { FLAG_UNTIL = FLAG_LONG };
 

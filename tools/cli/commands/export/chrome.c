@@ -9,9 +9,9 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "base/fail.h"
-#include "calls.h"
 #include "analysis/path.h"
+#include "base/fail.h"
+#include "calls/calls.h"
 #include "decode/decode.h"
 #include "export.h"
 #include "session/session.h"
@@ -37,7 +37,7 @@ struct chrome {
 	const struct st_history *history;
 
 	ST_ARRAY(struct calls) calls;	/* by track */
-	const struct st_profile *profile;
+	const struct systrace_totals *totals;
 	struct json *json;
 	uint64_t *pids;			/* by process */
 	uint64_t arrows;
@@ -106,7 +106,7 @@ static void put_name(const struct chrome *chrome, const char *what, const struct
 
 /* The states from @from to @to. Returns the span that holds @to. */
 static const struct st_span *put_states(const struct chrome *chrome, const struct st_track *track,
-				     const struct st_span *span, uint64_t from, uint64_t to)
+					const struct st_span *span, uint64_t from, uint64_t to)
 {
 	for (;; span++) {
 		uint64_t end = st_span_end(track, span);
@@ -129,7 +129,7 @@ static const struct st_span *put_states(const struct chrome *chrome, const struc
 
 static void put_call(const struct chrome *chrome, const struct st_track *track, const struct call *call)
 {
-	enum st_call_abi abi = st_call_abi(chrome->profile->machine, call->compat);
+	enum st_call_abi abi = st_call_abi(chrome->totals->machine, call->compat);
 	char name[ST_CALL_NAME_MAX], error[ST_ERRNO_NAME_MAX];
 
 	begin_slice(chrome, "syscall", st_call_name(abi, call->nr, 0, name), track, call->begin,
@@ -147,7 +147,7 @@ static void put_call(const struct chrome *chrome, const struct st_track *track, 
 
 static uint64_t clamp(const struct chrome *chrome, uint64_t time, uint64_t low, uint64_t high)
 {
-	return MIN(MAX(st_profile_offset(chrome->profile, time), low), high);
+	return MIN(MAX(st_totals_offset(chrome->totals, time), low), high);
 }
 
 static void put_track(const struct chrome *chrome, const struct st_track *track)
@@ -263,7 +263,7 @@ int export_chrome(struct export *export)
 	chrome.history = &session.path->history;
 	json.file = session.out.file;
 	chrome.json = &json;
-	chrome.profile = session.profile;
+	chrome.totals = session.totals;
 	number_processes(&chrome);
 
 	json_begin_object(&json, NULL);
@@ -284,8 +284,8 @@ int export_chrome(struct export *export)
 	json_end(&json);
 	json_begin_object(&json, "otherData");
 	json_text(&json, "version", "systrace " SYSTRACE_VERSION);
-	json_uint(&json, "wall_ns", session.profile->wall_ns);
-	json_uint(&json, "lost", session.profile->lost);
+	json_uint(&json, "wall_ns", session.totals->wall_ns);
+	json_uint(&json, "lost", session.totals->lost);
 	json_end(&json);
 	json_end(&json);
 

@@ -8,8 +8,8 @@
 #ifndef CLI_EXPORT_COARSE_H
 #define CLI_EXPORT_COARSE_H
 
-#include "containers.h"
 #include "print/json.h"
+#include "util/containers.h"
 
 struct stretch {
 	uint64_t ns;

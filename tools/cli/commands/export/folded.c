@@ -7,12 +7,12 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/fail.h"
 #include "analysis/path.h"
-#include "escape.h"
+#include "base/fail.h"
 #include "export.h"
 #include "session/session.h"
 #include "stacks.h"
+#include "util/escape.h"
 
 #define ANCESTRY_MAX 100	/* deeper processes hang from "[...]" */
 

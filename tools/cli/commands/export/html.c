@@ -65,10 +65,10 @@ static void put_vocabulary(struct json *json, const struct st_history *history)
 	json_end(json);
 }
 
-static void put_warnings(struct json *json, const struct st_profile *profile, const struct systrace_path *path)
+static void put_warnings(struct json *json, const struct systrace_totals *totals, const struct systrace_path *path)
 {
 	json_begin_array(json, "warnings");
-	st_array_for_each(loss, &profile->losses)
+	st_array_for_each(loss, &totals->losses)
 		put_formatted(json, NULL,
 			      format_text("Not exact: %s %s.", human_count(loss->count).text, loss->text));
 	if (path->gaps.count) {
@@ -118,7 +118,7 @@ static void put_load(struct json *json, const struct st_history *history)
 	free(slots);
 }
 
-static char *outcome(const struct st_process *process)
+static char *outcome(const struct systrace_process *process)
 {
 	int status = (int)process->status;
 
@@ -133,12 +133,12 @@ static char *outcome(const struct st_process *process)
 
 static void put_processes(struct json *json, const struct systrace_path *path)
 {
-	static const struct st_process no_totals;
+	static const struct systrace_process no_totals;
 
 	json_begin_array(json, "processes");
 	st_array_for_each(item, &path->history.processes) {
 		const struct st_history_process *process = *item;
-		const struct st_process *totals = process->totals ?: &no_totals;
+		const struct systrace_process *totals = process->totals ?: &no_totals;
 
 		begin_row(json, "parent", process->parent);
 		json_uint(json, "pid", process->pid);
@@ -158,10 +158,10 @@ static void put_processes(struct json *json, const struct systrace_path *path)
 	json_end(json);
 }
 
-static void put_files(struct json *json, const struct st_profile *profile, const struct st_history *history)
+static void put_files(struct json *json, const struct systrace_totals *totals, const struct st_history *history)
 {
 	json_begin_array(json, "files");
-	st_array_for_each(row, &profile->files) {
+	st_array_for_each(row, &totals->files) {
 		if (!type_info(row->type)->listed)
 			continue;
 		begin_row(json, "process",
@@ -234,11 +234,11 @@ static void put_timeline(struct json *json, const struct systrace_path *path)
 	json_end(json);
 }
 
-static const char *title(const struct st_history *history, const struct st_profile *profile)
+static const char *title(const struct st_history *history, const struct systrace_totals *totals)
 {
-	if (profile->scope == ST_SCOPE_ALL)
+	if (totals->scope == ST_SCOPE_ALL)
 		return "The whole machine";
-	if (profile->scope == ST_SCOPE_CGROUP)
+	if (totals->scope == ST_SCOPE_CGROUP)
 		return "A cgroup";
 	return history->processes.count ? history->processes.items[0]->command : "No process";
 }
@@ -256,15 +256,15 @@ int export_html(struct export *export)
 	json.file = session.out.file;
 	fwrite(page_head, 1, sizeof(page_head), json.file);
 	json_begin_object(&json, NULL);
-	json_text(&json, "command", title(&session.path->history, session.profile));
-	json_text(&json, "started", rfc3339(session.profile->begin_realtime).text);
+	json_text(&json, "command", title(&session.path->history, session.totals));
+	json_text(&json, "started", rfc3339(session.totals->begin_realtime).text);
 	json_uint(&json, "wall_ns", session.path->history.wall_ns);
 	put_vocabulary(&json, &session.path->history);
-	put_warnings(&json, session.profile, session.path);
+	put_warnings(&json, session.totals, session.path);
 	put_causes(&json, session.path);
 	put_load(&json, &session.path->history);
 	put_processes(&json, session.path);
-	put_files(&json, session.profile, &session.path->history);
+	put_files(&json, session.totals, &session.path->history);
 	put_timeline(&json, session.path);
 	json_end(&json);
 	fwrite(page_tail, 1, sizeof(page_tail), json.file);

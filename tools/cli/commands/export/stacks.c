@@ -3,9 +3,9 @@
 #include <sys/param.h>
 
 #include "base/fail.h"
-#include "calls.h"
+#include "calls/calls.h"
 #include "stacks.h"
-#include "unwind.h"
+#include "timeline/unwind.h"
 
 const char *stacks_intern(struct stacks *stacks, const char *name)
 {

@@ -5,7 +5,7 @@
 #include "base/fail.h"
 #include "export.h"
 #include "session/session.h"
-#include "upt/export.h"
+#include "sources/upt/export.h"
 
 static void refuse_terminal(struct session *session)
 {
@@ -25,7 +25,7 @@ int export_upt(struct export *export)
 	int error;
 
 	session_run(&session);
-	error = st_upt_export(fileno(session.out.file), session.profile, &programs);
+	error = st_upt_export(fileno(session.out.file), session.totals, &programs);
 	if (error)
 		fail("cannot write %s: %s", safe(session.out.name), strerror(-error));
 	st_programs_free(&programs);

@@ -32,7 +32,7 @@ struct number_key {
 
 struct number {
 	struct number_key key;
-	const struct st_process *process;
+	const struct systrace_process *process;
 	struct span previous, current;
 	uint64_t spooled, first_slot, next_slot;
 };
@@ -165,7 +165,7 @@ void io_fds_add(struct io_fds *fds, const struct request *request, bool wanted,
 }
 
 struct row {
-	const struct st_process *process;
+	const struct systrace_process *process;
 	struct span span;
 };
 
@@ -215,14 +215,14 @@ const struct layout io_fds_layout = { "fds", COLUMNS(columns) };
 
 struct printer {
 	const struct io_fds *fds;
-	const struct st_profile *profile;
+	const struct systrace_totals *totals;
 	const struct io_filter *filter;
 	struct table table;
 };
 
 static void print_span(struct printer *printer, const struct number *number, const struct span *span)
 {
-	const struct st_file_use *use = st_profile_use(printer->profile, span->file.id);
+	const struct st_file_use *use = st_totals_find_use(printer->totals, span->file.id);
 	const unsigned int *spans = st_dict_get(&printer->fds->spans_of_file, &span->file.id,
 						sizeof(span->file.id));
 	struct row row = { number->process, *span };
@@ -260,16 +260,16 @@ static int by_process_and_number(const void *left, const void *right)
 
 void io_fds_print(struct io_fds *fds, struct session *session, const struct io_filter *filter)
 {
-	const struct st_profile *profile = session->profile;
-	struct printer printer = { fds, profile, filter, { &io_fds_layout, &session->out, session->options,
+	const struct systrace_totals *totals = session->totals;
+	struct printer printer = { fds, totals, filter, { &io_fds_layout, &session->out, session->options,
 		.limit = options_limit(session->options, USUAL_ROWS), .title = "Descriptors" } };
 	ST_ARRAY(struct number *) numbers = {};
 
 	st_dict_for_each(entry, &fds->numbers) {
 		struct number *number = entry->value;
 
-		number->process = st_profile_process(profile, number->key.process) ?:
-				  &profile->overflow;
+		number->process = st_totals_find_process(totals, number->key.process) ?:
+				  &totals->overflow;
 		*must(st_array_push(&numbers)) = number;
 	}
 	st_array_sort(&numbers, by_process_and_number);

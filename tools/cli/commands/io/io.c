@@ -23,7 +23,7 @@ struct pending {
 
 struct report {
 	struct io_settings settings;
-	struct io_totals totals;
+	struct io_sums sums;
 	struct io_fds fds;
 	struct io_top top;
 	struct table log;
@@ -46,7 +46,7 @@ static void take(struct session *session, const struct request *request)
 	if (views & VIEW_FDS)
 		io_fds_add(&report->fds, request, wanted, session->timeline);
 	if (wanted && totals_need_requests(&report->settings))
-		io_totals_add_request(&report->totals, request);
+		io_sums_add_request(&report->sums, request);
 	if (!wanted || !io_filter_name(filter, request_name(request)))
 		return;
 	if (views & VIEW_TOP)
@@ -118,8 +118,8 @@ static void take_unfinished(struct session *session)
 	}
 	st_array_sort(&requests, earliest_first);
 	st_array_for_each(request, &requests) {
-		if (request->end < session->profile->wall_ns)
-			request->end = session->profile->wall_ns;
+		if (request->end < session->totals->wall_ns)
+			request->end = session->totals->wall_ns;
 		take(session, request);
 	}
 	st_array_free(&requests);
@@ -191,7 +191,7 @@ static const struct layout *first_layout(const struct io_settings *settings)
 	if (settings->views & VIEW_LOG)
 		return &io_log_layout;
 	if (settings->views & TOTAL_VIEWS)
-		return io_totals_layout(!(settings->views & VIEW_USAGE), &settings->arrangement);
+		return io_sums_layout(!(settings->views & VIEW_USAGE), &settings->arrangement);
 	if (settings->views & VIEW_FDS)
 		return &io_fds_layout;
 	if (settings->views & VIEW_TOP)
@@ -206,13 +206,13 @@ static void print(struct session *session, struct report *report)
 	if (settings->views & VIEW_LOG)
 		table_end(&report->log);
 	if (totals_need_requests(settings))
-		io_totals_from_requests(&report->totals, session->profile, &settings->filter);
+		io_sums_from_requests(&report->sums, session->totals, &settings->filter);
 	else if (settings->views & TOTAL_VIEWS)
-		io_totals_from_counters(&report->totals, session->profile, &settings->filter);
+		io_sums_from_counters(&report->sums, session->totals, &settings->filter);
 	if (settings->views & VIEW_USAGE)
-		io_usage_print(session, &report->totals, &settings->arrangement);
+		io_usage_print(session, &report->sums, &settings->arrangement);
 	if (settings->views & VIEW_PAGES)
-		io_pages_print(session, &report->totals, &settings->arrangement);
+		io_pages_print(session, &report->sums, &settings->arrangement);
 	if (settings->views & VIEW_FDS)
 		io_fds_print(&report->fds, session, &settings->filter);
 	if (settings->views & VIEW_TOP)
@@ -233,7 +233,7 @@ static int run(int argc, char **argv)
 	options_begin(&options, &io_command, argc, argv);
 	io_settings_parse(&report.settings, &options);
 	columns_choose(&options, first_layout(&report.settings));
-	report.totals.grouping = report.settings.grouping;
+	report.sums.grouping = report.settings.grouping;
 	report.top.limit = options.limit ?: USUAL_TOP;
 	report.top.kinds = report.settings.filter.kinds ?: ~(1U << REQUEST_CLOSE);
 	configure(&session, &report.settings);
@@ -245,7 +245,7 @@ static int run(int argc, char **argv)
 	print(&session, &report);
 
 	free(rules);
-	io_totals_free(&report.totals);
+	io_sums_free(&report.sums);
 	io_stats_free(&report.stats);
 	io_filter_free(&report.settings.filter);
 	return session_finish(&session);

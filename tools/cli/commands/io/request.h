@@ -5,8 +5,8 @@
 
 #include <systrace/timeline.h>
 
-#include "calls.h"
-#include "profile.h"
+#include "calls/calls.h"
+#include "totals/totals.h"
 
 enum request_kind { REQUEST_OPEN, REQUEST_READ, REQUEST_WRITE, REQUEST_SYNC, REQUEST_CLOSE };
 #define REQUEST_KINDS (REQUEST_CLOSE + 1)

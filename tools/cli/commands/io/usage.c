@@ -6,7 +6,7 @@
 #define USUAL_ROWS ((size_t)10)
 
 struct context {
-	const struct st_profile *profile;
+	const struct systrace_totals *totals;
 	uint64_t heaviest;
 };
 
@@ -21,11 +21,11 @@ GETTER(bytes, struct io_row, cell_uint(row->io.read_bytes + row->io.write_bytes)
 GETTER(medium_bytes, struct io_row,
 	cell_uint(row->read_bytes[query->column->index] + row->write_bytes[query->column->index]))
 GETTER(dirtied, struct io_row,
-	cell_known(context_of(query)->profile->collect & ST_COLLECT_PAGES, row->pages.dirtied))
+	cell_known(context_of(query)->totals->collect & ST_COLLECT_PAGES, row->pages.dirtied))
 GETTER(still_dirty, struct io_row,
 	cell_uint(excess(row->pages.dirtied, row->pages.written + row->pages.discarded)))
 GETTER(page_bytes, struct io_row, cell_uint((row->pages.dirtied + row->pages_allocated) *
-					    context_of(query)->profile->page_size + row->pages.device_read_bytes))
+					    context_of(query)->totals->page_size + row->pages.device_read_bytes))
 
 #define OF(member)	FIELD(struct io_row, member)
 #define BYTES		(COLUMN_SIZE | COLUMN_SPARSE)
@@ -137,7 +137,7 @@ static const struct sheet processes = {
 	{ "file_pages", COLUMNS(file_page_columns) }, "Pages by file", used_pages, &by_pages, 2 * USUAL_ROWS
 };
 
-const struct layout *io_totals_layout(bool pages, const struct io_arrangement *arrangement)
+const struct layout *io_sums_layout(bool pages, const struct io_arrangement *arrangement)
 {
 	if (arrangement->processes_only)
 		return pages ? &process_pages.layout : &processes.layout;
@@ -156,7 +156,7 @@ static void print_sheet(struct session *session, const struct sheet *sheet, stru
 			const char *key)
 {
 	const struct column *order = key ? column_by_key(&files.layout, key) : sheet->order;
-	struct context context = { session->profile };
+	struct context context = { session->totals };
 	struct table table = { &sheet->layout, &session->out, session->options, &context,
 			       sheet->rows ? options_limit(session->options, sheet->rows) : 0, sheet->title };
 
@@ -174,25 +174,25 @@ static void print_sheet(struct session *session, const struct sheet *sheet, stru
 }
 
 /* CSV has room for one table. */
-static void print_pair(struct session *session, struct io_totals *totals, const struct sheet *by_process,
+static void print_pair(struct session *session, struct io_sums *sums, const struct sheet *by_process,
 		       const struct sheet *by_file, const struct io_arrangement *arrangement)
 {
 	if (arrangement->processes_only || session->options->format != FORMAT_CSV)
-		print_sheet(session, by_process, &totals->processes, arrangement->order);
+		print_sheet(session, by_process, &sums->processes, arrangement->order);
 	if (!arrangement->processes_only)
-		print_sheet(session, by_file, &totals->files, arrangement->order);
+		print_sheet(session, by_file, &sums->files, arrangement->order);
 }
 
-void io_usage_print(struct session *session, struct io_totals *totals, const struct io_arrangement *arrangement)
+void io_usage_print(struct session *session, struct io_sums *sums, const struct io_arrangement *arrangement)
 {
 	if (!arrangement->processes_only && session->options->format != FORMAT_CSV)
-		print_sheet(session, &types, &totals->types, arrangement->order);
-	print_pair(session, totals, &processes, &files, arrangement);
+		print_sheet(session, &types, &sums->types, arrangement->order);
+	print_pair(session, sums, &processes, &files, arrangement);
 }
 
-void io_pages_print(struct session *session, struct io_totals *totals, const struct io_arrangement *arrangement)
+void io_pages_print(struct session *session, struct io_sums *sums, const struct io_arrangement *arrangement)
 {
 	if (session->options->format == FORMAT_JSON)
-		json_uint(output_json(&session->out), "page_size", session->profile->page_size);
-	print_pair(session, totals, &process_pages, &file_pages, arrangement);
+		json_uint(output_json(&session->out), "page_size", session->totals->page_size);
+	print_pair(session, sums, &process_pages, &file_pages, arrangement);
 }

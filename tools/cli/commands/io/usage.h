@@ -5,7 +5,7 @@
 
 #include "print/table.h"
 #include "session/session.h"
-#include "totals.h"
+#include "sums.h"
 
 struct io_arrangement {
 	const char *order;	/* a column's key, or NULL for the view's own order */
@@ -13,10 +13,10 @@ struct io_arrangement {
 };
 
 /* The table of that view that CSV has. */
-const struct layout *io_totals_layout(bool pages, const struct io_arrangement *arrangement);
-void io_usage_print(struct session *session, struct io_totals *totals,
+const struct layout *io_sums_layout(bool pages, const struct io_arrangement *arrangement);
+void io_usage_print(struct session *session, struct io_sums *sums,
 		    const struct io_arrangement *arrangement);
-void io_pages_print(struct session *session, struct io_totals *totals,
+void io_pages_print(struct session *session, struct io_sums *sums,
 		    const struct io_arrangement *arrangement);
 
 #endif /* CLI_IO_USAGE_H */

@@ -12,10 +12,10 @@
 
 #define MODULE_FOLDER "/sys/module/" ST_MODULE_NAME
 
-static struct st_profile *read_series(void)
+static struct systrace_totals *read_series(void)
 {
-	struct st_profile *profile;
-	struct st_watch watch;
+	struct systrace_totals *totals;
+	struct st_device watch;
 	void *bytes;
 	size_t size;
 	int err;
@@ -25,38 +25,38 @@ static struct st_profile *read_series(void)
 		fail("the module is not loaded, and metrics are what it has counted since loading\n"
 		     "  load it to stay: modprobe systrace (add watch=time to count only time)");
 	open_watch_or_explain(&watch);
-	err = st_watch_snapshot(&watch, ST_SNAPSHOT_SERIES, &bytes, &size);
-	st_watch_close(&watch);
+	err = st_device_snapshot(&watch, ST_SNAPSHOT_SERIES, &bytes, &size);
+	st_device_close(&watch);
 	if (err == -ENODATA)
 		fail("the module is loaded with watch=none, so it keeps no machine-wide totals\n"
 		     "  echo all > " MODULE_FOLDER "/parameters/watch (or time, to count only time)");
 	if (err)
 		fail("cannot read the module's totals: %s", strerror(-err));
-	err = st_profile_parse(bytes, size, &profile);
+	err = st_totals_parse(bytes, size, &totals);
 	if (err)
 		fail("cannot parse the module's totals: %s", strerror(-err));
 	free(bytes);
-	return profile;
+	return totals;
 }
 
 static int run(int argc, char **argv)
 {
-	struct st_profile *profile;
+	struct systrace_totals *totals;
 	struct options options;
 	struct output out;
 
 	options_begin(&options, &metrics_command, argc, argv);
 	while (options_next(&options))
 		continue;
-	profile = read_series();
+	totals = read_series();
 	if (options.output && strcmp(options.output, "-") != 0) {
-		metrics_write(options.output, profile);
+		metrics_write(options.output, totals);
 	} else {
 		output_open(&out, NULL, FORMAT_TEXT, OUTPUT_BARE);
-		metrics_print(out.file, profile);
+		metrics_print(out.file, totals);
 		output_close(&out);
 	}
-	st_profile_free(profile);
+	systrace_totals_free(totals);
 	return EXIT_SUCCESS;
 }
 

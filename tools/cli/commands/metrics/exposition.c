@@ -5,9 +5,9 @@
 #include "base/fail.h"
 #include "base/text.h"
 #include "metrics.h"
-#include "names.h"
+#include "util/names.h"
 
-struct totals {
+struct counters {
 	uint64_t bucket_ns[ST_BUCKETS];
 	uint64_t read_bytes, write_bytes;
 };
@@ -25,22 +25,22 @@ static void add_label(struct text *labels, const char *name, const char *value)
 }
 
 /* A cgroup that is removed and made again has the same labels, which Prometheus allows only once. */
-static struct st_dict merge_series(const struct st_profile *profile)
+static struct st_dict merge_series(const struct systrace_totals *totals)
 {
 	struct st_dict by_labels = {};
 
-	st_array_for_each(series, &profile->series) {
+	st_array_for_each(series, &totals->series) {
 		struct text labels = {};
-		struct totals *totals;
+		struct counters *counters;
 
 		add_label(&labels, "cgroup", series->cgroup);
 		add_label(&labels, "command", series->comm);
-		totals = must(st_dict_value(&by_labels, labels.bytes, labels.length, sizeof(*totals)));
+		counters = must(st_dict_value(&by_labels, labels.bytes, labels.length, sizeof(*counters)));
 		text_free(&labels);
 		for (int bucket = 0; bucket < ST_BUCKETS; bucket++)
-			totals->bucket_ns[bucket] += series->bucket_ns[bucket];
-		totals->read_bytes += series->read_bytes;
-		totals->write_bytes += series->write_bytes;
+			counters->bucket_ns[bucket] += series->bucket_ns[bucket];
+		counters->read_bytes += series->read_bytes;
+		counters->write_bytes += series->write_bytes;
 	}
 	return by_labels;
 }
@@ -57,12 +57,12 @@ static void print_seconds(FILE *file, const struct st_dict *by_labels)
 
 	print_family(file, name, "Time that threads spent in each bucket.");
 	st_dict_for_each(entry, by_labels) {
-		const struct totals *totals = entry->value;
+		const struct counters *counters = entry->value;
 
 		for (int bucket = 0; bucket < ST_BUCKETS; bucket++)
 			fprintf(file, "%s{%sbucket=\"%s\"} %llu.%09llu\n", name, entry->key,
-				st_bucket_name(bucket), totals->bucket_ns[bucket] / NS_PER_S,
-				totals->bucket_ns[bucket] % NS_PER_S);
+				st_bucket_name(bucket), counters->bucket_ns[bucket] / NS_PER_S,
+				counters->bucket_ns[bucket] % NS_PER_S);
 	}
 }
 
@@ -72,16 +72,16 @@ static void print_bytes(FILE *file, const struct st_dict *by_labels)
 
 	print_family(file, name, "Bytes that I/O calls moved, on files of every type.");
 	st_dict_for_each(entry, by_labels) {
-		const struct totals *totals = entry->value;
+		const struct counters *counters = entry->value;
 
 		fprintf(file, "%s{%sdirection=\"read\"} %" PRIu64 "\n", name, entry->key,
-			totals->read_bytes);
+			counters->read_bytes);
 		fprintf(file, "%s{%sdirection=\"write\"} %" PRIu64 "\n", name, entry->key,
-			totals->write_bytes);
+			counters->write_bytes);
 	}
 }
 
-static void print_losses(FILE *file, const struct st_profile *profile)
+static void print_losses(FILE *file, const struct systrace_totals *totals)
 {
 	static const char name[] = "systrace_lost_total";
 	struct st_dict counts = {};
@@ -89,7 +89,7 @@ static void print_losses(FILE *file, const struct st_profile *profile)
 	for (int loss = 0; loss < ST_LOSSES; loss++)
 		must(st_dict_value(&counts, st_loss_key(loss), strlen(st_loss_key(loss)),
 				   sizeof(uint64_t)));
-	st_array_for_each(lost, &profile->losses)
+	st_array_for_each(lost, &totals->losses)
 		*(uint64_t *)must(st_dict_value(&counts, lost->key, strlen(lost->key),
 						sizeof(uint64_t))) += lost->count;
 
@@ -100,14 +100,14 @@ static void print_losses(FILE *file, const struct st_profile *profile)
 	st_dict_free(&counts);
 }
 
-void metrics_print(FILE *file, const struct st_profile *profile)
+void metrics_print(FILE *file, const struct systrace_totals *totals)
 {
-	struct st_dict by_labels = merge_series(profile);
+	struct st_dict by_labels = merge_series(totals);
 
 	print_seconds(file, &by_labels);
 	/* Under watch=time bytes are not counted, and zeros would say that none moved. */
-	if (profile->collect & ST_COLLECT_CALLS)
+	if (totals->collect & ST_COLLECT_CALLS)
 		print_bytes(file, &by_labels);
-	print_losses(file, profile);
+	print_losses(file, totals);
 	st_dict_free(&by_labels);
 }

@@ -13,13 +13,13 @@
 #define NEW_MODE 0644
 
 /* Closes @fd. Returns 0 or an errno. */
-static int print_to(int fd, const struct st_profile *profile, bool sync)
+static int print_to(int fd, const struct systrace_totals *totals, bool sync)
 {
 	FILE *file = must(fdopen(fd, "w"));
 	int error = 0;
 
 	errno = 0;
-	metrics_print(file, profile);
+	metrics_print(file, totals);
 	if (fflush(file) || ferror(file) || (sync && fsync(fd)))
 		error = errno ?: EIO;
 	if (fclose(file) && !error)
@@ -28,7 +28,7 @@ static int print_to(int fd, const struct st_profile *profile, bool sync)
 }
 
 /* @old is the file that is replaced, if any: who may read it does not change. */
-static int replace(const char *path, const struct stat *old, const struct st_profile *profile)
+static int replace(const char *path, const struct stat *old, const struct systrace_totals *totals)
 {
 	/* The collector reads only names that end in .prom. */
 	char *temporary = format_text("%s.XXXXXX", path);
@@ -39,7 +39,7 @@ static int replace(const char *path, const struct stat *old, const struct st_pro
 		if ((old && !geteuid() && fchown(fd, old->st_uid, old->st_gid)) ||
 		    fchmod(fd, old ? old->st_mode & ACCESSPERMS : NEW_MODE))
 			warning("cannot set who may read %s: %s", safe(path), strerror(errno));
-		error = print_to(fd, profile, true);
+		error = print_to(fd, totals, true);
 		if (!error && rename(temporary, path))
 			error = errno;
 		if (error)
@@ -49,7 +49,7 @@ static int replace(const char *path, const struct stat *old, const struct st_pro
 	return error;
 }
 
-void metrics_write(const char *path, const struct st_profile *profile)
+void metrics_write(const char *path, const struct systrace_totals *totals)
 {
 	struct stat old;
 	const bool exists = !stat(path, &old);
@@ -60,14 +60,14 @@ void metrics_write(const char *path, const struct st_profile *profile)
 		/* A device or a pipe is written to, never replaced. */
 		int fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
 
-		error = fd < 0 ? errno : print_to(fd, profile, false);
+		error = fd < 0 ? errno : print_to(fd, totals, false);
 	} else {
 		char *target = realpath(path, NULL);
 
 		/* So that a signal leaves no temporary file behind. */
 		sigfillset(&all);
 		sigprocmask(SIG_BLOCK, &all, &before);
-		error = replace(target ?: path, exists ? &old : NULL, profile);
+		error = replace(target ?: path, exists ? &old : NULL, totals);
 		sigprocmask(SIG_SETMASK, &before, NULL);
 		free(target);
 	}

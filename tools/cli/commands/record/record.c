@@ -6,11 +6,11 @@
 
 #include "base/fail.h"
 #include "base/units.h"
-#include "calls.h"
+#include "calls/calls.h"
 #include "commands/command.h"
 #include "session/session.h"
 #include "target.h"
-#include "unwind.h"
+#include "timeline/unwind.h"
 #include "watch/recorder.h"
 
 enum { FLAG_ENV = FLAG_LONG, FLAG_MAX_STACK, FLAG_STRINGS, FLAG_NO_CALLS, FLAG_NO_STATES };
@@ -73,7 +73,7 @@ static void stop(struct session *session)
 
 static void tell(const struct record *record, struct session *session)
 {
-	const struct st_profile *profile = session->profile;
+	const struct systrace_totals *totals = session->totals;
 	struct output errors;
 
 	if (record->error) {
@@ -84,13 +84,13 @@ static void tell(const struct record *record, struct session *session)
 	}
 	if (!record->quiet)
 		warning("recorded %s process%s over %s to %s (%s)%s",
-			human_count(profile->processes.count).text,
-			profile->processes.count == 1 ? "" : "es", human_time(profile->wall_ns).text,
+			human_count(totals->processes.count).text,
+			totals->processes.count == 1 ? "" : "es", human_time(totals->wall_ns).text,
 			safe(record->target.name), human_size(record->size).text,
-			profile->lost || profile->held_ns ? "" : "; nothing was lost");
+			totals->lost || totals->held_ns ? "" : "; nothing was lost");
 	output_open(&errors, NULL, FORMAT_TEXT,
 		    OUTPUT_STDERR | OUTPUT_BARE | (record->quiet ? OUTPUT_QUIET : 0));
-	errors.profile = profile;
+	errors.totals = totals;
 	output_close(&errors);
 }
 

@@ -48,10 +48,10 @@ static int run(int argc, char **argv)
 	by_call = view;
 	by_call.per_thread = false;
 	if (!view.per_thread || options.format != FORMAT_CSV)
-		syscalls_print(&session.out, &options, session.profile, &by_call,
+		syscalls_print(&session.out, &options, session.totals, &by_call,
 			       options_limit(&options, USUAL_ROWS));
 	if (view.per_thread)
-		syscalls_print(&session.out, &options, session.profile, &view,
+		syscalls_print(&session.out, &options, session.totals, &view,
 			       options_limit(&options, USUAL_THREAD_ROWS));
 	who_free(&view.who);
 	return session_finish(&session);

@@ -14,21 +14,21 @@ struct comm_total {
 	uint64_t bucket_ns[ST_BUCKETS];	/* without what is set apart */
 };
 
-struct comm_totals {
+struct comm_sums {
 	struct st_dict by_name;
 
 	ST_ARRAY(struct comm_total) rows;
 };
 
-static struct comm_total *total_of(struct comm_totals *totals, const struct st_process *process)
+static struct comm_total *total_of(struct comm_sums *sums, const struct systrace_process *process)
 {
-	return must(st_dict_value(&totals->by_name, process->comm, strlen(process->comm),
+	return must(st_dict_value(&sums->by_name, process->comm, strlen(process->comm),
 				  sizeof(struct comm_total)));
 }
 
-static void add_process(struct comm_totals *totals, const struct st_process *process)
+static void add_process(struct comm_sums *sums, const struct systrace_process *process)
 {
-	struct comm_total *total = total_of(totals, process);
+	struct comm_total *total = total_of(sums, process);
 
 	total->comm = process->comm;
 	total->processes += !!process->id;
@@ -37,10 +37,10 @@ static void add_process(struct comm_totals *totals, const struct st_process *pro
 }
 
 /* Takes up to @ns out of a bucket of @process, and returns what is left of it. */
-static uint64_t set_apart(struct comm_totals *totals, const struct st_process *process,
+static uint64_t set_apart(struct comm_sums *sums, const struct systrace_process *process,
 			  enum st_bucket bucket, uint64_t ns)
 {
-	struct comm_total *total = total_of(totals, process);
+	struct comm_total *total = total_of(sums, process);
 	uint64_t taken = MIN(ns, MIN(process->bucket_ns[bucket], total->bucket_ns[bucket]));
 
 	total->bucket_ns[bucket] -= taken;
@@ -52,17 +52,17 @@ static uint64_t set_apart(struct comm_totals *totals, const struct st_process *p
  * Reasons are kept per thread, not per exec. So a thread's wait for children is taken
  * first from the programs that it ran earlier and that had children, then from its last.
  */
-static void set_thread_apart(struct comm_totals *totals, const struct st_thread *thread)
+static void set_thread_apart(struct comm_sums *sums, const struct systrace_thread *thread)
 {
-	const struct st_process *process = thread->process;
+	const struct systrace_process *process = thread->process;
 	uint64_t ns = thread->reason_ns[ST_REASON_CHILD];
 
-	for (const struct st_process *was = process->parent;
+	for (const struct systrace_process *was = process->parent;
 	     ns && thread->tid == process->pid && was && was->pid == process->pid; was = was->parent)
 		if (was->first_child->next_sibling)
-			ns = set_apart(totals, was, ST_BUCKET_UWAIT, ns);
-	set_apart(totals, process, ST_BUCKET_UWAIT, ns);
-	set_apart(totals, process, ST_BUCKET_KWAIT, thread->reason_ns[ST_REASON_IDLE]);
+			ns = set_apart(sums, was, ST_BUCKET_UWAIT, ns);
+	set_apart(sums, process, ST_BUCKET_UWAIT, ns);
+	set_apart(sums, process, ST_BUCKET_KWAIT, thread->reason_ns[ST_REASON_IDLE]);
 }
 
 static int by_rank(const void *left, const void *right)
@@ -73,16 +73,16 @@ static int by_rank(const void *left, const void *right)
 	       strcmp(a->comm, b->comm);
 }
 
-static void gather(struct comm_totals *totals, const struct st_profile *profile, bool by_work)
+static void gather(struct comm_sums *sums, const struct systrace_totals *totals, bool by_work)
 {
-	st_array_for_each(process, &profile->processes)
-		add_process(totals, process);
-	if (profile->overflow.thread_count)
-		add_process(totals, &profile->overflow);
-	st_array_for_each(thread, &profile->threads)
-		set_thread_apart(totals, thread);
-	st_dict_for_each(entry, &totals->by_name) {
-		struct comm_total *row = must(st_array_push(&totals->rows));
+	st_array_for_each(process, &totals->processes)
+		add_process(sums, process);
+	if (totals->overflow.thread_count)
+		add_process(sums, &totals->overflow);
+	st_array_for_each(thread, &totals->threads)
+		set_thread_apart(sums, thread);
+	st_dict_for_each(entry, &sums->by_name) {
+		struct comm_total *row = must(st_array_push(&sums->rows));
 
 		*row = *(const struct comm_total *)entry->value;
 		for (int bucket = 0; bucket < ST_BUCKETS; bucket++) {
@@ -91,7 +91,7 @@ static void gather(struct comm_totals *totals, const struct st_profile *profile,
 				row->rank_ns += row->bucket_ns[bucket];
 		}
 	}
-	st_array_sort(&totals->rows, by_rank);
+	st_array_sort(&sums->rows, by_rank);
 }
 
 struct context {
@@ -132,29 +132,29 @@ static bool is_small_bucket(const struct query *query)
 void time_print_commands(const struct time_view *view, uint64_t counted)
 {
 	static const struct layout layout = { "commands", COLUMNS(columns), is_small_bucket };
-	const struct st_profile *profile = view->profile;
+	const struct systrace_totals *totals = view->totals;
 	/* On a whole machine the longest lives are those of daemons that sleep. */
-	bool by_work = profile->scope == ST_SCOPE_ALL || profile->scope == ST_SCOPE_CGROUP;
+	bool by_work = totals->scope == ST_SCOPE_ALL || totals->scope == ST_SCOPE_CGROUP;
 	const char *title = by_work ? "Costliest commands, by CPU, kernel and disk time" : "Costliest commands";
 	struct table table = time_table(view, &layout, title);
 	bool text = view->out->format == FORMAT_TEXT;
 	struct context context = { counted };
-	struct comm_totals totals = {};
+	struct comm_sums sums = {};
 
-	gather(&totals, profile, by_work);
+	gather(&sums, totals, by_work);
 	table.context = &context;
-	table.limit = MIN(totals.rows.count, options_limit(view->options, USUAL_ROWS));
-	while (text && !view->options->limit && table.limit && !totals.rows.items[table.limit - 1].counted_ns)
+	table.limit = MIN(sums.rows.count, options_limit(view->options, USUAL_ROWS));
+	while (text && !view->options->limit && table.limit && !sums.rows.items[table.limit - 1].counted_ns)
 		table.limit--;
-	st_array_for_each(row, &totals.rows) {
-		if (row == totals.rows.items + table.limit)
+	st_array_for_each(row, &sums.rows) {
+		if (row == sums.rows.items + table.limit)
 			break;
 		for (int bucket = 0; bucket < ST_BUCKETS; bucket++)
 			context.bucket_ns[bucket] += row->bucket_ns[bucket];
 		context.shown_ns += row->counted_ns;
 	}
 	if (table.limit || !text)
-		table_print(&table, totals.rows.items, totals.rows.count);
-	st_array_free(&totals.rows);
-	st_dict_free(&totals.by_name);
+		table_print(&table, sums.rows.items, sums.rows.count);
+	st_array_free(&sums.rows);
+	st_dict_free(&sums.by_name);
 }

@@ -9,7 +9,7 @@
 
 struct time_view {
 	struct output *out;
-	const struct st_profile *profile;
+	const struct systrace_totals *totals;
 	const struct options *options;
 	bool verbose, milliseconds;
 	const struct column *sort;	/* or NULL, for the lifetime */
@@ -21,12 +21,12 @@ extern const struct layout time_tasks;
 /* Takes one of time_flags. */
 void time_take_flag(struct time_view *view, const struct options *options, int id);
 /* Every thread in the order asked for. The caller frees the array. */
-const struct st_thread **time_sort_tasks(const struct time_view *view);
+const struct systrace_thread **time_sort_tasks(const struct time_view *view);
 /* The times of all threads, summed. */
-struct st_thread time_total(const struct st_profile *profile);
+struct systrace_thread time_total(const struct systrace_totals *totals);
 void time_print_tasks(const struct time_view *view);
 /* With @json, it writes the value there. */
-struct cell time_reasons(struct json *json, const struct st_thread *thread);
+struct cell time_reasons(struct json *json, const struct systrace_thread *thread);
 
 /* Waiting for children, and idle kernel threads: time that is nobody's cost. */
 static inline bool time_is_set_apart(unsigned int reason)

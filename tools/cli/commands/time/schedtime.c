@@ -24,7 +24,7 @@ static_assert(ST_BUCKETS == 8, "add the new bucket to one of the four parts of t
 
 static void print_summary(const struct time_view *view)
 {
-	const struct st_thread total = time_total(view->profile);
+	const struct systrace_thread total = time_total(view->totals);
 	const uint64_t *ns = total.bucket_ns;
 	const struct {
 		const char *label;
@@ -38,14 +38,14 @@ static void print_summary(const struct time_view *view)
 	FILE *file = view->out->file;
 
 	fprintf(file, "total: %.2f%s, wall: %.2f%s", in_unit(view, total.lifetime_ns), unit(view),
-		in_unit(view, view->profile->wall_ns), unit(view));
+		in_unit(view, view->totals->wall_ns), unit(view));
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
 		fprintf(file, ", %s: %.2f%s (%.1f%%)", parts[i].label, in_unit(view, parts[i].ns),
 			unit(view), percent(parts[i].ns, total.lifetime_ns));
 	fputc('\n', file);
 }
 
-static void print_task(const struct time_view *view, const struct st_thread *task)
+static void print_task(const struct time_view *view, const struct systrace_thread *task)
 {
 	FILE *file = view->out->file;
 
@@ -61,9 +61,9 @@ static void print_task(const struct time_view *view, const struct st_thread *tas
 
 static void print_tasks(const struct time_view *view)
 {
-	const struct st_thread **tasks = time_sort_tasks(view);
+	const struct systrace_thread **tasks = time_sort_tasks(view);
 
-	fprintf(view->out->file, "\ntasks (%zu):\n", view->profile->threads.count);
+	fprintf(view->out->file, "\ntasks (%zu):\n", view->totals->threads.count);
 	for (size_t i = 0; tasks[i]; i++)
 		print_task(view, tasks[i]);
 	free(tasks);
@@ -87,7 +87,7 @@ static int run(int argc, char **argv)
 		return EXIT_FAILURE;
 	}
 	session_run(&session);
-	view.profile = session.profile;
+	view.totals = session.totals;
 	print_summary(&view);
 	if (view.verbose)
 		print_tasks(&view);

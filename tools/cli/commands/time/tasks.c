@@ -2,21 +2,21 @@
 /* The list of threads, and the flags that shape it. */
 #include "report.h"
 
-GETTER(bucket, struct st_thread, time_bucket_cell(row->bucket_ns, query->column->index, row->lifetime_ns))
-GETTER(reasons, struct st_thread, time_reasons(query->json, row))
+GETTER(bucket, struct systrace_thread, time_bucket_cell(row->bucket_ns, query->column->index, row->lifetime_ns))
+GETTER(reasons, struct systrace_thread, time_reasons(query->json, row))
 
 #define BUCKET_COLUMN(id, name, ...)								\
 	{ name "_ns", #id, COLUMN_TIME | COLUMN_SPARSE | COLUMN_OPTIONAL, BUCKET_HELP(name), get_bucket, \
 	  .index = ST_BUCKET_##id },
 
 static const struct column columns[] = {
-	{ "process", NULL, COLUMN_ID, PROCESS_HELP, column_process_id, offsetof(struct st_thread, process) },
-	{ "tid", "TID", COLUMN_ID, "the thread", FIELD(struct st_thread, tid) },
-	{ "pid", "PID", COLUMN_ID, "its process", FIELD(struct st_thread, pid) },
-	{ "ppid", NULL, COLUMN_ID, "that process's parent", FIELD(struct st_thread, ppid) },
-	{ "comm", "COMMAND", COLUMN_TEXT, "the thread's last name", FIELD(struct st_thread, comm) },
+	{ "process", NULL, COLUMN_ID, PROCESS_HELP, column_process_id, offsetof(struct systrace_thread, process) },
+	{ "tid", "TID", COLUMN_ID, "the thread", FIELD(struct systrace_thread, tid) },
+	{ "pid", "PID", COLUMN_ID, "its process", FIELD(struct systrace_thread, pid) },
+	{ "ppid", NULL, COLUMN_ID, "that process's parent", FIELD(struct systrace_thread, ppid) },
+	{ "comm", "COMMAND", COLUMN_TEXT, "the thread's last name", FIELD(struct systrace_thread, comm) },
 	{ "lifetime_ns", "LIFETIME", COLUMN_TIME, "the sum of its buckets",
-	  FIELD(struct st_thread, lifetime_ns) },
+	  FIELD(struct systrace_thread, lifetime_ns) },
 	ST_BUCKET_LIST(BUCKET_COLUMN)
 	{ "reasons", NULL, COLUMN_TEXT, "nanoseconds by reason", get_reasons },
 };
@@ -50,29 +50,29 @@ void time_take_flag(struct time_view *view, const struct options *options, int i
 
 static int by_column(const void *left, const void *right, void *column)
 {
-	const struct st_thread *a = *(const struct st_thread *const *)left;
-	const struct st_thread *b = *(const struct st_thread *const *)right;
+	const struct systrace_thread *a = *(const struct systrace_thread *const *)left;
+	const struct systrace_thread *b = *(const struct systrace_thread *const *)right;
 
 	return column_compare(column, a, b, NULL) ?: ST_COMPARE(a->tid, b->tid) ?: ST_COMPARE(a, b);
 }
 
-const struct st_thread **time_sort_tasks(const struct time_view *view)
+const struct systrace_thread **time_sort_tasks(const struct time_view *view)
 {
-	size_t count = view->profile->threads.count;
-	const struct st_thread **tasks = must(calloc(count + 1, sizeof(void *)));
+	size_t count = view->totals->threads.count;
+	const struct systrace_thread **tasks = must(calloc(count + 1, sizeof(void *)));
 	const struct column *column = view->sort ?: column_by_key(&time_tasks, "lifetime_ns");
 
 	for (size_t i = 0; i < count; i++)
-		tasks[i] = &view->profile->threads.items[i];
+		tasks[i] = &view->totals->threads.items[i];
 	qsort_r(tasks, count, sizeof(void *), by_column, (void *)column);
 	return tasks;
 }
 
-struct st_thread time_total(const struct st_profile *profile)
+struct systrace_thread time_total(const struct systrace_totals *totals)
 {
-	struct st_thread total = {};
+	struct systrace_thread total = {};
 
-	st_array_for_each(thread, &profile->threads) {
+	st_array_for_each(thread, &totals->threads) {
 		total.lifetime_ns += thread->lifetime_ns;
 		for (int bucket = 0; bucket < ST_BUCKETS; bucket++)
 			total.bucket_ns[bucket] += thread->bucket_ns[bucket];
@@ -82,7 +82,7 @@ struct st_thread time_total(const struct st_profile *profile)
 	return total;
 }
 
-struct cell time_reasons(struct json *json, const struct st_thread *thread)
+struct cell time_reasons(struct json *json, const struct systrace_thread *thread)
 {
 	struct pairs pairs = pairs_begin(json);
 
@@ -95,7 +95,7 @@ struct cell time_reasons(struct json *json, const struct st_thread *thread)
 void time_print_tasks(const struct time_view *view)
 {
 	struct table table = time_table(view, &time_tasks, "Threads");
-	const struct st_thread **tasks = time_sort_tasks(view);
+	const struct systrace_thread **tasks = time_sort_tasks(view);
 
 	table.limit = view->options->limit;
 	table_begin(&table);

@@ -5,19 +5,19 @@
 
 #define REASONS_SHOWN 3
 
-static void print_headline(const struct time_view *view, const struct st_thread *total)
+static void print_headline(const struct time_view *view, const struct systrace_thread *total)
 {
-	const struct st_profile *profile = view->profile;
-	size_t processes = profile->processes.count;
-	size_t threads = profile->threads.count - !!profile->overflow.thread_count;
+	const struct systrace_totals *totals = view->totals;
+	size_t processes = totals->processes.count;
+	size_t threads = totals->threads.count - !!totals->overflow.thread_count;
 	const char *bold = output_colour(view->out, COLOUR_BOLD);
 
 	fprintf(view->out->file, "%s%s wall%s, %.2f CPUs busy, %s%s process%s, %s%s thread%s\n",
-		bold, time_words(view, profile->wall_ns).text, output_colour(view->out, COLOUR_NONE),
-		profile->wall_ns ? (double)total->bucket_ns[ST_BUCKET_ONCPU] / (double)profile->wall_ns : 0,
-		human_count(processes).text, profile->overflow.thread_count ? "+" : "",
+		bold, time_words(view, totals->wall_ns).text, output_colour(view->out, COLOUR_NONE),
+		totals->wall_ns ? (double)total->bucket_ns[ST_BUCKET_ONCPU] / (double)totals->wall_ns : 0,
+		human_count(processes).text, totals->overflow.thread_count ? "+" : "",
 		processes == 1 ? "" : "es", human_count(threads).text,
-		profile->overflow.thread_count ? "+" : "", threads == 1 ? "" : "s");
+		totals->overflow.thread_count ? "+" : "", threads == 1 ? "" : "s");
 	view->out->spaced = true;
 }
 
@@ -44,7 +44,7 @@ static const struct column part_columns[] = {
 };
 
 /* The largest reasons of a bucket. They are taken out of @total as they are added. */
-static void add_reasons(const struct time_view *view, struct table *table, struct st_thread *total,
+static void add_reasons(const struct time_view *view, struct table *table, struct systrace_thread *total,
 			enum st_bucket bucket)
 {
 	uint64_t least = view->verbose ? 0 : total->lifetime_ns / 200;
@@ -65,7 +65,7 @@ static void add_reasons(const struct time_view *view, struct table *table, struc
 	}
 }
 
-static void print_buckets(const struct time_view *view, struct st_thread total)
+static void print_buckets(const struct time_view *view, struct systrace_thread total)
 {
 	static const struct layout parts = { NULL, COLUMNS(part_columns) };
 	struct table table = time_table(view, &parts, NULL);
@@ -81,7 +81,7 @@ static void print_buckets(const struct time_view *view, struct st_thread total)
 	table_end(&table);
 }
 
-static void print_set_apart(const struct time_view *view, const struct st_thread *total)
+static void print_set_apart(const struct time_view *view, const struct systrace_thread *total)
 {
 	uint64_t children = total->reason_ns[ST_REASON_CHILD];
 	uint64_t idle = total->reason_ns[ST_REASON_IDLE];
@@ -98,7 +98,7 @@ static void print_set_apart(const struct time_view *view, const struct st_thread
 	fputs(".\n", file);
 }
 
-static void print_totals(struct json *json, const struct st_thread *total)
+static void print_totals(struct json *json, const struct systrace_thread *total)
 {
 	json_begin_object(json, "totals");
 	json_uint(json, "lifetime_ns", total->lifetime_ns);
@@ -111,9 +111,9 @@ static void print_totals(struct json *json, const struct st_thread *total)
 
 static void print_report(const struct time_view *view)
 {
-	const struct st_thread total = time_total(view->profile);
+	const struct systrace_thread total = time_total(view->totals);
 	enum format format = view->out->format;
-	struct st_thread counted = total;
+	struct systrace_thread counted = total;
 
 	for (int reason = 0; reason < ST_REASONS; reason++) {
 		if (!time_is_set_apart(reason))
@@ -154,7 +154,7 @@ static int run(int argc, char **argv)
 	columns_choose(&options, &time_tasks);
 	session.config.collect = view.verbose ? ST_COLLECT_STACKS : 0;
 	session_run(&session);
-	view.profile = session.profile;
+	view.totals = session.totals;
 	print_report(&view);
 	return session_finish(&session);
 }

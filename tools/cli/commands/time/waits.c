@@ -10,7 +10,7 @@
 
 /* All processes' waits on one thing. */
 struct wait {
-	const struct st_file *longest;	/* the process that waited most */
+	const struct systrace_file_total *longest;	/* the process that waited most */
 	uint64_t waits, wait_ns, processes;
 };
 
@@ -26,12 +26,12 @@ static int by_time(const void *left, const void *right)
 	return ST_COMPARE(b->wait_ns, a->wait_ns) ?: strcmp(a->longest->name, b->longest->name);
 }
 
-static struct waits gather(const struct st_profile *profile, bool stacks)
+static struct waits gather(const struct systrace_totals *totals, bool stacks)
 {
 	struct st_dict things = {};
 	struct waits rows = {};
 
-	st_array_for_each(file, &profile->files) {
+	st_array_for_each(file, &totals->files) {
 		const uintptr_t key[] = { (uintptr_t)file->name, file->type };
 		struct wait *wait;
 
@@ -73,7 +73,7 @@ void time_print_waits(const struct time_view *view, uint64_t counted)
 {
 	static const struct layout layout = { "waits", COLUMNS(columns) };
 	struct table table = time_table(view, &layout, "Waited on longest");
-	struct waits rows = gather(view->profile, false);
+	struct waits rows = gather(view->totals, false);
 	bool text = view->out->format == FORMAT_TEXT;
 
 	table.limit = MIN(rows.count, options_limit(view->options, USUAL_ROWS));
@@ -103,7 +103,7 @@ static void print_stack(const struct time_view *view, const struct wait *wait)
 void time_print_stacks(const struct time_view *view)
 {
 	static const struct layout layout = { "stacks", COLUMNS(columns) };
-	struct waits rows = gather(view->profile, true);
+	struct waits rows = gather(view->totals, true);
 	size_t limit = options_limit(view->options, 2 * (size_t)USUAL_ROWS);
 	size_t shown = MIN(rows.count, limit);
 

@@ -26,14 +26,14 @@ void top_bar(const struct top_row *row, char *bar, unsigned int width)
 	bar[width] = '\0';
 }
 
-const char *top_state(const struct st_thread *thread)
+const char *top_state(const struct systrace_thread *thread)
 {
 	if (thread->reason == ST_REASON_ENDED || !thread->tid)
 		return "ended";
 	return thread->reason == ST_REASON_ONCPU ? "running" : st_reason_key(thread->reason);
 }
 
-const char *top_object(const struct st_thread *thread)
+const char *top_object(const struct systrace_thread *thread)
 {
 	bool waits = thread->reason != ST_REASON_ONCPU && thread->reason != ST_REASON_ENDED;
 
@@ -41,12 +41,12 @@ const char *top_object(const struct st_thread *thread)
 	       thread->waits_on->name : NULL;
 }
 
-uint64_t top_state_ns(const struct top *top, const struct st_thread *thread)
+uint64_t top_state_ns(const struct top *top, const struct systrace_thread *thread)
 {
 	return thread->since ? excess(top->now->end, thread->since) : 0;
 }
 
-bool top_state_is_older(const struct st_thread *thread)
+bool top_state_is_older(const struct systrace_thread *thread)
 {
 	return (thread->process->flags & ST_PROCESS_EARLIER) && thread->since <= thread->begin;
 }

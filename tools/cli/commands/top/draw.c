@@ -141,7 +141,7 @@ static int bar_width(void)
 static void draw_row(const struct screen *screen, const struct top_row *row, bool selected)
 {
 	const struct top *top = screen->top;
-	const struct st_thread *thread = row->thread;
+	const struct systrace_thread *thread = row->thread;
 	attr_t style = selected ? A_REVERSE : row->threads ? A_NORMAL : A_DIM;
 	char bar[BAR_WIDTH_MAX + 1], age[sizeof(struct words) + 1] = "";
 
@@ -249,7 +249,7 @@ static void draw_text(struct screen *screen, const char *text)
 
 static void draw_process(struct screen *screen)
 {
-	const struct st_process *process = st_profile_process(screen->top->now, screen->process);
+	const struct systrace_process *process = st_totals_find_process(screen->top->now, screen->process);
 	struct output out = { .width = COLS - 1, .unicode = screen->unicode };
 	char *text;
 	size_t size;

@@ -22,7 +22,7 @@ static struct cell get_bar(const struct query *query)
 
 static struct cell get_state_ns(const struct query *query)
 {
-	const struct st_thread *thread = ((const struct top_row *)query->row)->thread;
+	const struct systrace_thread *thread = ((const struct top_row *)query->row)->thread;
 	uint64_t ns = top_state_ns(top_of(query), thread);
 
 	if (!query->text)
@@ -125,14 +125,14 @@ static const struct column thread_columns[] = {
 };
 
 static const struct column file_columns[] = {
-	{ NULL, "READ", COLUMN_SIZE | COLUMN_SPARSE, .get = FIELD(struct st_file, io.read_bytes) },
-	{ NULL, "WRITTEN", COLUMN_SIZE | COLUMN_SPARSE, .get = FIELD(struct st_file, io.write_bytes) },
+	{ NULL, "READ", COLUMN_SIZE | COLUMN_SPARSE, .get = FIELD(struct systrace_file_total, io.read_bytes) },
+	{ NULL, "WRITTEN", COLUMN_SIZE | COLUMN_SPARSE, .get = FIELD(struct systrace_file_total, io.write_bytes) },
 	{ NULL, "SYNCS", COLUMN_COUNT | COLUMN_SPARSE | COLUMN_OPTIONAL,
-	  .get = FIELD(struct st_file, io.syncs) },
+	  .get = FIELD(struct systrace_file_total, io.syncs) },
 	{ NULL, "ERRORS", COLUMN_COUNT | COLUMN_SPARSE | COLUMN_OPTIONAL,
-	  .get = FIELD(struct st_file, io.errors) },
-	{ NULL, "WAITED", COLUMN_TIME | COLUMN_SPARSE, .get = FIELD(struct st_file, io.wait_ns) },
-	{ NULL, "NAME", COLUMN_TEXT | COLUMN_CUT, .get = FIELD(struct st_file, name) },
+	  .get = FIELD(struct systrace_file_total, io.errors) },
+	{ NULL, "WAITED", COLUMN_TIME | COLUMN_SPARSE, .get = FIELD(struct systrace_file_total, io.wait_ns) },
+	{ NULL, "NAME", COLUMN_TEXT | COLUMN_CUT, .get = FIELD(struct systrace_file_total, name) },
 };
 
 static const struct column call_columns[] = {
@@ -154,13 +154,13 @@ static void print_section(struct table *table, const void *rows, size_t count, s
 
 static int by_file_time(const void *left, const void *right)
 {
-	const struct st_file *a = left, *b = right;
+	const struct systrace_file_total *a = left, *b = right;
 
 	return ST_COMPARE(MAX(b->io.io_ns, b->io.wait_ns), MAX(a->io.io_ns, a->io.wait_ns)) ?:
 	       strcmp(a->name, b->name);
 }
 
-void top_print_process(const struct top *top, struct output *out, const struct st_process *process)
+void top_print_process(const struct top *top, struct output *out, const struct systrace_process *process)
 {
 	static const struct layout thread_layout = { NULL, COLUMNS(thread_columns) };
 	static const struct layout file_layout = { NULL, COLUMNS(file_columns) };
@@ -168,7 +168,7 @@ void top_print_process(const struct top *top, struct output *out, const struct s
 	struct syscall_rows calls = syscalls_gather(top->now, &(struct syscalls_view){ .process = process });
 	struct table threads = { &thread_layout, out, .context = top, .title = "Threads", .indent = 2 };
 
-	ST_ARRAY(struct st_file) files = {};
+	ST_ARRAY(struct systrace_file_total) files = {};
 
 	output_heading(out, "%s (pid %u), in the %s watched", safe(process->comm), process->pid,
 		       human_time(top->now->wall_ns).text);
@@ -184,7 +184,7 @@ void top_print_process(const struct top *top, struct output *out, const struct s
 			*must(st_array_push(&files)) = *file;
 	st_array_sort(&files, by_file_time);
 	print_section(&(struct table){ &file_layout, out, .title = "Files", .indent = 2 },
-		      files.items, files.count, sizeof(struct st_file));
+		      files.items, files.count, sizeof(struct systrace_file_total));
 	print_section(&(struct table){ &call_layout, out, .title = "Calls", .indent = 2 },
 		      calls.sorted.items, calls.sorted.count, sizeof(struct syscall_row));
 	st_array_free(&files);

@@ -8,7 +8,7 @@ struct identity {
 	uint64_t process, begin, tid;
 };
 
-static struct identity identify(const struct st_thread *thread)
+static struct identity identify(const struct systrace_thread *thread)
 {
 	return (struct identity){ thread->process->key, thread->begin, thread->tid };
 }
@@ -18,7 +18,7 @@ uint64_t top_rate(const struct top *top, uint64_t amount)
 	return top->interval_ns ? (__uint128_t)amount * NS_PER_S / top->interval_ns : 0;
 }
 
-static int urgency(const struct st_thread *thread)
+static int urgency(const struct systrace_thread *thread)
 {
 	return thread->reason == ST_REASON_ENDED ? 0 : bucket_info[st_reason_bucket(thread->reason)].urgency;
 }
@@ -34,7 +34,7 @@ static void add_row(struct top_row *sum, const struct top_row *row)
 		sum->bucket_ns[bucket] += row->bucket_ns[bucket];
 }
 
-static struct top_row thread_row(const struct st_thread *now, const struct st_thread *before)
+static struct top_row thread_row(const struct systrace_thread *now, const struct systrace_thread *before)
 {
 	struct top_row row = {
 		.process = now->process, .thread = now, .comm = now->comm, .id = now->tid,
@@ -50,12 +50,12 @@ static struct top_row thread_row(const struct st_thread *now, const struct st_th
 }
 
 /* The earlier time of the threads that were since folded into the overflow row, which is not new. */
-static struct st_thread folded_before(const struct st_dict *earlier)
+static struct systrace_thread folded_before(const struct st_dict *earlier)
 {
-	struct st_thread sum = {};
+	struct systrace_thread sum = {};
 
 	st_dict_for_each(entry, earlier) {
-		const struct st_thread *gone = entry->value;
+		const struct systrace_thread *gone = entry->value;
 
 		for (int bucket = 0; gone && bucket < ST_BUCKETS; bucket++)
 			sum.bucket_ns[bucket] += gone->bucket_ns[bucket];
@@ -63,17 +63,17 @@ static struct st_thread folded_before(const struct st_dict *earlier)
 	return sum;
 }
 
-static struct st_thread claim(struct st_dict *earlier, const struct st_thread *thread)
+static struct systrace_thread claim(struct st_dict *earlier, const struct systrace_thread *thread)
 {
 	struct identity key = identify(thread);
 	struct st_dict_entry *entry = must(st_dict_add(earlier, &key, sizeof(key)));
-	const struct st_thread *before = entry->value;
+	const struct systrace_thread *before = entry->value;
 
 	entry->value = NULL;
-	return before ? *before : (struct st_thread){};
+	return before ? *before : (struct systrace_thread){};
 }
 
-static uint64_t place_of(const struct top *top, const struct st_process *process, uint32_t tid)
+static uint64_t place_of(const struct top *top, const struct systrace_process *process, uint32_t tid)
 {
 	return (uint64_t)process->id << 32 | (top->by_thread ? tid : 0);
 }
@@ -88,10 +88,10 @@ static void add_threads(struct top *top, struct st_map *places)
 		must(st_dict_add(&earlier, &key, sizeof(key)))->value = &top->before->threads.items[i];
 	}
 	st_array_for_each(thread, &top->now->threads) {
-		struct st_thread before = thread->process->id ? claim(&earlier, thread) :
+		struct systrace_thread before = thread->process->id ? claim(&earlier, thread) :
 								folded_before(&earlier);
 		struct top_row row = thread_row(thread, &before);
-		const struct st_process *process = thread->process;
+		const struct systrace_process *process = thread->process;
 		void **place;
 
 		if (!row.threads && !row.lifetime_ns)
@@ -113,7 +113,7 @@ static void add_threads(struct top *top, struct st_map *places)
 static void add_io(struct top *top, const struct st_map *places)
 {
 	st_array_for_each(use, &top->now->uses) {
-		const struct st_file_use *was = top->before ? st_profile_use(top->before, use->id) : NULL;
+		const struct st_file_use *was = top->before ? st_totals_find_use(top->before, use->id) : NULL;
 		size_t place = (size_t)st_map_get(places, place_of(top, use->file->process, use->tid));
 		uint64_t read = excess(use->io.read_bytes, was ? was->io.read_bytes : 0);
 		uint64_t written = excess(use->io.write_bytes, was ? was->io.write_bytes : 0);
@@ -174,18 +174,18 @@ void top_build(struct top *top)
 		qsort_r(top->rows.items, kept, sizeof(struct top_row), by_order, &order);
 }
 
-void top_advance(struct top *top, struct st_profile *profile)
+void top_advance(struct top *top, struct systrace_totals *totals)
 {
-	st_profile_free(top->before);
+	systrace_totals_free(top->before);
 	top->before = top->now;
-	top->now = profile;
-	top->interval_ns = excess(profile->end, top->before ? top->before->end : profile->begin);
+	top->now = totals;
+	top->interval_ns = excess(totals->end, top->before ? top->before->end : totals->begin);
 	top_build(top);
 }
 
 void top_free(struct top *top)
 {
-	st_profile_free(top->before);
-	st_profile_free(top->now);
+	systrace_totals_free(top->before);
+	systrace_totals_free(top->now);
 	st_array_free(&top->rows);
 }

@@ -31,7 +31,7 @@ static void print_snapshot(struct session *session)
 		json_begin_array(output_json(&session->out), "snapshots");
 	top_print(&run->top, &session->out, session->options, limit);
 	for (size_t i = 0; run->verbose && i < run->top.rows.count && i < limit; i++) {
-		const struct st_process *process = run->top.rows.items[i].process;
+		const struct systrace_process *process = run->top.rows.items[i].process;
 		void **seen = must(st_map_slot(&printed, process->id));
 
 		if (!*seen)
@@ -65,7 +65,7 @@ static void print_last(struct session *session)
 
 	if (!run->left || (run->top.now && duration && run->top.now->wall_ns >= duration))
 		return;
-	top_advance(&run->top, session->profile);
+	top_advance(&run->top, session->totals);
 	print_snapshot(session);
 	run->top.now = NULL;	/* the session frees it */
 }

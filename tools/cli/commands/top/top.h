@@ -11,8 +11,8 @@
 
 /* A process or a thread over the last interval. */
 struct top_row {
-	const struct st_process *process;
-	const struct st_thread *thread;	/* of a process: the most urgent one */
+	const struct systrace_process *process;
+	const struct systrace_thread *thread;	/* of a process: the most urgent one */
 	const char *comm;
 	uint32_t id;			/* the pid or the tid */
 	uint32_t threads;		/* alive */
@@ -26,7 +26,7 @@ struct top {
 	unsigned int sort;		/* in top_sort_keys */
 	char filter[64];		/* a part of the command, or a whole pid */
 
-	struct st_profile *before, *now;	/* "before" is NULL at first */
+	struct systrace_totals *before, *now;	/* "before" is NULL at first */
 	uint64_t interval_ns;
 	struct top_row total;
 
@@ -34,8 +34,8 @@ struct top {
 };
 
 /* rows.c */
-/* Makes @profile the present one, and owns it. */
-void top_advance(struct top *top, struct st_profile *profile);
+/* Makes @totals the present one, and owns it. */
+void top_advance(struct top *top, struct systrace_totals *totals);
 /* Makes the rows anew, after the view has changed. */
 void top_build(struct top *top);
 void top_free(struct top *top);
@@ -45,18 +45,18 @@ uint64_t top_rate(const struct top *top, uint64_t amount);
 /* Fills @bar with @width letters and a NUL. Each letter is the bucket of an equal share of the time. */
 void top_bar(const struct top_row *row, char *bar, unsigned int width);
 /* "uwait.pipe", "running" or "ended". */
-const char *top_state(const struct st_thread *thread);
+const char *top_state(const struct systrace_thread *thread);
 /* What it waits on, or NULL. */
-const char *top_object(const struct st_thread *thread);
-uint64_t top_state_ns(const struct top *top, const struct st_thread *thread);
+const char *top_object(const struct systrace_thread *thread);
+uint64_t top_state_ns(const struct top *top, const struct systrace_thread *thread);
 /* The state began before the watch, so it has lasted longer than top_state_ns(). */
-bool top_state_is_older(const struct st_thread *thread);
+bool top_state_is_older(const struct systrace_thread *thread);
 
 /* print.c */
 extern const struct layout top_layout;
 extern const struct sort_key top_sort_keys[TOP_SORTS];
 void top_print(const struct top *top, struct output *out, const struct options *options, size_t limit);
 /* Text only: the threads, files and calls of a process since the watch began. */
-void top_print_process(const struct top *top, struct output *out, const struct st_process *process);
+void top_print_process(const struct top *top, struct output *out, const struct systrace_process *process);
 
 #endif /* CLI_TOP_H */

@@ -5,8 +5,8 @@
 
 #include <systrace/event.h>
 
-#include "calls.h"
-#include "containers.h"
+#include "calls/calls.h"
+#include "util/containers.h"
 
 struct trace_filter {
 	struct st_call_set calls;

@@ -6,7 +6,7 @@
 #include "base/units.h"
 #include "decode/decode.h"
 #include "lines.h"
-#include "names.h"
+#include "util/names.h"
 
 /* Less than the output's buffer, so that a command that shares it never cuts into a line. */
 #define STACK_INDENT	37
@@ -212,19 +212,19 @@ bool lines_print(struct lines *lines, const struct systrace_event *event)
 	       lines_flush(lines);
 }
 
-void lines_sum_up(struct lines *lines, const struct st_profile *profile)
+void lines_sum_up(struct lines *lines, const struct systrace_totals *totals)
 {
 	struct json *json;
 
 	lines_flush(lines);
 	if (lines->out->format != FORMAT_JSON) {
-		st_array_for_each(loss, &profile->losses)
+		st_array_for_each(loss, &totals->losses)
 			fprintf(lines->out->file, "!!! LOST in all: %ju %s !!!\n",
 				(uintmax_t)loss->count, loss->text);
 		return;
 	}
 	json = json_head(lines, "summary", &(struct systrace_event){ .cpu = -1 },
-			 lines->info->begin + profile->wall_ns);
+			 lines->info->begin + totals->wall_ns);
 	json_uint(json, "version", OUTPUT_JSON_VERSION);
 	output_envelope(lines->out);
 }

@@ -23,7 +23,7 @@ struct lines {
 bool lines_print(struct lines *lines, const struct systrace_event *event);
 bool lines_flush(struct lines *lines);
 /* In JSON, begins the line that sums up the run; the caller ends it. In text, sums up losses. */
-void lines_sum_up(struct lines *lines, const struct st_profile *profile);
+void lines_sum_up(struct lines *lines, const struct systrace_totals *totals);
 void lines_free(struct lines *lines);
 
 #endif /* CLI_TRACE_LINES_H */

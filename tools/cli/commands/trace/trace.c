@@ -6,8 +6,8 @@
 #include "lines.h"
 #include "report/syscalls.h"
 #include "session/session.h"
-#include "totals.h"
-#include "unwind.h"
+#include "summary.h"
+#include "timeline/unwind.h"
 
 #define FLUSH_NS (100 * NS_PER_MS)
 #define AS_RECORDED UINT32_MAX
@@ -20,7 +20,7 @@ struct trace {
 	bool summary, no_lines, calls_only, whole;
 	bool counts_events;		/* the summary cannot come from the module's totals */
 	struct lines lines;
-	struct trace_totals totals;
+	struct trace_summary sums;
 };
 
 static bool is_buffer(const struct systrace_data *data, const struct st_call_type *type)
@@ -62,7 +62,7 @@ static bool on_call(struct trace *trace, const struct systrace_event *event, boo
 	if (recorded && !trace_filter_passes(&trace->filter, &event->call, info->machine))
 		return true;
 	if (trace->counts_events && !event->call.pending)
-		trace_totals_add(&trace->totals, &event->call, info->machine);
+		trace_summary_add(&trace->sums, &event->call, info->machine);
 	if (trace->no_lines || (trace->whole && event->call.pending))
 		return true;
 	if (recorded && trace->strings < info->strings)
@@ -194,22 +194,22 @@ static struct st_rule *ask_for_events(struct session *session, struct trace *tra
 
 static void finish(struct session *session, struct trace *trace)
 {
-	struct st_profile *profile = session->profile;
-	struct systrace_info info = { .begin_realtime = profile->begin_realtime };
+	struct systrace_totals *totals = session->totals;
+	struct systrace_info info = { .begin_realtime = totals->begin_realtime };
 	bool json = session->out.format == FORMAT_JSON;
 
 	trace->lines.info = &info;
-	if (!lines_flush(&trace->lines) || (!trace->summary && !profile->lost))
+	if (!lines_flush(&trace->lines) || (!trace->summary && !totals->lost))
 		return;
 	/* Lines on a terminal need no sum of losses: the warning on standard error follows them. */
 	if (json || session->options->output)
-		lines_sum_up(&trace->lines, profile);
+		lines_sum_up(&trace->lines, totals);
 	if (trace->counts_events)
-		trace_totals_move(&trace->totals, profile);
+		trace_summary_move(&trace->sums, totals);
 	if (trace->summary && !trace->no_lines && !json)
 		fputc('\n', session->out.file);
 	if (trace->summary)
-		syscalls_print(&session->out, session->options, profile,
+		syscalls_print(&session->out, session->options, totals,
 			       &(struct syscalls_view){ .calls = trace->filter.calls }, SIZE_MAX);
 	if (json)
 		json_end(output_json(&session->out));

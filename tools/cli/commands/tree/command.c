@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* `systrace tree`: the profile's processes, joined with what each one ran. */
+/* `systrace tree`: the totals' processes, joined with what each one ran. */
 #include "commands/command.h"
 #include "session/session.h"
 #include "tree.h"
@@ -14,26 +14,26 @@ struct settings {
 /* Returns whether there is anything to show. */
 static bool choose(struct tree *tree, const struct settings *settings)
 {
-	const struct st_profile *profile = tree->profile;
+	const struct systrace_totals *totals = tree->totals;
 	bool any = false;
 
-	if (settings->failed && profile->from_upt)
+	if (settings->failed && totals->from_upt)
 		fail("a uproctrace file has no exit statuses, which --failed needs\n"
 		     "  make the recording with: systrace record -- CMD");
-	if (settings->show > profile->processes.count)
+	if (settings->show > totals->processes.count)
 		fail("--show: there is no process %llu among the %zu of this run\n"
 		     "  it takes the ID that `systrace tree` prints, which is not the pid",
-		     (unsigned long long)settings->show, profile->processes.count);
+		     (unsigned long long)settings->show, totals->processes.count);
 
-	tree->kept = must(calloc(profile->processes.count + 1, sizeof(*tree->kept)));
+	tree->kept = must(calloc(totals->processes.count + 1, sizeof(*tree->kept)));
 	if (settings->show) {
 		tree->kept[settings->show] = true;
 		return true;
 	}
-	tree->kept[0] = !settings->failed && profile->overflow.lifetime_ns;
+	tree->kept[0] = !settings->failed && totals->overflow.lifetime_ns;
 	/* Children come after their parents. */
-	for (size_t id = profile->processes.count; id; id--) {
-		const struct st_process *process = &profile->processes.items[id - 1];
+	for (size_t id = totals->processes.count; id; id--) {
+		const struct systrace_process *process = &totals->processes.items[id - 1];
 
 		tree->kept[id] |= !settings->failed || tree_has_failed(process);
 		if (tree->kept[id] && process->parent)
@@ -53,7 +53,7 @@ static void print(struct tree *tree, const struct settings *settings)
 		return;
 	}
 	if (settings->show && format == FORMAT_TEXT && !tree->options->columns) {
-		tree_print_process(tree, &tree->profile->processes.items[settings->show - 1]);
+		tree_print_process(tree, &tree->totals->processes.items[settings->show - 1]);
 		return;
 	}
 	if (!settings->stats || format == FORMAT_JSON)
@@ -105,7 +105,7 @@ static int run(int argc, char **argv)
 
 	session_run(&session);
 	tree.out = &session.out;
-	tree.profile = session.profile;
+	tree.totals = session.totals;
 	print(&tree, &settings);
 
 	free(tree.kept);

@@ -2,8 +2,9 @@
 /* What text shows beyond the table: one process in full, and environments. */
 #include <string.h>
 
-#include "print/quote.h"
+#include "base/fail.h"
 #include "tree.h"
+#include "util/quote.h"
 
 static void print_field(const struct tree *tree, const char *label, const char *text)
 {
@@ -11,7 +12,7 @@ static void print_field(const struct tree *tree, const char *label, const char *
 }
 
 static void print_relative(const struct tree *tree, const char *label,
-			   const struct st_process *process)
+			   const struct systrace_process *process)
 {
 	char *command = tree_command_line(tree, process);
 
@@ -22,13 +23,13 @@ static void print_relative(const struct tree *tree, const char *label,
 
 static void print_instant(const struct tree *tree, const char *label, uint64_t time)
 {
-	const uint64_t offset = st_profile_offset(tree->profile, time);
+	const uint64_t offset = st_totals_offset(tree->totals, time);
 
 	fprintf(tree->out->file, "  %-22s%s (+%s)\n", label,
-		rfc3339(tree->profile->begin_realtime + offset).text, human_time(offset).text);
+		rfc3339(tree->totals->begin_realtime + offset).text, human_time(offset).text);
 }
 
-static void print_identity(const struct tree *tree, const struct st_process *process,
+static void print_identity(const struct tree *tree, const struct systrace_process *process,
 			   const struct st_program *program)
 {
 	char *command = tree_command_line(tree, process);
@@ -41,20 +42,20 @@ static void print_identity(const struct tree *tree, const struct st_process *pro
 	if (process->parent)
 		print_relative(tree, st_process_replaces(process) ? "replaces" : "parent",
 			       process->parent);
-	for (const struct st_process *child = process->first_child; child;
+	for (const struct systrace_process *child = process->first_child; child;
 	     child = child->next_sibling)
 		print_relative(tree, st_process_replaces(child) ? "replaced by" : "child", child);
 	print_instant(tree, process->flags & ST_PROCESS_EARLIER ? "watched from" : "begin",
 		      process->begin);
 	if (process->end)
 		print_instant(tree, "end", process->end);
-	print_field(tree, "exit", tree_status(tree->profile, process).text);
+	print_field(tree, "exit", tree_status(tree->totals, process).text);
 	free(command);
 }
 
-static void print_measures(const struct tree *tree, const struct st_process *process)
+static void print_measures(const struct tree *tree, const struct systrace_process *process)
 {
-	const struct measured measured = tree_measure(tree->profile, process);
+	const struct measured measured = tree_measure(tree->totals, process);
 	FILE *file = tree->out->file;
 
 	for (int id = 0; id < MEASURE_BUCKET; id++)
@@ -71,11 +72,12 @@ static void print_measures(const struct tree *tree, const struct st_process *pro
 static void print_variable(FILE *file, const char *before, const char *variable)
 {
 	fputs(before, file);
-	quote_word(file, variable, QUOTE_VALUES);
+	if (st_quote_word(file, variable, ST_QUOTE_VALUES))
+		fail_no_memory();
 	fputc('\n', file);
 }
 
-void tree_print_process(const struct tree *tree, const struct st_process *process)
+void tree_print_process(const struct tree *tree, const struct systrace_process *process)
 {
 	const struct st_program *program = st_programs_get(&tree->programs, process);
 	char *rerun = tree_rerun(tree, process);
@@ -104,7 +106,7 @@ static struct st_dict index_variables(const struct st_program *program)
 	return variables;
 }
 
-static void print_changes(const struct tree *tree, const struct st_process *process,
+static void print_changes(const struct tree *tree, const struct systrace_process *process,
 			  const struct st_program *before, const struct st_program *now)
 {
 	struct st_dict old = index_variables(before), new = index_variables(now);
@@ -129,11 +131,11 @@ void tree_print_environments(const struct tree *tree)
 {
 	static const struct st_program empty;
 	/* By id: its own program, or that of the nearest ancestor whose environment is known. */
-	const struct st_program **known = must(calloc(tree->profile->processes.count + 1,
+	const struct st_program **known = must(calloc(tree->totals->processes.count + 1,
 						      sizeof(const struct st_program *)));
 
 	output_heading(tree->out, "Environment, by ID, where it differs from the parent's");
-	st_array_for_each(process, &tree->profile->processes) {
+	st_array_for_each(process, &tree->totals->processes) {
 		const struct st_program *before = process->parent ? known[process->parent->id] : &empty;
 		const struct st_program *now = st_programs_get(&tree->programs, process);
 

@@ -8,8 +8,8 @@
 #define DEPTH_DRAWN 24
 #define LEVEL_SIZE 32
 
-static const struct st_process *first_kept(const struct tree *tree,
-					   const struct st_process *process)
+static const struct systrace_process *first_kept(const struct tree *tree,
+						 const struct systrace_process *process)
 {
 	while (process && !tree->kept[process->id])
 		process = process->next_sibling;
@@ -32,7 +32,7 @@ static void draw_branches(char *text, const bool *more, size_t depth, bool unico
 		snprintf(text, LEVEL_SIZE, "(level %zu) ", depth);
 }
 
-void tree_draw(const struct tree *tree, const struct st_process *process, tree_row_fn *row,
+void tree_draw(const struct tree *tree, const struct systrace_process *process, tree_row_fn *row,
 	       void *data)
 {
 	char branches[DEPTH_DRAWN * sizeof("└─ ") + LEVEL_SIZE];
@@ -40,7 +40,7 @@ void tree_draw(const struct tree *tree, const struct st_process *process, tree_r
 	size_t depth = 0;
 
 	for (;;) {
-		const struct st_process *next = first_kept(tree, process->first_child);
+		const struct systrace_process *next = first_kept(tree, process->first_child);
 
 		if (depth && depth <= DEPTH_DRAWN)
 			more[depth - 1] = first_kept(tree, process->next_sibling);

@@ -3,9 +3,10 @@
 #include <sys/param.h>
 #include <sys/wait.h>
 
-#include "print/quote.h"
+#include "base/fail.h"
 #include "print/width.h"
 #include "tree.h"
+#include "util/quote.h"
 
 /* On a terminal: about what the columns before the command take, and the least that it gets. */
 #define BRIEF_WIDTH 54
@@ -15,7 +16,7 @@
 
 struct row {
 	const struct tree *tree;
-	struct st_process process;
+	struct systrace_process process;
 	struct st_program program;
 	struct measured measured;
 	const char *branches;	/* the drawing before the command */
@@ -35,7 +36,7 @@ static bool has_exited(const struct row *row, bool by_signal)
 static struct cell words_cell(const struct query *query, char *const *words, size_t count)
 {
 	if (!query->json)
-		return cell_take(quote_words(words, count, QUOTE_POSIX));
+		return cell_take(must(st_quote_words(words, count, ST_QUOTE_POSIX)));
 	json_begin_array(query->json, NULL);
 	for (size_t i = 0; i < count; i++)
 		json_text(query->json, NULL, words[i]);
@@ -45,7 +46,7 @@ static struct cell words_cell(const struct query *query, char *const *words, siz
 
 static struct cell get_mostly(const struct query *query)
 {
-	const struct st_process *process = &((const struct row *)query->row)->process;
+	const struct systrace_process *process = &((const struct row *)query->row)->process;
 	int most = 0;
 
 	if (!process->lifetime_ns)
@@ -60,7 +61,7 @@ static struct cell get_mostly(const struct query *query)
 static struct cell get_exit(const struct query *query)
 {
 	const struct row *row = query->row;
-	const struct words status = tree_status(row->tree->profile, &row->process);
+	const struct words status = tree_status(row->tree->totals, &row->process);
 
 	return cell_coloured(tree_has_failed(&row->process) ? COLOUR_BAD : COLOUR_NONE,
 			     status.text[0] == '?' ? cell_null() : cell_format("%s", status.text));
@@ -79,7 +80,7 @@ static struct cell get_command(const struct query *query)
 
 	if (out->width && !row->tree->verbose && !row->tree->options->columns &&
 	    used + text_width(whole) > out->width)
-		fitted = text_cut(skip_folder(whole), MAX(excess(out->width, used), COMMAND_WIDTH_MIN),
+		fitted = text_cut(st_skip_folder(whole), MAX(excess(out->width, used), COMMAND_WIDTH_MIN),
 				  out->unicode);
 	cell = cell_format("%s%s%s%s", row->branches, mark, fitted ?: whole, row->program.cut ? " (cut)" : "");
 	free(fitted);
@@ -95,8 +96,8 @@ GETTER(forked, struct row, cell_bool(is_fork(row)))
 GETTER(replaced, struct row, cell_bool(row->process.flags & ST_PROCESS_REPLACED))
 GETTER(exit_status, struct row, cell_known(has_exited(row, false), WEXITSTATUS(row->process.status)))
 GETTER(signal, struct row, cell_known(has_exited(row, true), WTERMSIG(row->process.status)))
-GETTER(begin, struct row, cell_uint(st_profile_offset(row->tree->profile, row->process.begin)))
-GETTER(end, struct row, cell_known(row->process.end, st_profile_offset(row->tree->profile, row->process.end)))
+GETTER(begin, struct row, cell_uint(st_totals_offset(row->tree->totals, row->process.begin)))
+GETTER(end, struct row, cell_known(row->process.end, st_totals_offset(row->tree->totals, row->process.end)))
 GETTER(measure, struct row,
 	cell_known(row->measured.known[query->column->index], row->measured.value[query->column->index]))
 GETTER(rerun, struct row, cell_take(tree_rerun(row->tree, &row->process)))
@@ -167,13 +168,13 @@ const struct column *tree_measure_column(enum measure_id id)
 	return column;
 }
 
-static void add_row(void *data, const struct st_process *process, const char *branches)
+static void add_row(void *data, const struct systrace_process *process, const char *branches)
 {
 	struct table *table = data;
 	const struct tree *tree = table->context;
 
 	table_add(table, &(struct row){ tree, *process, *st_programs_get(&tree->programs, process),
-					tree_measure(tree->profile, process), branches });
+					tree_measure(tree->totals, process), branches });
 }
 
 void tree_print_list(const struct tree *tree)
@@ -184,13 +185,13 @@ void tree_print_list(const struct tree *tree)
 	const bool drawn = tree->out->format == FORMAT_TEXT && !tree->single;
 
 	table_begin(&table);
-	st_array_for_each(process, &tree->profile->processes) {
+	st_array_for_each(process, &tree->totals->processes) {
 		if (tree->kept[process->id] && !drawn)
 			add_row(&table, process, "");
 		else if (tree->kept[process->id] && !process->parent)
 			tree_draw(tree, process, add_row, &table);
 	}
 	if (tree->kept[0])
-		add_row(&table, &tree->profile->overflow, "");
+		add_row(&table, &tree->totals->overflow, "");
 	table_end(&table);
 }

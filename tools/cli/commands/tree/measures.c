@@ -2,20 +2,21 @@
 #include <string.h>
 #include <sys/wait.h>
 
-#include "print/quote.h"
+#include "base/fail.h"
 #include "tree.h"
+#include "util/quote.h"
 
 static uint64_t at_least_zero(int64_t value)
 {
 	return value > 0 ? value : 0;
 }
 
-static bool is_known(const struct st_profile *profile, const struct st_process *process,
+static bool is_known(const struct systrace_totals *totals, const struct systrace_process *process,
 		     enum measure_id id)
 {
 	if (!process->id && (id == MEASURE_WALL || id == MEASURE_RSS))
 		return false;
-	if (!profile->from_upt)
+	if (!totals->from_upt)
 		return true;
 	/* uproctrace tells the time of an exec, and the time and usage of an exit. */
 	if (id == MEASURE_WALL)
@@ -23,10 +24,10 @@ static bool is_known(const struct st_profile *profile, const struct st_process *
 	return id < MEASURE_LIFETIME && process->end && !(process->flags & ST_PROCESS_REPLACED);
 }
 
-struct measured tree_measure(const struct st_profile *profile, const struct st_process *process)
+struct measured tree_measure(const struct systrace_totals *totals, const struct systrace_process *process)
 {
-	const uint64_t begin = st_profile_offset(profile, process->begin);
-	const uint64_t end = st_profile_offset(profile, process->end ?: profile->end);
+	const uint64_t begin = st_totals_offset(totals, process->begin);
+	const uint64_t end = st_totals_offset(totals, process->end ?: totals->end);
 	const struct st_usage *usage = &process->usage;
 	struct measured measured = { .value = {
 		[MEASURE_WALL] = excess(end, begin),
@@ -44,7 +45,7 @@ struct measured tree_measure(const struct st_profile *profile, const struct st_p
 	st_usage_split(usage, &measured.value[MEASURE_USER], &measured.value[MEASURE_SYS]);
 	memcpy(&measured.value[MEASURE_BUCKET], process->bucket_ns, ST_BUCKETS * sizeof(uint64_t));
 	for (int id = 0; id < MEASURES; id++)
-		measured.known[id] = is_known(profile, process, id);
+		measured.known[id] = is_known(totals, process, id);
 	return measured;
 }
 
@@ -53,12 +54,12 @@ const char *tree_measure_label(enum measure_id id)
 	return id < MEASURE_BUCKET ? tree_measure_column(id)->help : st_bucket_name(id - MEASURE_BUCKET);
 }
 
-bool tree_has_failed(const struct st_process *process)
+bool tree_has_failed(const struct systrace_process *process)
 {
 	return process->flags & ST_PROCESS_EXITED && process->status;
 }
 
-struct words tree_status(const struct st_profile *profile, const struct st_process *process)
+struct words tree_status(const struct systrace_totals *totals, const struct systrace_process *process)
 {
 	const int status = (int)process->status;
 	struct words words;
@@ -66,7 +67,7 @@ struct words tree_status(const struct st_profile *profile, const struct st_proce
 	if (process->flags & ST_PROCESS_REPLACED)
 		return (struct words){ "exec" };
 	if (!(process->flags & ST_PROCESS_EXITED))
-		return profile->from_upt || process->end || !process->id ?
+		return totals->from_upt || process->end || !process->id ?
 		       (struct words){ "?" } : (struct words){ "running" };
 	if (!WIFSIGNALED(status))
 		snprintf(words.text, sizeof(words.text), "%d", WEXITSTATUS(status));
@@ -77,7 +78,7 @@ struct words tree_status(const struct st_profile *profile, const struct st_proce
 	return words;
 }
 
-char *tree_command_line(const struct tree *tree, const struct st_process *process)
+char *tree_command_line(const struct tree *tree, const struct systrace_process *process)
 {
 	const struct st_program *program = st_programs_get(&tree->programs, process);
 
@@ -85,5 +86,5 @@ char *tree_command_line(const struct tree *tree, const struct st_process *proces
 		return must(strdup(ST_OVERFLOW_NAME));
 	if (!program->argc)
 		return format_text("[%s]", safe(process->comm));
-	return quote_words(program->argv, program->argc, 0);
+	return must(st_quote_words(program->argv, program->argc, 0));
 }

@@ -2,13 +2,14 @@
 #include <string.h>
 
 #include "base/fail.h"
-#include "print/quote.h"
 #include "tree.h"
+#include "util/quote.h"
 
 static void add_word(FILE *file, const char *word, unsigned int flags)
 {
 	fputc(' ', file);
-	quote_word(file, word, flags);
+	if (st_quote_word(file, word, flags))
+		fail_no_memory();
 }
 
 /*
@@ -32,7 +33,7 @@ static void print_launcher(FILE *file, const struct st_program *program)
 		fputs("env -i --", file);
 		for (size_t i = 0; i < program->envc; i++)
 			if (strchr(program->env[i], '='))
-				add_word(file, program->env[i], QUOTE_VALUES);
+				add_word(file, program->env[i], ST_QUOTE_VALUES);
 		/* env cannot set argv[0], and takes any word with a '=' for a variable. */
 		if (!own_name || strchr(program->exe, '=')) {
 			fputs(" /bin/bash -c 'exec -a \"$0\" \"$@\"'", file);
@@ -46,7 +47,7 @@ static void print_launcher(FILE *file, const struct st_program *program)
 	}
 }
 
-char *tree_rerun(const struct tree *tree, const struct st_process *process)
+char *tree_rerun(const struct tree *tree, const struct systrace_process *process)
 {
 	const struct st_program *program = st_programs_get(&tree->programs, process);
 	char *text = NULL;
@@ -61,7 +62,8 @@ char *tree_rerun(const struct tree *tree, const struct st_process *process)
 	add_word(file, program->cwd, 0);
 	fputs(" && ", file);
 	print_launcher(file, program);
-	quote_word(file, program->exe, 0);
+	if (st_quote_word(file, program->exe, 0))
+		fail_no_memory();
 	for (size_t i = 1; i < program->argc; i++)
 		add_word(file, program->argv[i], 0);
 	fputc(')', file);

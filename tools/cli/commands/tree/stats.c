@@ -28,7 +28,7 @@ static struct cell get_mean(const struct query *query)
 }
 
 GETTER(name, struct summary,
-	cell_text(query->text ? tree_measure_label(row->id) : tree_measure_column(row->id)->key))
+       cell_text(query->text ? tree_measure_label(row->id) : tree_measure_column(row->id)->key))
 GETTER(min, struct summary, in_unit(query, row->min))
 GETTER(max, struct summary, in_unit(query, row->max))
 GETTER(sum, struct summary, in_unit(query, row->sum + row->overflow))
@@ -46,9 +46,9 @@ static const struct column columns[] = {
 const struct layout tree_stats_layout = { "stats", COLUMNS(columns) };
 
 static void add_process(struct summary *summaries, const struct tree *tree,
-			const struct st_process *process)
+			const struct systrace_process *process)
 {
-	const struct measured measured = tree_measure(tree->profile, process);
+	const struct measured measured = tree_measure(tree->totals, process);
 
 	for (int id = 0; id < MEASURES; id++) {
 		struct summary *summary = &summaries[id];
@@ -74,11 +74,11 @@ void tree_print_stats(const struct tree *tree)
 	struct table table = { &tree_stats_layout, tree->out, tree->options };
 	struct summary summaries[MEASURES] = {};
 
-	st_array_for_each(process, &tree->profile->processes)
+	st_array_for_each(process, &tree->totals->processes)
 		if (tree->kept[process->id])
 			add_process(summaries, tree, process);
 	if (tree->kept[0])
-		add_process(summaries, tree, &tree->profile->overflow);
+		add_process(summaries, tree, &tree->totals->overflow);
 	table_begin(&table);
 	for (int id = 0; id < MEASURES; id++)
 		if (summaries[id].count)

@@ -3,13 +3,13 @@
 #ifndef CLI_TREE_H
 #define CLI_TREE_H
 
-#include "programs.h"
 #include "report/columns.h"
+#include "totals/programs.h"
 
 struct tree {
 	struct output *out;
 	const struct options *options;
-	const struct st_profile *profile;
+	const struct systrace_totals *totals;
 	struct st_programs programs;
 	bool *kept;		/* by id: the processes to show */
 	bool verbose;
@@ -17,17 +17,17 @@ struct tree {
 };
 
 /* draw.c: calls @row for a process and its kept descendants, with the drawing before each. */
-typedef void tree_row_fn(void *data, const struct st_process *process, const char *branches);
-void tree_draw(const struct tree *tree, const struct st_process *process, tree_row_fn *row,
+typedef void tree_row_fn(void *data, const struct systrace_process *process, const char *branches);
+void tree_draw(const struct tree *tree, const struct systrace_process *process, tree_row_fn *row,
 	       void *data);
 /* list.c */
 extern const struct layout tree_list_layout;
 void tree_print_list(const struct tree *tree);
 /* detail.c */
-void tree_print_process(const struct tree *tree, const struct st_process *process);
+void tree_print_process(const struct tree *tree, const struct systrace_process *process);
 void tree_print_environments(const struct tree *tree);
 /* rerun.c: a bash command, which the caller frees; NULL if too little is known. */
-char *tree_rerun(const struct tree *tree, const struct st_process *process);
+char *tree_rerun(const struct tree *tree, const struct systrace_process *process);
 
 /* measures.c: the numbers that a process has. */
 
@@ -53,15 +53,15 @@ struct measured {
 	bool known[MEASURES];
 };
 
-struct measured tree_measure(const struct st_profile *profile, const struct st_process *process);
+struct measured tree_measure(const struct systrace_totals *totals, const struct systrace_process *process);
 /* In list.c. */
 const struct column *tree_measure_column(enum measure_id id);
 const char *tree_measure_label(enum measure_id id);
 /* "0", "SIGKILL", "exec", "running" or "?". */
-struct words tree_status(const struct st_profile *profile, const struct st_process *process);
-bool tree_has_failed(const struct st_process *process);
+struct words tree_status(const struct systrace_totals *totals, const struct systrace_process *process);
+bool tree_has_failed(const struct systrace_process *process);
 /* Its arguments, quoted, or "[comm]" if they are not known. The caller frees it. */
-char *tree_command_line(const struct tree *tree, const struct st_process *process);
+char *tree_command_line(const struct tree *tree, const struct systrace_process *process);
 
 /* stats.c */
 extern const struct layout tree_stats_layout;

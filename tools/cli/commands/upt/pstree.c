@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "base/fail.h"
-#include "print/quote.h"
 #include "upt.h"
+#include "util/quote.h"
 
 static char *level_text(int level, enum upt_format format)
 {
@@ -31,7 +31,7 @@ static void add_row(struct upt_table *table, const struct upt_process *process, 
 		COLUMN("ppid", upt_ppid(process).known ? upt_number_text(upt_ppid(process)) :
 		       must(strdup("None")));
 	}
-	COLUMN("cmdline", upt_command_text(process, settings->format == UPT_JSON ? QUOTE_POSIX : 0));
+	COLUMN("cmdline", upt_command_text(process, settings->format == UPT_JSON ? ST_QUOTE_POSIX : 0));
 	if (!settings->details)
 		return;
 	COLUMN("begin", upt_instant_text(process->begin));

@@ -10,8 +10,8 @@
 #include "base/units.h"
 #include "commands/command.h"
 #include "session/session.h"
-#include "upt/export.h"
-#include "upt/file.h"
+#include "sources/upt/export.h"
+#include "sources/upt/file.h"
 
 #define EXIT_USAGE 2
 
@@ -80,12 +80,12 @@ static int run(int argc, char **argv)
 	check_kind(trace.path);
 	session_run(&session);
 
-	err = st_upt_export(trace.fd, session.profile, &trace.programs);
+	err = st_upt_export(trace.fd, session.totals, &trace.programs);
 	if (!err && close(trace.fd))
 		err = -errno;
 	if (err)
 		fail("cannot write %s: %s", safe(trace.path), strerror(-err));
-	st_array_for_each(lost, &session.profile->losses)
+	st_array_for_each(lost, &session.totals->losses)
 		warning("%s is not complete: %s %s", safe(trace.path), human_count(lost->count).text,
 			lost->text);
 	st_programs_free(&trace.programs);

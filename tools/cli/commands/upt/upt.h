@@ -5,8 +5,8 @@
 
 #include <sys/queue.h>
 
-#include "containers.h"
-#include "upt/file.h"
+#include "sources/upt/file.h"
+#include "util/containers.h"
 
 #define UPT_UNKNOWN "???"
 

@@ -10,8 +10,8 @@
 #include <time.h>
 
 #include "base/fail.h"
-#include "print/quote.h"
 #include "upt.h"
+#include "util/quote.h"
 
 /* One digit of a mixed radix. */
 struct place {
@@ -121,5 +121,5 @@ char *upt_command_text(const struct upt_process *process, unsigned int quote_fla
 {
 	const StUpt__Strings *words = process ? upt_begin_of(process)->cmdline : NULL;
 
-	return words ? quote_words(words->s, words->n_s, quote_flags | QUOTE_VALUES) : unknown();
+	return words ? must(st_quote_words(words->s, words->n_s, quote_flags | ST_QUOTE_VALUES)) : unknown();
 }

@@ -33,7 +33,7 @@ static bool make_room(struct st_lane *lane, size_t size)
 }
 
 int st_merge_add(struct st_merge *merge, int cpu, const void *records, size_t size,
-		  size_t *valid)
+		 size_t *valid)
 {
 	size_t index = cpu + 1L;
 	struct st_lane *lane;

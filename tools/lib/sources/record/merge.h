@@ -34,7 +34,7 @@ struct st_merge {
 
 /* Copies the records, and sets "valid" to how many of the bytes were well-formed. */
 int st_merge_add(struct st_merge *merge, int cpu, const void *records, size_t size,
-		  size_t *valid);
+		 size_t *valid);
 /* Releases the records up to "until". After the last round unfinished commands follow. */
 int st_merge_round(struct st_merge *merge, uint64_t until, bool last);
 bool st_merge_next(struct st_merge *merge);

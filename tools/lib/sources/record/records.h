@@ -28,29 +28,16 @@ void st_records_free(struct st_records *records);
 
 /* A zeroed record of any type, totals too, with its header filled in. */
 void *st_records_add(struct st_records *records, enum st_record_type type, size_t size);
+/* The same, with @length bytes of @tail after its @size. */
+void *st_records_add_with(struct st_records *records, enum st_record_type type, size_t size,
+			  const void *tail, size_t length);
 
 /* A new process, or a thread if the tid is not the pid. */
 struct st_rec_begin *st_records_begin(struct st_records *records, uint64_t process, uint32_t pid,
 				      uint64_t parent, uint32_t ppid, const char *comm);
-struct st_rec_exec *st_records_exec(struct st_records *records, uint64_t process, uint64_t parent,
-				    uint32_t ppid, const char *comm);
 /* As many TEXT pieces as it takes. */
 void st_records_text(struct st_records *records, uint64_t process, enum st_text_kind kind,
 		     const void *text, size_t length);
-/* With ST_EXIT_LAST. */
-struct st_rec_exit *st_records_exit(struct st_records *records, uint64_t process, uint32_t status);
-/* With sequence 0, which never counts as a gap. */
-struct st_rec_state *st_records_state(struct st_records *records, unsigned int reason,
-				      enum st_reason before);
-struct st_rec_name *st_records_name(struct st_records *records, uint32_t file, int fd,
-				    enum st_type type, const char *name);
 void st_records_map(struct st_records *records, uint64_t process, const struct systrace_map *map);
-
-/*
- * A CALL or an ASYNC, after DATA, STACK and PAGES records for what the call has
- * attached. Of its files only the ids count. "end" is at most records->time.
- */
-void st_records_call(struct st_records *records, enum st_record_type type,
-		     const struct systrace_call *call);
 
 #endif /* ST_RECORD_RECORDS_H */

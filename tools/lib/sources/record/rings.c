@@ -169,7 +169,7 @@ static int begin_round(struct st_rings *rings, struct st_sync *sync)
 	int err = check_stopped(rings);
 
 	err = err ?: st_device_sync(&rings->device, pending && !rings->stopped ? ST_SYNC_PENDING : 0,
-				   sync);
+				    sync);
 	if (err)
 		return err;
 	rings->until = sync->now;

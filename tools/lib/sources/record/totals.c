@@ -14,7 +14,7 @@ static int add_damage(struct systrace_totals *totals, const struct st_recording_
 	snprintf(text, sizeof(text),
 		 "damaged or missing part%s of the recording, from offset %" PRIu64 " (%s skipped%s)",
 		 result->losses == 1 ? "" : "s", result->first_loss_offset,
-		 st_human_size(result->lost_bytes).text,
+		 human_size(result->lost_bytes).text,
 		 result->snapshot_last ? "" : "; the totals stop short of the end");
 	return st_totals_add_loss(totals, "recording", result->losses, text, NULL);
 }

@@ -19,7 +19,7 @@
 #define COMPRESSION_LEVEL 1
 #define COMPRESS_FROM 128
 
-struct st_writer {
+struct st_file_writer {
 	int fd;
 	int error;
 	const struct systrace_info *info;
@@ -31,7 +31,7 @@ struct st_writer {
 	char packed[];
 };
 
-static int put(struct st_writer *writer, const void *head, size_t head_size, const void *body,
+static int put(struct st_file_writer *writer, const void *head, size_t head_size, const void *body,
 	       size_t body_size)
 {
 	struct iovec parts[] = { { (void *)head, head_size }, { (void *)body, body_size } };
@@ -62,7 +62,7 @@ static int put(struct st_writer *writer, const void *head, size_t head_size, con
 	return writer->error;
 }
 
-static int put_chunk(struct st_writer *writer, struct st_chunk chunk, const void *payload,
+static int put_chunk(struct st_file_writer *writer, struct st_chunk chunk, const void *payload,
 		     size_t size)
 {
 	if (writer->zstd && size >= COMPRESS_FROM) {
@@ -84,7 +84,7 @@ static int put_chunk(struct st_writer *writer, struct st_chunk chunk, const void
 	return put(writer, &chunk, sizeof(chunk), payload, size);
 }
 
-static int put_info(struct st_writer *writer)
+static int put_info(struct st_file_writer *writer)
 {
 	const struct systrace_info *info = writer->info;
 	struct st_chunk_info numbers = { .size = sizeof(numbers) };
@@ -118,22 +118,22 @@ static int put_info(struct st_writer *writer)
 	return writer->error;
 }
 
-void st_writer_abandon(struct st_writer *writer)
+void st_writer_abandon(struct st_file_writer *writer)
 {
 	ZSTD_freeCCtx(writer->zstd);
 	free(writer);
 }
 
-int st_writer_open(struct st_writer **opened, int fd, const struct systrace_info *info,
+int st_writer_open(struct st_file_writer **opened, int fd, const struct systrace_info *info,
 		   bool compress)
 {
-	struct st_writer *writer = malloc(sizeof(*writer) + (compress ? ST_CHUNK_MAX : 0));
+	struct st_file_writer *writer = malloc(sizeof(*writer) + (compress ? ST_CHUNK_MAX : 0));
 	struct st_file_header header = { .version = ST_FORMAT_VERSION };
 	int err;
 
 	if (!writer)
 		return -ENOMEM;
-	*writer = (struct st_writer){ .fd = fd, .info = info, .piece = SIZE_MAX };
+	*writer = (struct st_file_writer){ .fd = fd, .info = info, .piece = SIZE_MAX };
 	if (compress) {
 		writer->zstd = ZSTD_createCCtx();
 		writer->error = writer->zstd ? 0 : -ENOMEM;
@@ -148,7 +148,7 @@ int st_writer_open(struct st_writer **opened, int fd, const struct systrace_info
 	return 0;
 }
 
-void st_writer_show_progress(struct st_writer *writer, volatile __u64 *progress)
+void st_writer_show_progress(struct st_file_writer *writer, volatile __u64 *progress)
 {
 	struct stat status;
 
@@ -180,7 +180,7 @@ static size_t fitting(const uint8_t *records, size_t size)
 	return (size_t)(at - step - records) ?: step;
 }
 
-int st_writer_events(struct st_writer *writer, int cpu, const void *records, size_t size)
+int st_writer_events(struct st_file_writer *writer, int cpu, const void *records, size_t size)
 {
 	struct st_chunk chunk = { .type = ST_CHUNK_EVENTS, .arg = cpu < 0 ? ST_CHUNK_NO_CPU : (uint32_t)cpu };
 	const uint8_t *at = records;
@@ -198,22 +198,14 @@ int st_writer_events(struct st_writer *writer, int cpu, const void *records, siz
 	return writer->error;
 }
 
-int st_writer_round(struct st_writer *writer, uint64_t until)
+int st_writer_round(struct st_file_writer *writer, uint64_t until)
 {
 	struct st_chunk_round round = { until, writer->info->begin, writer->info->begin_realtime };
 
 	return put_chunk(writer, (struct st_chunk){ .type = ST_CHUNK_ROUND }, &round, sizeof(round));
 }
 
-int st_writer_flush(struct st_writer *writer, int cpu, struct st_records *records)
-{
-	writer->error = writer->error ?: records->error;
-	st_writer_events(writer, cpu, records->bytes, records->size);
-	records->size = 0;
-	return st_writer_round(writer, records->time);
-}
-
-int st_writer_snapshot(struct st_writer *writer, const void *records, size_t size, bool last)
+int st_writer_snapshot(struct st_file_writer *writer, const void *records, size_t size, bool last)
 {
 	struct st_chunk chunk = { .type = ST_CHUNK_SNAPSHOT };
 	const uint8_t *at = records;
@@ -224,12 +216,12 @@ int st_writer_snapshot(struct st_writer *writer, const void *records, size_t siz
 	return put_chunk(writer, chunk, at, size);
 }
 
-uint64_t st_writer_size(const struct st_writer *writer)
+uint64_t st_writer_size(const struct st_file_writer *writer)
 {
 	return writer->size;
 }
 
-int st_writer_close(struct st_writer *writer)
+int st_writer_close(struct st_file_writer *writer)
 {
 	int err = put_chunk(writer, (struct st_chunk){ .type = ST_CHUNK_END }, "", 0);
 

@@ -47,7 +47,7 @@ static StUpt__Strings to_strings(char **words, size_t count)
 }
 
 static const struct systrace_process *first_of(const struct export *export,
-				       const struct systrace_process *process)
+					       const struct systrace_process *process)
 {
 	return export->lineages[process->id].first;
 }

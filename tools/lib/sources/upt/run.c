@@ -26,7 +26,8 @@ static struct st_upt_process *add_process(struct st_upt_run *run, uint32_t pid, 
 {
 	struct st_upt_process *process = st_arena_alloc(&run->arena, sizeof(*process));
 
-	if (!process || st_map_put(&run->alive, pid, process) || st_array_append(&run->processes, process))
+	if (!process || st_map_put(&run->alive, pid, process) ||
+	    st_array_append(&run->processes, process))
 		return NULL;
 	process->pid = pid;
 	process->born = time;

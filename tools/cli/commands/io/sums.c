@@ -2,11 +2,11 @@
 #include <string.h>
 
 #include "base/fail.h"
-#include "totals.h"
+#include "sums.h"
 
-/* Equal keys are one row. Names are the profile's, so equal ones are the same pointer. */
+/* Equal keys are one row. Names are the totals', so equal ones are the same pointer. */
 struct row_key {
-	const struct st_process *process;
+	const struct systrace_process *process;
 	const char *name;
 	enum st_type type;
 	char comm[ST_COMM_LEN + 4];
@@ -17,14 +17,14 @@ struct request_key {
 	const char *sync_name;
 };
 
-static void add_errnos(struct st_counts *sum, const struct st_counts *errnos)
+static void add_errnos(struct systrace_counts *sum, const struct systrace_counts *errnos)
 {
 	if (st_counts_add(sum, errnos))
 		fail_no_memory();
 }
 
 static struct io_row *row_for(struct io_rows *rows, enum io_grouping grouping,
-			      const struct st_process *process, enum st_type type, const char *name)
+			      const struct systrace_process *process, enum st_type type, const char *name)
 {
 	struct row_key key = { .name = name, .type = type };
 	struct io_row *row;
@@ -46,10 +46,10 @@ static struct io_row *row_for(struct io_rows *rows, enum io_grouping grouping,
 	return row;
 }
 
-static struct io_row *process_row(struct io_totals *totals, const struct st_process *process)
+static struct io_row *process_row(struct io_sums *sums, const struct systrace_process *process)
 {
-	return row_for(&totals->processes,
-		       totals->grouping == GROUP_BY_COMMAND ? GROUP_BY_COMMAND : GROUP_BY_PROCESS,
+	return row_for(&sums->processes,
+		       sums->grouping == GROUP_BY_COMMAND ? GROUP_BY_COMMAND : GROUP_BY_PROCESS,
 		       process, ST_TYPE_NONE, NULL);
 }
 
@@ -64,12 +64,12 @@ static const char *name_of_sync(enum st_call_abi abi, uint32_t nr)
 	return strcmp(call, "msync") ? NULL : "[mapped files]";
 }
 
-static void add_part(struct io_totals *totals, const struct io_row *part)
+static void add_part(struct io_sums *sums, const struct io_row *part)
 {
 	struct io_row *const rows[] = {
-		row_for(&totals->types, GROUP_BY_FILE, part->process, part->type, NULL),
-		process_row(totals, part->process),
-		row_for(&totals->files, totals->grouping, part->process, part->type, part->name),
+		row_for(&sums->types, GROUP_BY_FILE, part->process, part->type, NULL),
+		process_row(sums, part->process),
+		row_for(&sums->files, sums->grouping, part->process, part->type, part->name),
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
@@ -81,7 +81,7 @@ static void add_part(struct io_totals *totals, const struct io_row *part)
 	}
 }
 
-void io_totals_add_request(struct io_totals *totals, const struct request *request)
+void io_sums_add_request(struct io_sums *sums, const struct request *request)
 {
 	struct request_key key = { request->process, request->file.id };
 	struct st_count error = { .key = request->error, .count = 1 };
@@ -92,38 +92,38 @@ void io_totals_add_request(struct io_totals *totals, const struct request *reque
 	/* A request that succeeded but has no file id overflowed the module's table, and still counts. */
 	if (request->unfinished || (!key.file && !key.sync_name && request->error))
 		return;
-	part = must(st_dict_value(&totals->requests, &key, sizeof(key), sizeof(*part)));
+	part = must(st_dict_value(&sums->requests, &key, sizeof(key), sizeof(*part)));
 	part->name = key.sync_name ?: request->file.name;
 	part->type = key.sync_name ? ST_TYPE_DISK : request->file.type;
 	part->pages.dirtied += request->pages.dirtied;
 	request_count(request, &part->io);
 	if (request->error)
-		add_errnos(&part->errnos, &(struct st_counts){ .items = &error, .count = 1 });
+		add_errnos(&part->errnos, &(struct systrace_counts){ .items = &error, .count = 1 });
 }
 
-void io_totals_from_requests(struct io_totals *totals, const struct st_profile *profile,
-			     const struct io_filter *filter)
+void io_sums_from_requests(struct io_sums *sums, const struct systrace_totals *totals,
+			   const struct io_filter *filter)
 {
-	st_dict_for_each(entry, &totals->requests) {
+	st_dict_for_each(entry, &sums->requests) {
 		struct io_row *part = entry->value;
 		const struct st_file_use *use;
 		struct request_key key;
 
 		memcpy(&key, entry->key, sizeof(key));
-		use = key.file ? st_profile_use(profile, key.file) : NULL;
-		part->process = st_profile_process(profile, key.process) ?: &profile->overflow;
+		use = key.file ? st_totals_find_use(totals, key.file) : NULL;
+		part->process = st_totals_find_process(totals, key.process) ?: &totals->overflow;
 		if (use) {
 			part->name = use->file->name;
 			part->type = use->file->type;
 		}
 		part->name = part->name ?: ST_OVERFLOW_NAME;
 		if (io_filter_name(filter, part->name))
-			add_part(totals, part);
+			add_part(sums, part);
 	}
 }
 
 /* A tid can recur, so the key has the process too. */
-static uint64_t thread_key(const struct st_process *process, uint32_t tid)
+static uint64_t thread_key(const struct systrace_process *process, uint32_t tid)
 {
 	return (uint64_t)process->id << 32 | tid;
 }
@@ -139,38 +139,38 @@ static bool is_file(const struct st_file_use *use)
 	       memcmp(&use->pages, &no_pages, sizeof(no_pages));
 }
 
-static void add_memory(struct io_totals *totals, const struct st_process *process,
+static void add_memory(struct io_sums *sums, const struct systrace_process *process,
 		       const struct st_usage *usage)
 {
 	struct io_row *row;
 
 	if (!usage->pages_allocated && !usage->pages_freed)
 		return;
-	row = process_row(totals, process);
+	row = process_row(sums, process);
 	row->pages_allocated += usage->pages_allocated;
 	row->pages_freed += usage->pages_freed;
 }
 
 /* What a thread did before an exec counts with the main thread, since only that survives one. */
-static void add_allocations(struct io_totals *totals, const struct st_profile *profile,
+static void add_allocations(struct io_sums *sums, const struct systrace_totals *totals,
 			    const struct who *who)
 {
-	st_array_for_each(process, &profile->processes) {
+	st_array_for_each(process, &totals->processes) {
 		if (who_has(who, process->pid, NULL, process->comm))
-			add_memory(totals, process, &process->usage);
+			add_memory(sums, process, &process->usage);
 	}
-	st_array_for_each(thread, &profile->threads) {
-		const struct st_process *process = thread->process;
+	st_array_for_each(thread, &totals->threads) {
+		const struct systrace_process *process = thread->process;
 		bool counted = process->id && who_has(who, process->pid, NULL, process->comm);
 		int sign = who_has(who, thread->tid, thread->comm, process->comm) - counted;
 		struct st_usage change = { .pages_allocated = sign * thread->usage.pages_allocated,
 					   .pages_freed = sign * thread->usage.pages_freed };
 
-		add_memory(totals, process, &change);
+		add_memory(sums, process, &change);
 	}
 }
 
-static void add_sync_total(struct io_totals *totals, const struct st_call_total *total,
+static void add_sync_total(struct io_sums *sums, const struct systrace_call_total *total,
 			   const char *name)
 {
 	struct io_row part = {
@@ -180,41 +180,41 @@ static void add_sync_total(struct io_totals *totals, const struct st_call_total 
 		.errnos = total->counts,
 	};
 
-	add_part(totals, &part);
+	add_part(sums, &part);
 }
 
-void io_totals_from_counters(struct io_totals *totals, const struct st_profile *profile,
-			     const struct io_filter *filter)
+void io_sums_from_counters(struct io_sums *sums, const struct systrace_totals *totals,
+			   const struct io_filter *filter)
 {
 	struct st_map comms = {};
 	size_t with_files;
 
-	st_array_for_each(thread, &profile->threads)
+	st_array_for_each(thread, &totals->threads)
 		*must(st_map_slot(&comms, thread_key(thread->process, thread->tid))) = thread->comm;
-	st_array_for_each(use, &profile->uses) {
-		const struct st_file *file = use->file;
+	st_array_for_each(use, &totals->uses) {
+		const struct systrace_file_total *file = use->file;
 		const char *comm = st_map_get(&comms, thread_key(file->process, use->tid));
 
 		if (is_file(use) && io_filter_name(filter, file->name) &&
 		    who_has(&filter->who, use->tid, comm, file->process->comm))
-			add_part(totals, &(struct io_row){
+			add_part(sums, &(struct io_row){
 				.process = file->process, .name = file->name, .type = file->type,
 				.io = use->io, .pages = use->pages, .errnos = use->errnos });
 	}
-	st_array_for_each(total, &profile->calls) {
-		const char *name = name_of_sync(st_call_abi(profile->machine, total->compat), total->nr);
+	st_array_for_each(total, &totals->calls) {
+		const char *name = name_of_sync(st_call_abi(totals->machine, total->compat), total->nr);
 		const char *comm = st_map_get(&comms, thread_key(total->process, total->tid));
 
 		if (name && io_filter_name(filter, name) &&
 		    who_has(&filter->who, total->tid, comm, total->process->comm))
-			add_sync_total(totals, total, name);
+			add_sync_total(sums, total, name);
 	}
 	st_map_free(&comms);
-	with_files = totals->processes.list.count;
-	add_allocations(totals, profile, &filter->who);
+	with_files = sums->processes.list.count;
+	add_allocations(sums, totals, &filter->who);
 	/* --path leaves out a process that only allocated. */
 	if (filter->paths.count)
-		totals->processes.list.count = with_files;
+		sums->processes.list.count = with_files;
 }
 
 static void free_rows(struct st_dict *rows)
@@ -224,13 +224,13 @@ static void free_rows(struct st_dict *rows)
 	st_dict_free(rows);
 }
 
-void io_totals_free(struct io_totals *totals)
+void io_sums_free(struct io_sums *sums)
 {
-	struct io_rows *const tables[] = { &totals->types, &totals->processes, &totals->files };
+	struct io_rows *const tables[] = { &sums->types, &sums->processes, &sums->files };
 
 	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
 		free_rows(&tables[i]->index);
 		st_array_free(&tables[i]->list);
 	}
-	free_rows(&totals->requests);
+	free_rows(&sums->requests);
 }

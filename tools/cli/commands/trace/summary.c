@@ -3,12 +3,12 @@
 #include "base/latency.h"
 #include "calls/table.h"
 #include "decode/decode.h"
-#include "totals.h"
+#include "summary.h"
 
-static void count_key(struct st_call_total *total, uint32_t key)
+static void count_key(struct systrace_call_total *total, uint32_t key)
 {
 	struct st_count one = { .key = key, .count = 1 };
-	const struct st_counts counts = { .items = &one, .count = 1 };
+	const struct systrace_counts counts = { .items = &one, .count = 1 };
 
 	if (st_counts_add(&total->counts, &counts))
 		fail_no_memory();
@@ -22,11 +22,11 @@ static uint32_t epoll_op(const struct systrace_call *call, unsigned int machine)
 	return type && !strcmp(type->name, "epoll_ctl") && st_constant_name(ST_SET_EPOLL_CTL, op) ? op : 0;
 }
 
-void trace_totals_add(struct trace_totals *totals, const struct systrace_call *call,
-		      unsigned int machine)
+void trace_summary_add(struct trace_summary *summary, const struct systrace_call *call,
+		       unsigned int machine)
 {
 	uint32_t key[] = { call->nr, call->compat, epoll_op(call, machine) };
-	struct st_call_total *total = must(st_dict_value(&totals->rows, key, sizeof(key), sizeof(*total)));
+	struct systrace_call_total *total = must(st_dict_value(&summary->rows, key, sizeof(key), sizeof(*total)));
 	uint64_t ns = call->end - call->begin;
 
 	total->nr = call->nr;
@@ -46,17 +46,17 @@ void trace_totals_add(struct trace_totals *totals, const struct systrace_call *c
 	}
 }
 
-void trace_totals_move(struct trace_totals *totals, struct st_profile *profile)
+void trace_summary_move(struct trace_summary *summary, struct systrace_totals *totals)
 {
-	st_array_for_each(total, &profile->calls)
+	st_array_for_each(total, &totals->calls)
 		st_array_free(&total->counts);
-	profile->calls.count = 0;
-	profile->collect |= ST_COLLECT_DETAIL;
-	st_dict_for_each(entry, &totals->rows) {
-		struct st_call_total *total = must(st_array_push(&profile->calls));
+	totals->calls.count = 0;
+	totals->collect |= ST_COLLECT_DETAIL;
+	st_dict_for_each(entry, &summary->rows) {
+		struct systrace_call_total *total = must(st_array_push(&totals->calls));
 
 		memcpy(total, entry->value, sizeof(*total));
-		total->process = &profile->overflow;
+		total->process = &totals->overflow;
 	}
-	st_dict_free(&totals->rows);
+	st_dict_free(&summary->rows);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The rows of --usage and --pages: from the module's counters, or else from requests. */
-#ifndef CLI_IO_TOTALS_H
-#define CLI_IO_TOTALS_H
+#ifndef CLI_IO_SUMS_H
+#define CLI_IO_SUMS_H
 
 #include "base/types.h"
 #include "filter.h"
@@ -11,13 +11,13 @@ enum io_grouping { GROUP_BY_PROCESS, GROUP_BY_COMMAND, GROUP_BY_FILE };
 
 struct io_row {
 	/* Each is NULL if the row sums several, and "name" if the row is not a file. */
-	const struct st_process *process;
+	const struct systrace_process *process;
 	const char *comm;
 	const char *name;
 	enum st_type type;
 	struct st_io io;
 	struct st_file_pages pages;
-	struct st_counts errnos;
+	struct systrace_counts errnos;
 	uint64_t read_bytes[MEDIA], write_bytes[MEDIA];
 	int64_t pages_allocated, pages_freed;
 	uint64_t weight;	/* what it is sorted by */
@@ -31,18 +31,18 @@ struct io_rows {
 };
 
 /* Set "grouping", and zero the rest. */
-struct io_totals {
+struct io_sums {
 	enum io_grouping grouping;
 	struct io_rows types, processes, files;
 	struct st_dict requests;	/* by process and file id, until the names are final */
 };
 
-void io_totals_add_request(struct io_totals *totals, const struct request *request);
-/* One of these fills in the rows, which point into the profile and the timeline. */
-void io_totals_from_requests(struct io_totals *totals, const struct st_profile *profile,
-			     const struct io_filter *filter);
-void io_totals_from_counters(struct io_totals *totals, const struct st_profile *profile,
-			     const struct io_filter *filter);
-void io_totals_free(struct io_totals *totals);
+void io_sums_add_request(struct io_sums *sums, const struct request *request);
+/* One of these fills in the rows, which point into the totals and the timeline. */
+void io_sums_from_requests(struct io_sums *sums, const struct systrace_totals *totals,
+			   const struct io_filter *filter);
+void io_sums_from_counters(struct io_sums *sums, const struct systrace_totals *totals,
+			   const struct io_filter *filter);
+void io_sums_free(struct io_sums *sums);
 
-#endif /* CLI_IO_TOTALS_H */
+#endif /* CLI_IO_SUMS_H */

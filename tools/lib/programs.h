@@ -1,3 +1,0 @@
-/* SPDX-License-Identifier: GPL-2.0 */
-#include "profile.h"
-#include "totals/programs.h"
