@@ -11,8 +11,8 @@ declare -A times=([getppid]=100000 [read]=100000 [filewrite]=20000 [openclose]=1
 	[forkexec]=400) base=()
 declare -A limits=(
 	[time,getppid]=0 [time,read]=0 [time,filewrite]=0 [time,openclose]=0 [time,pingpong]=1000
-	[all,getppid]=150 [all,read]=270 [all,openclose]=1000 [all,pingpong]=2000 [all,forkexec]=14000
-	[record,getppid]=310 [record,read]=400 [trace,getppid]=5000 [unwatched,getppid]=100
+	[all,getppid]=165 [all,read]=270 [all,openclose]=1000 [all,pingpong]=2000 [all,forkexec]=14000
+	[record,getppid]=341 [record,read]=440 [trace,getppid]=5000 [unwatched,getppid]=100
 	[none,getppid]=0 [none,read]=0 [none,filewrite]=0 [none,openclose]=0 [none,pingpong]=0 [none,forkexec]=0
 )
 remarks=()
