@@ -35,6 +35,6 @@ struct st_defer_handlers {
 	void (*wake_reaper)(void);
 };
 
-void st_defer_init(const struct st_defer_handlers *handlers);
+void st_defer_init(const struct st_defer_handlers *given);
 
 #endif /* ST_MODEL_DEFER_H */

@@ -39,7 +39,7 @@ bool st_note_put(const struct st_note *note, struct st_note *old);
 
 /* Removes a note on a request, and copies it out. */
 bool st_note_take(u64 key, enum st_note_kind kind, const struct st_watch *watch,
-		  struct st_note *note);
+		  struct st_note *copy);
 
 /* How pages ceased to be dirty. */
 struct st_cleaning {

@@ -31,6 +31,6 @@ void st_series_charge(struct st_watch *watch, struct st_thread *thread, u64 now)
 void st_series_forget_row(struct st_thread *thread, const struct st_row *row);
 
 struct st_series_table *st_series_create(void);
-void st_series_free(struct st_series_table *series);
+void st_series_free(struct st_series_table *table);
 
 #endif /* ST_MODEL_SERIES_H */

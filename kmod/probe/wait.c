@@ -220,6 +220,7 @@ void st_wait_inspect(struct st_task *t, unsigned int state, const struct pt_regs
 	struct call call;
 
 	call.nr = NULL;
+	call.args[0] = 0;
 	call.places[0].file = NULL;
 	call.places[1].file = NULL;
 	wait->place.file = NULL;

@@ -48,10 +48,10 @@ static int show(struct seq_file *out, void *data)
 		seq_printf(out, "%s\n", view->header);
 	else if (cursor->part == ST_PART_HEAD)
 		view->head(cursor);
-	else if (cursor->pass.next)
-		return view->group(cursor, cursor->pass.next);
-	else
+	else if (!cursor->pass.next)
 		view->tail(cursor);
+	else
+		return view->group(cursor, cursor->pass.next);
 	return 0;
 }
 

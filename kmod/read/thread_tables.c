@@ -47,7 +47,7 @@ static void add_overflow_task(struct st_cursor *cursor)
 {
 	if (!cursor->pass.overflow.threads)
 		return;
-	seq_printf(cursor->out, "0 0 0 [overflow] - ");
+	seq_puts(cursor->out, "0 0 0 [overflow] - ");
 	add_times(cursor->out, cursor->pass.overflow.lifetime, cursor->pass.overflow.reason_ns);
 }
 
@@ -145,7 +145,7 @@ static void add_overflow_calls(struct st_cursor *cursor)
 
 	if (!sum->calls)
 		return;
-	seq_printf(cursor->out, "0 [overflow] ");
+	seq_puts(cursor->out, "0 [overflow] ");
 	add_numbers(cursor->out, sum->calls, sum->errors, sum->call_ns, sum->call_min,
 		    sum->call_max);
 }

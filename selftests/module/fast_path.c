@@ -85,11 +85,12 @@ static void open_files(const char *path)
 /* One line for each call: all its fields but the times, and each file as its order of first use. */
 static void print_record(FILE *out, const struct st_rec_call *record, uint64_t *files)
 {
+	static const size_t widths[] = { 0, 2, 4, 8 };
 	const uint8_t *at = record->fields;
 
 	fprintf(out, "flags=%d", record->h.flags);
 	for (int field = 0; field < ST_FIELDS; field++) {
-		size_t width = (size_t[]){ 0, 2, 4, 8 }[record->widths >> 2 * field & 3], known = 0;
+		size_t width = widths[record->widths >> 2 * field & 3], known = 0;
 		uint64_t value = 0;
 
 		memcpy(&value, at, width);

@@ -71,14 +71,14 @@ TEST(a_copy_is_charged_to_the_end_that_held_it_up)
 		enum st_reason reason;
 		unsigned int side;
 	} copies[] = {
-		{ { IOWAIT, CALL(COPY, ST_ON_DISK, ST_ON_TCP) }, ST_REASON_READ, 0 },
+		{ { ST_SIGN_IOWAIT, CALL(COPY, ST_ON_DISK, ST_ON_TCP) }, ST_REASON_READ, 0 },
 		{ { ASLEEP, CALL(COPY, ST_ON_DISK, ST_ON_TCP) }, ST_REASON_TCP, 1 },
 		{ { ASLEEP, CALL(COPY, ST_ON_DISK, ST_ON_PIPE) }, ST_REASON_PIPE, 1 },
 		{ { ASLEEP, CALL(COPY, ST_ON_PIPE, ST_ON_DISK) }, ST_REASON_PIPE, 0 },
-		{ { IOWAIT, CALL(COPY, ST_ON_PIPE, ST_ON_DISK) }, ST_REASON_WRITE, 1 },
+		{ { ST_SIGN_IOWAIT, CALL(COPY, ST_ON_PIPE, ST_ON_DISK) }, ST_REASON_WRITE, 1 },
 		{ { ASLEEP, CALL(COPY, ST_ON_TCP, ST_ON_PIPE) }, ST_REASON_TCP, 0 },
-		{ { IOWAIT, CALL(COPY, ST_ON_DISK, ST_ON_DISK) }, ST_REASON_READ, 0 },
-		{ { .dirty_pause = true, IOWAIT, CALL(COPY, ST_ON_DISK, ST_ON_DISK) },
+		{ { ST_SIGN_IOWAIT, CALL(COPY, ST_ON_DISK, ST_ON_DISK) }, ST_REASON_READ, 0 },
+		{ { ST_SIGN_DIRTY | ST_SIGN_IOWAIT, CALL(COPY, ST_ON_DISK, ST_ON_DISK) },
 		  ST_REASON_DIRTY, 1 },
 	};
 
@@ -102,19 +102,15 @@ TEST(a_poll_counts_as_the_file_that_ended_it)
 
 TEST(no_signs_make_a_blocked_task_runnable)
 {
-	for (unsigned int bits = 0; bits < 1 << 9; bits++) {
-		for (unsigned int n = 0; n < (ST_WAIT_USER + 1) * (ST_ON_OTHER + 1); n++) {
+	for (unsigned int bits = 0; bits < 2 * ST_SIGN_NO_CALL; bits++) {
+		for (unsigned int n = 0; n < ST_WAIT_CLASSES * ST_MEDIA; n++) {
 			struct st_signs signs = {
-				.stopped = bits & 1, .interruptible = bits & 2, .idle = bits & 4,
-				.in_tracer = bits & 8, .in_fault = bits & 16,
-				.in_reclaim = bits & 32, .dirty_pause = bits & 64,
-				.iowait = bits & 128, .vfork = bits & 256,
-				.call = n % (ST_WAIT_USER + 1),
-				.on = { n / (ST_WAIT_USER + 1), bits % (ST_ON_OTHER + 1) },
+				.flags = bits, .lock = ST_REASON_MUTEX, .call = n % ST_WAIT_CLASSES,
+				.on = { n / ST_WAIT_CLASSES, bits % ST_MEDIA },
 			};
 			enum st_reason reason = st_classify(&signs);
 
-			ASSERT_TRUE(st_reason_blocked(reason) && reason < ST_REASONS);
+			ASSERT_TRUE(reason < ST_REASONS && st_reason_blocked(reason));
 		}
 	}
 }
