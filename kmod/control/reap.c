@@ -13,6 +13,7 @@
 #include <linux/sched/task.h>
 
 #include "base/clock.h"
+#include "base/grace.h"
 #include "base/limits.h"
 #include "base/work.h"
 #include "control/reap.h"
@@ -212,7 +213,7 @@ static void reap_watch(struct st_watch *watch, struct round *round, bool age_not
 	take_ended(watch, round);
 	/* Probes may still be writing to a thread that was unlinked just now. */
 	if (watch->cgroup && round->unlinked)
-		synchronize_rcu();
+		st_synchronize_rcu();
 	retire_old(watch, round);
 	if (watch->flags & ST_WATCH_RECENT) {
 		sweep(watch, round);
@@ -229,7 +230,7 @@ static void free_unlinked(struct round *round)
 
 	if (!round->unlinked && list_empty(&round->threads) && list_empty(&round->rows))
 		return;
-	synchronize_rcu();
+	st_synchronize_rcu();
 	st_rows_free(&round->rows);
 	list_for_each_entry_safe(thread, next_thread, &round->threads, link.list) {
 		st_thread_free(thread, ST_CTX_SLEEP);

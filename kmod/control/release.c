@@ -11,6 +11,7 @@
 #include <linux/module.h>
 #include <linux/sched/task.h>
 
+#include "base/grace.h"
 #include "base/pool.h"
 #include "base/work.h"
 #include "control/release.h"
@@ -49,7 +50,7 @@ void st_tasks_release(bool always_wait)
 
 	mutex_lock(&release_lock);
 	if (st_tasks_take_unhashed(&waiting) || always_wait)
-		synchronize_rcu();
+		st_synchronize_rcu();
 	llist_for_each_entry_safe(t, next, __llist_del_all(&waiting), released) {
 		if (st_defer_running(t))
 			__llist_add(&t->released, &waiting);

@@ -13,6 +13,7 @@
 #include <linux/slab.h>
 
 #include "base/clock.h"
+#include "base/grace.h"
 #include "control/reap.h"
 #include "control/release.h"
 #include "control/scope.h"
@@ -178,7 +179,7 @@ static void free_groups(struct st_watch *watch)
 		cond_resched();
 	}
 	if (!list_empty(&watch->groups))
-		synchronize_rcu();
+		st_synchronize_rcu();
 	list_for_each_entry_safe(group, next, &watch->groups, link.list) {
 		st_group_free(group);
 		cond_resched();

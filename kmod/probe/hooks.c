@@ -27,6 +27,7 @@
 #include <trace/events/writeback.h>
 
 #include "base/arch.h"
+#include "base/grace.h"
 #include "model/watch.h"
 #include "probe/hooks.h"
 #include "probe/probes.h"
@@ -104,6 +105,10 @@ static void __maybe_unused check_prototypes(void)
 	HOOKS(CHECK)
 }
 
+/* A probe that replaces a removed one makes the kernel wait for a grace period, in its own way. */
+static unsigned long detached_at;
+static bool detached;
+
 static int attach(struct hook *hook)
 {
 	int err = 0;
@@ -130,8 +135,11 @@ static void detach(unsigned int groups, unsigned int count)
 		if (!(hook->group & groups))
 			continue;
 		WRITE_ONCE(hook->users, hook->users - 1);
-		if (!hook->users)
-			tracepoint_probe_unregister(hook->tracepoint, hook->probe, NULL);
+		if (hook->users)
+			continue;
+		tracepoint_probe_unregister(hook->tracepoint, hook->probe, NULL);
+		detached_at = start_poll_synchronize_rcu();
+		detached = true;
 	}
 }
 
@@ -141,6 +149,9 @@ int st_hooks_get(unsigned int groups)
 	int err;
 
 	lockdep_assert_held(&st_watches_lock);
+	if (detached)
+		st_grace_wait(detached_at);
+	detached = false;
 	for (i = 0; i < ARRAY_SIZE(hooks); i++) {
 		err = hooks[i].group & groups ? attach(&hooks[i]) : 0;
 		if (err) {

@@ -138,7 +138,8 @@ void st_hold_end(struct st_watch *watch, const struct st_hold *hold)
 
 void st_holds_init(struct st_watch *watch)
 {
-	timer_setup(&watch->holds.timer, check, 0);
+	/* Or an idle CPU would pass it to a busy one, whose softirq thread may be starved. */
+	timer_setup(&watch->holds.timer, check, TIMER_PINNED);
 }
 
 void st_holds_wake(struct st_watch *watch)

@@ -16,12 +16,14 @@ turns_of() {
 }
 
 # The kernel's own softirq, timer and RCU threads are raised above the spinner, as on any real-time system:
-# without them no grace period ends. Its per-CPU workers are not.
+# without them no normal grace period ends. Its per-CPU workers are not. With "bare", nothing is.
+# shellcheck disable=SC2120 # most callers give no argument
 monopoly_start() {
 	local thread policy priority
 
 	taskset -p 1 $$ >/dev/null
 	for thread in $(pgrep -x '(ksoftirqd|rcuc|ktimers|irq_work|cpuhp)/1'); do
+		[[ ${1-} != bare ]] || break
 		{ read -r _ _ _ _ _ policy && read -r _ _ _ _ _ priority; } < <(chrt -p "$thread")
 		policy=${policy#SCHED_}
 		at_exit "chrt --${policy,,} -p $priority $thread"

@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Waiting for an RCU grace period beside a monopolised CPU. A normal one never ends while
+ * that CPU's softirq thread is starved. An expedited one does, but it interrupts isolated
+ * CPUs, and on a large machine it can need a starved worker. So the normal one gets a
+ * while, and after that whichever ends first will do.
+ *
+ * Unloading waits for a normal grace period and cannot be killed, so the module is busy
+ * for as long as those are known to be stuck.
+ */
+#include <linux/delay.h>
+#include <linux/module.h>
+#include <linux/sched/isolation.h>
+
+#include "base/grace.h"
+#include "base/work.h"
+
+static bool stuck;
+
+static void await_normal(struct work_struct *work)
+{
+	synchronize_rcu();
+	WRITE_ONCE(stuck, false);
+	module_put(THIS_MODULE);
+}
+
+static DECLARE_WORK(awaiter, await_normal);
+
+static unsigned long patience(void)
+{
+	if (READ_ONCE(stuck))
+		return 0;
+	return housekeeping_enabled(HK_TYPE_DOMAIN) || housekeeping_enabled(HK_TYPE_TICK) ? 5 * HZ : HZ / 4;
+}
+
+void st_grace_wait(unsigned long cookie)
+{
+	unsigned long hurry_at = jiffies + patience();
+	bool hurried = false;
+
+	while (!poll_state_synchronize_rcu(cookie)) {
+		if (!hurried && time_after_eq(jiffies, hurry_at)) {
+			hurried = true;
+			start_poll_synchronize_rcu_expedited();
+			if (!xchg(&stuck, true) && try_module_get(THIS_MODULE))
+				queue_work(st_workqueue, &awaiter);
+		}
+		/* A timer of the other kind needs a softirq, and could be moved to the starved CPU. */
+		usleep_range(2000, 4000);
+	}
+}
