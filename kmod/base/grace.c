@@ -4,9 +4,6 @@
  * that CPU's softirq thread is starved. An expedited one does, but it interrupts isolated
  * CPUs, and on a large machine it can need a starved worker. So the normal one gets a
  * while, and after that whichever ends first will do.
- *
- * Unloading waits for a normal grace period and cannot be killed, so the module is busy
- * for as long as those are known to be stuck.
  */
 #include <linux/delay.h>
 #include <linux/module.h>
@@ -21,10 +18,23 @@ static void await_normal(struct work_struct *work)
 {
 	synchronize_rcu();
 	WRITE_ONCE(stuck, false);
-	module_put(THIS_MODULE);
 }
 
 static DECLARE_WORK(awaiter, await_normal);
+
+static void unpin(struct work_struct *work)
+{
+	flush_work(&awaiter);
+	module_put(THIS_MODULE);
+}
+
+static DECLARE_WORK(unpinner, unpin);
+
+void st_grace_guard_unloading(void)
+{
+	if (READ_ONCE(stuck) && try_module_get(THIS_MODULE) && !queue_work(st_workqueue, &unpinner))
+		module_put(THIS_MODULE);
+}
 
 static unsigned long patience(void)
 {
@@ -42,7 +52,7 @@ void st_grace_wait(unsigned long cookie)
 		if (!hurried && time_after_eq(jiffies, hurry_at)) {
 			hurried = true;
 			start_poll_synchronize_rcu_expedited();
-			if (!xchg(&stuck, true) && try_module_get(THIS_MODULE))
+			if (!xchg(&stuck, true))
 				queue_work(st_workqueue, &awaiter);
 		}
 		/* A timer of the other kind needs a softirq, and could be moved to the starved CPU. */

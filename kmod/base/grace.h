@@ -12,4 +12,10 @@ static inline void st_synchronize_rcu(void)
 	st_grace_wait(start_poll_synchronize_rcu());
 }
 
+/*
+ * Unloading waits for a normal grace period, and cannot be killed. If those are stuck, this
+ * makes the module busy until they end again.
+ */
+void st_grace_guard_unloading(void);
+
 #endif /* ST_BASE_GRACE_H */

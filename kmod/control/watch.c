@@ -125,6 +125,8 @@ static void stop(struct work_struct *work)
 	mutex_lock(&st_watches_lock);
 	st_hooks_put(hook_groups(watch));
 	mutex_unlock(&st_watches_lock);
+	/* A tool that loaded the module is about to unload it. */
+	st_grace_guard_unloading();
 	complete_all(&watch->closed);
 	wake_up_all(&watch->readers);
 	st_watch_put(watch);
