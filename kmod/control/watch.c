@@ -31,7 +31,7 @@ static void wake_readers(struct work_struct *work)
 	wake_up_all(&container_of(work, struct st_watch, wake_readers.work)->readers);
 }
 
-/* Spares the reader the worker's delay, where a hard interrupt may wake it. */
+/* Spares the reader the worker's delay, where irq_work runs in an interrupt and may wake it. */
 static void wake_readers_at_once(struct irq_work *irq)
 {
 	wake_readers(&container_of(irq, struct st_kick, irq)->work);
@@ -53,7 +53,7 @@ struct st_watch *st_watch_create(enum st_scope scope, u32 collect, u32 flags)
 	init_waitqueue_head(&watch->writers);
 	st_kick_init(&watch->wake_readers, wake_readers);
 	if (!IS_ENABLED(CONFIG_PREEMPT_RT))
-		watch->wake_readers.irq.func = wake_readers_at_once;
+		init_irq_work(&watch->wake_readers.irq, wake_readers_at_once);
 	init_completion(&watch->closed);
 	st_holds_init(watch);
 	mutex_init(&watch->lock);
