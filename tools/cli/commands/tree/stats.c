@@ -28,7 +28,7 @@ static struct cell get_mean(const struct query *query)
 }
 
 GETTER(name, struct summary,
-       cell_text(query->text ? tree_measure_label(row->id) : tree_measure_column(row->id)->key))
+	cell_text(query->text ? tree_measure_label(row->id) : tree_measure_column(row->id)->key))
 GETTER(min, struct summary, in_unit(query, row->min))
 GETTER(max, struct summary, in_unit(query, row->max))
 GETTER(sum, struct summary, in_unit(query, row->sum + row->overflow))

@@ -44,7 +44,7 @@ struct bucket {
 GETTER(id, uint32_t, cell_known(*row, *row))
 GETTER(share, uint64_t, share_of_wall(query, *row))
 GETTER(what, struct systrace_cause,
-       in_colour_of(row->bucket, shortened(query, must(strdup(row->what)), WHAT_WIDTH)))
+	in_colour_of(row->bucket, shortened(query, must(strdup(row->what)), WHAT_WIDTH)))
 GETTER(command, struct systrace_cause, !row->command ? cell_null() :
 	shortened(query, format_text("%s%s", query->text && row->processes > 1 ? "under " : "",
 				     row->command), COMMAND_WIDTH))
