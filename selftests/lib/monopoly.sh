@@ -51,7 +51,13 @@ spinner_has_the_cpu() {
 }
 
 monopoly_end() {
-	check_equal 'no ordinary task ran on that CPU meanwhile' "$witness_turns" "$(turns_of "$witness")"
+	local name='no ordinary task ran on that CPU meanwhile'
+
+	if [[ ! -d /sys/kernel/debug/sched ]] && printf '6.12\n%s\n' "$(uname -r)" | sort -CV; then
+		skip "$name" 'without CONFIG_SCHED_DEBUG, the share that ordinary tasks get cannot be turned off'
+	else
+		check_equal "$name" "$witness_turns" "$(turns_of "$witness")"
+	fi
 	kill "$spinner" "$witness"
 	wait "$spinner" "$witness" 2>/dev/null
 }
