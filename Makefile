@@ -34,6 +34,7 @@ make test              unit tests, and the kselftests on each kernel
                        [KERNEL=6.1|6.12|6.12-rt|newest] [ARCH=arm64] [TESTS='time fds']
 make unit              only the tests that need no guest [TESTS=...]
 make stress            the stress runs [KERNEL=...] [TESTS=...]
+make test-real         real storage and real runtimes, against the kernel's counters [KERNEL=6.1] [TESTS=...]
 make test-debug        kselftests and stress runs on a KASAN, lockdep and kmemleak kernel
 make guest CMD='...'   run a shell command as root in a guest [KERNEL=...] [SCRIPT=FILE]
 make lint [FILES=...]  checkpatch, clang-tidy, shellcheck, sparse, W=1

@@ -13,7 +13,9 @@ export SYSTRACE_BUILD := $(abspath $(O))
 
 UNIT_TESTS := $(call tests_in,selftests/unit)
 KSELFTESTS := $(call tests_in,$(KSELFTEST_SUITES))
-APP_TESTS := $(call tests_in,selftests/apps)
+REAL_TESTS := $(call tests_in,$(REAL_SUITES))
+SAMPLE_TESTS := $(foreach t,$(REAL_TESTS),$(if $(filter sample%,$(notdir $(t))),$(t)))
+APP_TESTS := $(strip $(call tests_in,selftests/apps) $(SAMPLE_TESTS))
 STRESS_TESTS := $(call tests_in,selftests/stress)
 # These leave a guest unfit for anything else, even a scan for leaks.
 LAST_TESTS := $(call tests_in,selftests/last)
@@ -37,7 +39,7 @@ special_stress = '$(1)+32-cpus $(MANY_CPUS_TESTS)' '$(1)+parallel $(call stress_
 # A stress run starts this one.
 IOCTLS := $(O)/selftests/module/ioctls
 
-.PHONY: guest run test unit stress test-debug bench
+.PHONY: guest run test unit stress test-real test-debug bench
 
 guest:
 	$(call build,$(KSELFTESTS))
@@ -73,6 +75,11 @@ stress:
 	$(matrix) $(call in_two_guests,$(call place,6.12) $(TWO_CPUS_TESTS)) \
 		'$(call place,6.1)+preempt $(call stress_tests,address_space.sh monopoly.sh)' \
 		$(call special_stress,$(call place,6.12))
+
+test-real:
+	@scripts/deps build guest test real
+	$(call build,$(REAL_TESTS))
+	$(matrix) $(call in_two_guests,$(call place,6.12) $(REAL_TESTS))
 
 # The long programs come first, so that both guests end at about the same time.
 test-debug:

@@ -3,7 +3,8 @@
 
 # The folders whose tests run on every kernel.
 KSELFTEST_SUITES := selftests/module selftests/commands selftests/harm
-SUITES := $(KSELFTEST_SUITES) selftests/stress selftests/apps selftests/last
+REAL_SUITES := selftests/storage selftests/real
+SUITES := $(KSELFTEST_SUITES) $(REAL_SUITES) selftests/stress selftests/apps selftests/last
 TEST_SOURCES := $(wildcard $(SUITES:=/*.c))
 TEST_LIB_SOURCES := $(wildcard selftests/lib/*.c)
 UNIT_SOURCES := $(wildcard selftests/unit/*.c)
