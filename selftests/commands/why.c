@@ -5,12 +5,16 @@
  * If the machine stalls for a whole nap, a waiter may find its data ready, and the path then
  * rightly skips that nap. So of six naps in a row, the path must hold at least four.
  */
+#include <fcntl.h>
 #include <stdio.h>
+#include <sys/file.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "kselftest_harness.h"
 #include "paths.h"
+#include "setups.h"
 
 #define chains		t_workload("chains")
 #define why(...)	t_check_path(t_tool_json("why", __VA_ARGS__))
@@ -133,6 +137,55 @@ TEST(hung_process_is_explained_without_an_event)
 		TH_LOG("%s", t_path_text(report));
 	EXPECT_STREQ("nothing", t_json_string(segment_with(report, "pipe"), "ended_by"));
 	EXPECT_NE(NULL, strstr(t_json_string(segment_with(report, "pipe"), "on"), "pipe:["));
+}
+
+static int open_lock(const char *path, const char *comm)
+{
+	t_must(prctl(PR_SET_NAME, comm));
+	return (int)t_must(open(path, O_RDWR | O_CREAT, 0600));
+}
+
+TEST(holder_of_a_lock_explains_only_the_wait_for_it)
+{
+	volatile struct { bool watched, held; int64_t wait_ns; } *shared = t_shared(sizeof(*shared));
+	const char *lock = t_format("%s/lock", t_scratch());
+	pid_t waiter = t_fork(), holder;
+	json_object *report;
+	struct t_run tool;
+
+	if (!waiter) {
+		int fd = open_lock(lock, "waiter");
+		int64_t began;
+
+		t_wait_until(shared->held);
+		began = t_now();
+		t_must(flock(fd, LOCK_EX));
+		shared->wait_ns = t_now() - began;
+		_exit(0);
+	}
+	holder = t_fork();
+	if (!holder) {
+		int fd = open_lock(lock, "holder");
+
+		t_wait_until(shared->watched);
+		t_sleep(200 * T_MS);
+		t_must(flock(fd, LOCK_EX));
+		shared->held = true;
+		t_wait_syscall(waiter, SYS_flock);
+		t_sleep(100 * T_MS);
+		t_must(flock(fd, LOCK_UN));
+		_exit(0);
+	}
+	tool = t_start_watching(T_ARGV("systrace", "why", "--json", "-p", t_format("%d,%d", waiter, holder),
+				       "--from", t_format("%d", waiter)));
+	shared->watched = true;
+	ASSERT_EQ(0, t_reap(waiter));
+	ASSERT_EQ(0, t_reap(holder));
+	report = t_check_path(t_json_of(t_finish(tool)));
+	EXPECT_GE(t_path_ns(report, "holder", NULL), 100 * T_MS);
+	EXPECT_LE(t_path_ns(report, "holder", NULL), shared->wait_ns)
+		TH_LOG("%s", t_path_text(report));
+	EXPECT_GE(t_path_ns(report, "waiter", NULL), 200 * T_MS);
 }
 
 /* The command stops the reader, so that the ring must overflow. */

@@ -221,6 +221,102 @@ TEST_F(run, knows_threads_older_than_the_watch)
 	EXPECT_STREQ("in a pipe wait on pipe:[9], and still is", t_json_string(element(report, "causes", 0), "what"));
 }
 
+static void watch_services(FIXTURE_DATA(run) *self, enum st_scope scope)
+{
+	story_end(self->story, 0);
+	self->story = story_begin(self->path, scope);
+	story_earlier(self->story, 5, "service", ST_REASON_POLL, NULL);
+	story_earlier(self->story, 6, "holder", ST_REASON_SLEEP, NULL);
+}
+
+TEST_F(run, explains_a_services_wait_only_by_what_happened_during_it)
+{
+	const char *path = "service:poll:60 service:running:10 holder:sync:20 holder:running:5 service:running:5";
+
+	watch_services(self, ST_SCOPE_PIDS);
+	resume(at(50), 6, ST_WAKER_INTERRUPT, 0);
+	resume(at(60), 5, ST_WAKER_NETWORK, 0);
+	story_wait(at(65), 6, ST_REASON_SYNC, "/log");
+	story_wait(at(70), 5, ST_REASON_FILELOCK, "/log");
+	resume(at(90), 6, ST_WAKER_KERNEL, 77);
+	resume(at(95), 5, ST_WAKER_TASK, 6);
+	story_exit(at(96), 6);
+	EXPECT_PATH(path, why_after(100));
+	EXPECT_PATH(path, why("--from", "5"));
+}
+
+TEST_F(run, returns_through_each_waiter_of_a_chain)
+{
+	watch_services(self, ST_SCOPE_CGROUP);
+	story_earlier(self->story, 7, "third", ST_REASON_ONCPU, NULL);
+	resume(at(5), 6, ST_WAKER_INTERRUPT, 0);
+	story_wait(at(10), 6, ST_REASON_PIPE, NULL);
+	resume(at(15), 5, ST_WAKER_NETWORK, 0);
+	/* The holder's first wait began before the service's, and its second during it. */
+	story_wait(at(20), 5, ST_REASON_FUTEX, NULL);
+	resume(at(30), 6, ST_WAKER_TASK, 7);
+	story_wait(at(42), 6, ST_REASON_PIPE, NULL);
+	resume(at(60), 6, ST_WAKER_TASK, 7);
+	resume(at(75), 5, ST_WAKER_TASK, 6);
+	story_end(self->story, 100);
+	EXPECT_PATH("service:poll:15 service:running:5 third:running:10 holder:running:12 third:running:18 holder:running:15 service:running:25",
+		    why("--from", "5"));
+}
+
+TEST_F(run, counts_only_the_gaps_during_a_wait)
+{
+	json_object *report;
+
+	watch_services(self, ST_SCOPE_PIDS);
+	resume(at(10), 6, ST_WAKER_INTERRUPT, 0);
+	story_drop(self->story, 1);
+	story_wait(at(20), 6, ST_REASON_PREEMPTED, NULL);
+	resume(at(30), 5, ST_WAKER_NETWORK, 0);
+	story_wait(at(40), 5, ST_REASON_FUTEX, NULL);
+	story_run(at(70), 6);
+	resume(at(80), 5, ST_WAKER_TASK, 6);
+	story_end(self->story, 100);
+	report = why("--from", "5");
+	EXPECT_PATH("service:poll:30 service:running:10 holder:lost:30 holder:running:10 service:running:20", report);
+	EXPECT_EQ(40000, t_json_int(element(report, "gaps", 0), "start_ns"));
+	EXPECT_EQ(30000, t_json_int(element(report, "gaps", 0), "ns"));
+}
+
+TEST_F(run, keeps_the_part_of_a_wait_before_its_waker_was_watched)
+{
+	watch_services(self, ST_SCOPE_CGROUP);
+	resume(at(10), 5, ST_WAKER_NETWORK, 0);
+	story_wait(at(20), 5, ST_REASON_FILELOCK, "/log");
+	resume(at(30), 6, ST_WAKER_INTERRUPT, 0);
+	story_earlier(at(50), 7, "mover", ST_REASON_RUNQUEUE, NULL);
+	story_run(at(55), 7);
+	resume(at(80), 5, ST_WAKER_TASK, 7);
+	story_end(self->story, 100);
+	EXPECT_PATH("service:poll:10 service:running:10 service:filelock:30 mover:runqueue:5 mover:running:25 service:running:20",
+		    why("--from", "5"));
+}
+
+TEST_F(run, stays_with_a_commands_waker_unless_a_thread_is_named)
+{
+	spawn(at(10), 1, 2, "child");
+	story_wait(at(40), 1, ST_REASON_CHILD, NULL);
+	reap(at(90), 1, 2);
+	story_exit(at(100), 1);
+	EXPECT_PATH("sh:running:10 child:running:80 sh:running:10", why_after(100));
+	EXPECT_PATH("sh:running:40 child:running:50 sh:running:10", why("--from", "1"));
+}
+
+TEST_F(run, is_not_led_astray_by_the_holder_of_a_kernel_lock)
+{
+	spawn(at(10), 1, 2, "heartbeat");
+	story_wait(at(12), 2, ST_REASON_SLEEP, NULL);
+	resume(at(80), 2, ST_WAKER_INTERRUPT, 0);
+	story_wait(at(82), 1, ST_REASON_RWSEM, NULL);
+	resume(at(85), 1, ST_WAKER_TASK, 2);
+	story_exit(at(100), 1);
+	EXPECT_PATH("sh:running:82 heartbeat:running:3 sh:running:15", why_after(100));
+}
+
 TEST_F(run, covers_a_watch_that_saw_nothing)
 {
 	story_end(self->story, 0);
@@ -310,6 +406,7 @@ TEST_F(run, sums_to_the_wall_time_whatever_the_records_say)
 				story_wake(self->story, tid, ST_WAKER_TASK, other);
 		}
 		EXPECT_EQ(now * 1000, t_json_int(why_after(now), "wall_ns"));
+		EXPECT_EQ(now * 1000, t_json_int(why("--from", t_format("%d", threads)), "wall_ns"));
 	}
 }
 

@@ -180,6 +180,8 @@ static void note_waker(const struct st_history *history, struct st_span *wait,
 		wait->waker = state->waker_tid ? index_of(st_history_track(history, state->waker_tid)) :
 						 ST_NO_TRACK;
 		wait->ended_by = wait->waker == ST_NO_TRACK ? ST_ENDED_BY_UNWATCHED : ST_ENDED_BY_TASK;
+		if (wait->waker == ST_NO_TRACK)
+			wait->waker = state->waker_tid;
 		break;
 	case ST_WAKER_INTERRUPT:
 		wait->ended_by = ST_ENDED_BY_INTERRUPT;

@@ -21,7 +21,7 @@
 struct st_span {
 	uint64_t start;
 	uint32_t on;		/* for st_history_name(); before settling, a file's id */
-	uint32_t waker;		/* a track, with ST_ENDED_BY_TASK */
+	uint32_t waker;		/* a track, with ST_ENDED_BY_TASK; before settling, else a tid */
 	uint8_t reason;
 	uint8_t ended_by;	/* enum st_ended_by */
 };

@@ -72,13 +72,20 @@ static int open_track(struct settling *settling, const struct systrace_thread *t
 	return track->process ? 0 : -ENOMEM;
 }
 
-static int open_tracks(struct settling *settling)
+static int index_firsts(struct settling *settling)
 {
 	struct st_track **tracks = settling->history->tracks.items;
 
 	for (size_t i = settling->history->tracks.count; i--;)
 		if (st_map_put(&settling->firsts, tracks[i]->tid, tracks[i]))
 			return -ENOMEM;
+	return 0;
+}
+
+static int open_tracks(struct settling *settling)
+{
+	if (index_firsts(settling))
+		return -ENOMEM;
 	st_array_for_each(thread, &settling->totals->threads)
 		if (open_track(settling, thread) || st_map_put(&settling->threads, thread->tid, thread))
 			return -ENOMEM;
@@ -135,6 +142,28 @@ static int close_tracks(struct settling *settling)
 			old->ended = true;
 		}
 		track->end = MAX(track->end, st_track_last(track)->start);
+	}
+	return 0;
+}
+
+/* A waker may have been watched, although no event had yet shown it. */
+static int find_silent_wakers(struct settling *settling)
+{
+	if (index_firsts(settling))
+		return -ENOMEM;
+	st_array_for_each(track, &settling->history->tracks) {
+		st_array_for_each(span, &(*track)->spans) {
+			const struct st_track *waker;
+
+			if (span->ended_by != ST_ENDED_BY_UNWATCHED)
+				continue;
+			waker = st_map_get(&settling->firsts, span->waker);
+			span->waker = ST_NO_TRACK;
+			if (waker && st_track_begin(waker) < st_span_end(*track, span)) {
+				span->waker = waker->index;
+				span->ended_by = ST_ENDED_BY_TASK;
+			}
+		}
 	}
 	return 0;
 }
@@ -269,7 +298,7 @@ int st_history_settle(struct st_history *history, const struct systrace_totals *
 		history->wall_ns = st_totals_offset(totals, history->last_time);
 
 	err = st_programs_finish(&history->programs, totals) ?: open_tracks(&settling) ?:
-	      close_tracks(&settling) ?: list_processes(history, totals);
+	      close_tracks(&settling) ?: find_silent_wakers(&settling) ?: list_processes(history, totals);
 	for (size_t i = 0; !err && i < history->tracks.count; i++)
 		err = settle_track(&settling, history->tracks.items[i]);
 	st_array_for_each(process, &history->processes)

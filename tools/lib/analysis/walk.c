@@ -3,27 +3,54 @@
  * The walk goes back in time from the end, in one thread at a time. Where another
  * thread ended this one's wait, or made it, the walk goes on in that other thread.
  *
+ * What a command waited for is its own work, so the walk stays with the waker. Other
+ * wakers have lives of their own, and so has whoever holds a kernel lock. There the
+ * walk makes a detour: it follows the waker only as far back as the wait's start, and
+ * then returns to the waiter. Detours nest.
+ *
  * Each step covers the time from some earlier instant up to "now", or moves to
  * another thread. Moves at one instant are bounded, so the walk ends, whatever the
  * records say, and its segments sum to the wall time.
  */
+#include <sys/param.h>
+
 #include "analysis/path.h"
 
 #define HOPS_MAX 64
+
+/* A wait that is being explained by its waker. */
+struct detour {
+	struct st_segment wait;
+	uint64_t start;		/* the wait's, or an outer detour's if that is later */
+};
 
 struct walk {
 	struct systrace_path *path;
 	const struct st_track *track;
 	uint64_t now;
 	unsigned int hops;	/* to a waker, since "now" last moved */
+	ST_ARRAY(struct detour) detours;	/* the innermost last */
+	bool always_returns;
 	int error;
 };
+
+static const struct detour *detour_of(const struct walk *walk)
+{
+	return walk->detours.count ? &walk->detours.items[walk->detours.count - 1] : NULL;
+}
+
+/* How far back the walk may go in its present thread. */
+static uint64_t limit_of(const struct walk *walk)
+{
+	return walk->detours.count ? detour_of(walk)->start : 0;
+}
 
 static void cover(struct walk *walk, struct st_segment segment)
 {
 	typeof(walk->path->segments) *segments = &walk->path->segments;
 	struct st_segment *later = segments->count ? &segments->items[segments->count - 1] : NULL;
 
+	segment.start = MAX(segment.start, limit_of(walk));
 	if (segment.start >= walk->now)
 		return;
 	walk->now = segment.start;
@@ -35,15 +62,22 @@ static void cover(struct walk *walk, struct st_segment segment)
 		walk->error = walk->error ?: st_array_append(segments, segment);
 }
 
+/* On a detour, time that the waker does not account for stays with the wait. */
 static void cover_unwatched(struct walk *walk, uint64_t start)
 {
-	cover(walk, (struct st_segment){
-		.start = start, .track = ST_NO_TRACK, .reason = ST_PATH_UNWATCHED,
-	});
+	struct st_segment segment = { .track = ST_NO_TRACK, .reason = ST_PATH_UNWATCHED };
+
+	if (walk->detours.count) {
+		segment = detour_of(walk)->wait;
+		segment.ended_by = ST_ENDED_BY_UNWATCHED;
+	}
+	segment.start = start;
+	cover(walk, segment);
 }
 
 static void add_gap(struct walk *walk, uint64_t start)
 {
+	start = MAX(start, limit_of(walk));
 	walk->error = walk->error ?: st_array_append(&walk->path->gaps, {
 		.tid = walk->track->tid, .comm = walk->track->comm,
 		.start_ns = start, .ns = walk->now - start,
@@ -56,6 +90,11 @@ static void leave_at_birth(struct walk *walk)
 	const struct st_track *track = walk->track;
 	const struct st_track *next = st_track_at(history, track->creator);
 
+	/* It was not born here: it came into the watch. */
+	if (track->earlier && !next && walk->detours.count) {
+		walk->track = NULL;
+		return;
+	}
 	if (!next && !track->earlier && track->index)
 		add_gap(walk, walk->now);
 	/* A creator has a lower index, unless its BEGIN came late. This rules out a loop. */
@@ -79,6 +118,11 @@ static bool follow_waker(struct walk *walk, const struct st_span *wait, struct s
 	if (segment.start <= wait->start)
 		return false;
 	cover(walk, segment);
+	if (walk->always_returns || st_path_reason_bucket(wait->reason) == ST_BUCKET_KLOCK) {
+		const struct detour detour = { segment, MAX(wait->start, limit_of(walk)) };
+
+		walk->error = walk->error ?: st_array_append(&walk->detours, detour);
+	}
 	walk->track = waker;
 	return true;
 }
@@ -89,6 +133,11 @@ static void step(struct walk *walk)
 	const struct st_span *span;
 	struct st_segment segment;
 
+	if (walk->now == limit_of(walk)) {
+		walk->track = st_track_at(&walk->path->history, detour_of(walk)->wait.track);
+		walk->detours.count--;
+		return;
+	}
 	if (!track) {
 		cover_unwatched(walk, 0);
 		return;
@@ -150,7 +199,10 @@ static const struct st_track *last_track(const struct st_history *history)
 int st_path_walk(struct systrace_path *path, const struct st_track *last)
 {
 	const struct st_track *usual = last_track(&path->history);
-	struct walk walk = { .path = path, .track = last ?: usual, .now = path->history.wall_ns };
+	struct walk walk = {
+		.path = path, .track = last ?: usual, .now = path->history.wall_ns,
+		.always_returns = last || !path->history.root,
+	};
 
 	/* From a command's end to the watch's, systrace is waking up to stop it. */
 	if (usual && walk.track == usual && usual->process->origin == path->history.root)
@@ -159,6 +211,7 @@ int st_path_walk(struct systrace_path *path, const struct st_track *last)
 		});
 	while (walk.now && !walk.error)
 		step(&walk);
+	st_array_free(&walk.detours);
 	reverse(&path->segments);
 	reverse(&path->gaps);
 	return walk.error;

@@ -31,7 +31,10 @@ void systrace_path_free(struct systrace_path *path);
 
 struct systrace_path_options {
 	uint32_t size;
-	/* Walk back from this thread. By default, from the one whose work ended the run. */
+	/*
+	 * Walk back from this thread. By default, from the one whose work ended the run.
+	 * With it, or without a command, a waker counts only for the time of the wait.
+	 */
 	uint32_t from_tid;
 };
 
