@@ -32,6 +32,32 @@
 
 #if ST_BEFORE(6, 3)
 #define vm_flags_set(vma, flags) ((vma)->vm_flags |= (flags))
+#else
+#include <linux/filelock.h>
+#endif
+
+/* The threads of a process that run only kernel code. vhost's became such in 6.4. */
+#if ST_BEFORE(6, 4)
+#define ST_PF_WORKER PF_IO_WORKER
+#else
+#define ST_PF_WORKER PF_USER_WORKER
+#endif
+
+/* Before 6.3 no tracepoint told which socket had been given data. */
+#define ST_HAVE_DATA_READY (!ST_BEFORE(6, 3))
+
+/* Before 6.16 this tracepoint's packet was not const. */
+#if ST_BEFORE(6, 16)
+#define ST_TCP_PROBE_ARGS struct sock *sk, struct sk_buff *skb
+#else
+#define ST_TCP_PROBE_ARGS struct sock *sk, const struct sk_buff *skb
+#endif
+
+/* Before 6.2 a change of resident memory came with the new count. */
+#if ST_BEFORE(6, 2)
+#define ST_RSS_ARGS struct mm_struct *mm, int member, long count
+#else
+#define ST_RSS_ARGS struct mm_struct *mm, int member
 #endif
 
 /* Before 6.7 the file behind an overlayfs mapping carried the user's path itself. */

@@ -14,6 +14,7 @@
 #include "control/watch.h"
 #include "model/defer.h"
 #include "name/name.h"
+#include "probe/metadata.h"
 #include "stream/stream.h"
 
 static struct st_thread *claim_jobs(struct st_task *t)
@@ -38,6 +39,7 @@ static void run_in_task(struct st_task *t)
 	struct st_watch *watch;
 
 	st_names_resolve(t, true);
+	st_opens_settle(t);
 	while ((thread = claim_jobs(t))) {
 		watch = thread->watch;
 		st_run_jobs(thread, ST_CTX_SLEEP);

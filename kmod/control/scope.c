@@ -49,7 +49,7 @@ static bool lacks(const struct st_watch *watch, struct task_struct *task)
 {
 	if (task->flags & PF_EXITING || st_thread_find(watch, task))
 		return false;
-	if (watch->cgroup && !task_under_cgroup_hierarchy(task, watch->cgroup))
+	if (watch->cgroup && !st_watch_cgroup_has(watch, task))
 		return false;
 	return task_pid_nr_ns(task, watch->ns);
 }
@@ -83,6 +83,8 @@ static int adopt(struct st_watch *watch, struct task_struct *task, enum st_origi
 	rcu_read_lock();
 	if (pid_alive(task))
 		thread = st_adopt(watch, task, origin, ST_CTX_RCU);
+	if (!IS_ERR_OR_NULL(thread) && origin != ST_ORIGIN_COMMAND)
+		st_thread_note_rss(thread);
 	rcu_read_unlock();
 	return IS_ERR(thread) ? PTR_ERR(thread) : !!thread;
 }
@@ -173,7 +175,7 @@ static void end_departed(struct st_watch *watch)
 		st_for_each_sibling(process, task) {
 			thread = st_thread_find(watch, task);
 			if (thread && !(task->flags & PF_EXITING) &&
-			    !task_under_cgroup_hierarchy(task, watch->cgroup))
+			    !st_watch_cgroup_has(watch, task))
 				st_thread_leave(thread);
 		}
 	}

@@ -58,6 +58,12 @@ static inline u32 st_call_key(u32 nr, bool compat, unsigned int op)
 	return (nr ^ (compat ? ST_KEY_COMPAT : 0)) + (op << ST_KEY_OP_SHIFT);
 }
 
+/* A number outside the tables can have another call's key, but is then in another bucket. */
+static inline unsigned int st_call_bucket(u32 nr, bool compat, unsigned int op)
+{
+	return (nr + op + (compat ? ST_CALL_BUCKETS / 2 : 0)) % ST_CALL_BUCKETS;
+}
+
 static inline u32 st_call_nr(const struct st_call *call)
 {
 	return (call->key ^ (call->compat ? ST_KEY_COMPAT : 0)) - (call->op << ST_KEY_OP_SHIFT);
@@ -73,7 +79,7 @@ static inline struct st_call *st_call_find(struct st_thread *thread, u32 nr, boo
 {
 	struct st_call *call;
 
-	for (call = thread->calls[nr % ST_CALL_BUCKETS]; call; call = call->next)
+	for (call = thread->calls[st_call_bucket(nr, compat, op)]; call; call = call->next)
 		if (likely(call->key == st_call_key(nr, compat, op)))
 			return call;
 	return NULL;

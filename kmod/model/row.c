@@ -68,6 +68,7 @@ struct st_row *st_row_create(struct st_thread *thread, const struct st_row_key *
 	row->owner = thread->owner;
 	row->key = *key;
 	row->type = type;
+	row->renames = st_renames();
 	row->naming = ST_NAMING_WANTED;
 	row->id = this_cpu_inc_return(watch->cpu->rows) * nr_cpu_ids + smp_processor_id() ?: 1;
 	if (!st_hash_add(&st_rows, bucket_of(row), &row->hash)) {
@@ -85,13 +86,80 @@ static void free_names(struct st_name *name)
 
 	for (; name; name = older) {
 		older = name->older;
-		st_free(name, st_name_size(name->length), ST_CTX_SLEEP);
+		st_free(name, st_name_size(name->length + name->location_size), ST_CTX_SLEEP);
 	}
 }
 
-const char *st_row_text(const struct st_row *row, size_t *length)
+struct st_location st_name_location(const struct st_name *name)
 {
-	const struct st_name *name = st_row_name(row);
+	struct st_location location = {};
+
+	if (name && name->location_size)
+		memcpy(&location, name->text + name->length, sizeof(location));
+	return location;
+}
+
+static bool is_located(const struct st_name *name)
+{
+	return name->location_size && !(st_name_location(name).flags & ST_LOCATION_AS_GIVEN);
+}
+
+bool st_names_agree(const struct st_name *a, const struct st_name *b)
+{
+	if (!a || !b || a->length != b->length)
+		return a == b;
+	if (!is_located(a) || !is_located(b))
+		return !memcmp(a->text, b->text, a->length);
+	return a->location_size == b->location_size &&
+	       !memcmp(a->text, b->text, a->length + a->location_size);
+}
+
+/* A reason's count has this key, and its time the next. */
+#define WAITS_KEY(reason) (ST_COUNT_BIN + 2 * (reason))
+
+/* For waits that "io" already has. */
+bool st_row_tally_waits(struct st_row *row, const struct st_reason_waits *waits, enum st_ctx ctx)
+{
+	u32 key = WAITS_KEY(waits->reason);
+	struct st_tally *block;
+
+	if (!row->reason)
+		row->reason = waits->reason;
+	if (row->reason == waits->reason || !waits->waits)
+		return true;
+	block = st_tally_block(&row->counts, key, ctx);
+	if (!block)
+		return false;
+	block->counts[key % ST_TALLY_KEYS] += waits->waits;
+	block->counts[key % ST_TALLY_KEYS + 1] += waits->wait_ns;
+	return true;
+}
+
+void st_row_waits(const struct st_row *row, struct st_reason_waits waits[ST_REASONS])
+{
+	struct st_tally *first = (struct st_tally *)st_tally_first(&row->counts), *block;
+	u64 others = 0, others_ns = 0;
+	unsigned int reason;
+
+	for (reason = 0; reason < ST_REASONS; reason++) {
+		waits[reason] = (struct st_reason_waits){ .reason = reason };
+		block = st_tally_find(first, WAITS_KEY(reason));
+		if (!block)
+			continue;
+		waits[reason].waits = READ_ONCE(block->counts[WAITS_KEY(reason) % ST_TALLY_KEYS]);
+		waits[reason].wait_ns = READ_ONCE(block->counts[WAITS_KEY(reason) % ST_TALLY_KEYS + 1]);
+		others += waits[reason].waits;
+		others_ns += waits[reason].wait_ns;
+	}
+	reason = READ_ONCE(row->reason);
+	if (reason) {
+		waits[reason].waits += max(READ_ONCE(row->io.waits), others) - others;
+		waits[reason].wait_ns += max(READ_ONCE(row->io.wait_ns), others_ns) - others_ns;
+	}
+}
+
+const char *st_name_text(const struct st_row *row, const struct st_name *name, size_t *length)
+{
 	const char *text = row->key.kind == ST_ROW_SPILL ? "[overflow]" : "[unnamed]";
 
 	*length = name ? name->length : strlen(text);
@@ -118,6 +186,25 @@ bool st_row_open(const struct st_row *row, struct task_struct *task)
 	       st_file_id_equal(&place.id, &row->key.file);
 }
 
+/* Returns false for lack of memory. */
+static bool add_row(struct st_row *to, const struct st_row *row)
+{
+	struct st_reason_waits first = { .reason = row->reason, .waits = row->io.waits, .wait_ns = row->io.wait_ns };
+	const struct st_tally *block;
+	unsigned int i;
+
+	for (block = row->counts; block; block = block->next) {
+		for (i = 0; block->base >= ST_COUNT_BIN && i < ST_TALLY_KEYS; i += 2) {
+			first.waits -= block->counts[i];
+			first.wait_ns -= block->counts[i + 1];
+		}
+	}
+	st_io_add(&to->io, &row->io);
+	to->last = max(to->last, row->last);
+	return st_tally_merge(&to->counts, row->counts, ST_CTX_SLEEP) &&
+	       st_row_tally_waits(to, &first, ST_CTX_SLEEP);
+}
+
 /*
  * Gives a retired thread's row to its process. Returns true if it was added to
  * one that the process had, and is now to be dropped.
@@ -130,10 +217,8 @@ bool st_row_pass_to_process(struct st_watch *watch, struct st_row *row, struct s
 	rcu_read_lock();
 	same = st_row_find(owner, row->key);
 	rcu_read_unlock();
-	if (same && same->address_sum == row->address_sum && same->name) {
-		st_io_add(&same->io, &row->io);
-		same->last = max(same->last, row->last);
-		if (!st_tally_merge(&same->errnos, row->errnos, ST_CTX_SLEEP))
+	if (same && same->name && st_names_agree(same->name, row->name)) {
+		if (!add_row(same, row))
 			st_watch_lose_memory(watch);
 		return true;
 	}
@@ -167,7 +252,7 @@ void st_rows_free(struct list_head *rows)
 
 	list_for_each_entry_safe(row, next, rows, link.list) {
 		free_names(row->name);
-		st_tally_free(row->errnos);
+		st_tally_free(row->counts);
 		st_free(row, sizeof(*row), ST_CTX_SLEEP);
 		cond_resched();
 	}

@@ -5,12 +5,15 @@
 #include "base/tally.h"
 #include "model/thread.h"
 #include "peek/file.h"
+#include "peek/path.h"
 
 #define ST_ROW_HASH_BITS 17
 
 struct st_name {
 	struct st_name *older;	/* a reader may still hold it, so it stays with the row */
+	u32 sum;		/* of a socket's addresses, or a file's st_dentry_lineage() */
 	u16 length;
+	u16 location_size;	/* of the struct st_location after the text; 0 if there is none */
 	char text[];
 };
 
@@ -25,6 +28,7 @@ enum st_naming {
 enum st_row_kind {
 	ST_ROW_SPILL,		/* all of a thread's uses for which there was no row */
 	ST_ROW_FILE,
+	ST_ROW_PATH,		/* id: a hash of a call's path argument and its folder */
 	ST_ROW_FUTEX,		/* id: its address */
 	ST_ROW_SEMAPHORE,	/* id: the set's */
 	ST_ROW_MUTEX,		/* id of these three: a keyed hash of the lock's address */
@@ -57,6 +61,16 @@ static inline struct st_row_key st_key_of(enum st_row_kind kind, u64 id)
 	return (struct st_row_key){ .file = { .inode = id }, .fd = -1, .kind = kind };
 }
 
+/* The last files that a thread waited on, each in the slot that its number gives. */
+struct st_recent_files {
+	struct st_recent_file {
+		const struct file *file;	/* only to be peeked at */
+		int fd;
+		u32 sum;			/* of its st_file_id */
+		struct st_row_key row;
+	} slots[5];
+};
+
 /* What one thread did with one file under one number, or how it waited on a lock. */
 struct st_row {
 	struct hlist_node hash;
@@ -66,21 +80,21 @@ struct st_row {
 	u64 last;
 
 	u32 id;
-	u32 address_sum;	/* these three are a socket's */
-	u8 family;
+	u32 renames;		/* st_renames() when its name was last known to hold */
+	u8 family;		/* these two are a socket's */
 	u8 stage : 2;
 	u8 flags : 6;		/* enum st_file_flags, but for ST_FILE_OPEN */
 	u8 type : 4;		/* enum st_type */
 	u8 medium : 4;		/* enum st_medium */
 	u8 naming;		/* enum st_naming */
-	u8 reason;
+	u8 reason;		/* of its first wait, and of all that are not in "counts" */
 	bool announced;		/* its name is in the stream */
 	bool unhashed;		/* by the reaper, which will fold it */
 	bool lost;		/* its name is counted as lost */
 	struct st_name *name;
 	u64 process;
 	u64 first;
-	struct st_tally *errnos;
+	struct st_tally *counts;	/* errnos, and from ST_COUNT_BIN up waits by reason */
 	union st_link link;
 
 	/* As struct st_file_pages. Writeback adds to these from any CPU. */
@@ -123,6 +137,12 @@ static __always_inline struct st_row *st_row_find_fd(const struct st_thread *thr
 	return st_row_find(thread->owner, st_key_of_file(&id, fd));
 }
 
+/* Whether a use can be counted on it with no more ado. */
+static inline bool st_row_ready(const struct st_row *row)
+{
+	return likely(row && !row->naming && row->renames == st_renames());
+}
+
 /* For the thread's own probes. Past max_files it gives the spill row, and without memory NULL. */
 struct st_row *st_row_create(struct st_thread *thread, const struct st_row_key *key,
 			     enum st_type type, enum st_ctx ctx);
@@ -142,6 +162,34 @@ static inline void st_row_add_bytes(struct st_row *row, enum st_op op, u64 bytes
 	row->last = begin + ns;
 }
 
+bool st_row_tally_waits(struct st_row *row, const struct st_reason_waits *waits, enum st_ctx ctx);
+
+/* For a wait that has ended. Returns false if there was no memory to keep its reason. */
+static inline bool st_row_add_wait(struct st_row *row, enum st_reason reason, u64 ns)
+{
+	row->io.waits++;
+	row->io.wait_ns += ns;
+	return likely(row->reason == reason) ||
+	       st_row_tally_waits(row, &(struct st_reason_waits){ .reason = reason, .waits = 1, .wait_ns = ns },
+				  ST_CTX_LOCKED);
+}
+
+/* Fills in one element for each reason. */
+void st_row_waits(const struct st_row *row, struct st_reason_waits waits[ST_REASONS]);
+
+/* Whether a socket's row holds what was done under its address, and so must keep that. */
+static inline bool st_row_keeps_address(const struct st_row *row)
+{
+	return row->io.reads || row->io.writes ||
+	       (row->medium == ST_ON_UDP && (row->io.waits || row->io.errors));
+}
+
+/* As enum st_file_flags, but for ST_FILE_OPEN. */
+static inline u8 st_row_flags(const struct st_row *row)
+{
+	return row->flags & ~(st_row_keeps_address(row) ? ST_FILE_UNCONNECTED : 0);
+}
+
 static inline const struct st_name *st_row_name(const struct st_row *row)
 {
 	/* Pairs with the cmpxchg() that sets it. */
@@ -153,8 +201,19 @@ static inline size_t st_name_size(size_t length)
 	return offsetof(struct st_name, text) + length;
 }
 
-/* What to show for a row. */
-const char *st_row_text(const struct st_row *row, size_t *length);
+/* Zeros if it has none. */
+struct st_location st_name_location(const struct st_name *name);
+/* Whether two names have one text, and are not known to lead to different places. */
+bool st_names_agree(const struct st_name *a, const struct st_name *b);
+
+/* What to show for a row that has this name, which may be NULL. */
+const char *st_name_text(const struct st_row *row, const struct st_name *name, size_t *length);
+
+static inline const char *st_row_text(const struct st_row *row, size_t *length)
+{
+	return st_name_text(row, st_row_name(row), length);
+}
+
 struct st_file_pages st_row_pages(const struct st_row *row);
 
 /* Whether the row's number still refers to its file in this task, which may be NULL. */

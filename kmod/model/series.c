@@ -33,19 +33,22 @@ static struct st_series *add_series(struct st_series_table *table, const char *c
 	return series;
 }
 
-static const char *path_of(struct st_series_table *table, u64 id)
+/* "kept" is that cgroup, which may have been removed, or NULL. */
+static const char *path_of(struct st_series_table *table, u64 id, struct cgroup *kept)
 {
-	struct cgroup *cgroup = cgroup_get_from_id(id);
+	struct cgroup *cgroup = kept ?: cgroup_get_from_id(id);
 	int length;
 
 	if (IS_ERR_OR_NULL(cgroup))
 		return "[removed]";
 	length = cgroup_path(cgroup, table->path, sizeof(table->path));
-	cgroup_put(cgroup);
+	if (!kept)
+		cgroup_put(cgroup);
 	return length > 0 ? table->path : "[removed]";
 }
 
-static struct st_series *find_series(struct st_series_table *table, u64 cgroup_id, const char *comm)
+static struct st_series *find_series(struct st_series_table *table, u64 cgroup_id,
+				     struct cgroup *kept, const char *comm)
 {
 	u32 key = jhash(comm, ST_COMM_LEN, 0);
 	struct st_series *series;
@@ -56,7 +59,7 @@ static struct st_series *find_series(struct st_series_table *table, u64 cgroup_i
 			return series;
 
 	/* A service that restarts gets a new cgroup at the same path. */
-	path = path_of(table, cgroup_id);
+	path = path_of(table, cgroup_id, kept);
 	hash_for_each_possible(table->by_comm, series, hash, key)
 		if (!strcmp(series->comm, comm) && !strcmp(series->cgroup, path))
 			break;
@@ -80,8 +83,10 @@ void st_series_charge(struct st_watch *watch, struct st_thread *thread, u64 now)
 {
 	const struct st_process *process = thread->process;
 	s64 totals[ST_SERIES_TOTALS] = {}, gain, unreported = 0;
-	struct st_series *series;
+	bool ended = st_thread_ended(thread);
+	struct st_series *series = NULL;
 	struct st_thread_view view;
+	struct cgroup *kept;
 	char comm[ST_COMM_LEN];
 	const struct st_row *row;
 	unsigned int i;
@@ -95,7 +100,11 @@ void st_series_charge(struct st_watch *watch, struct st_thread *thread, u64 now)
 	/* Kernel threads have a name for each CPU, and would use up the series. */
 	strscpy_pad(comm, process->flags & ST_PROCESS_KERNEL ? "[kernel]" : process->comm,
 		    sizeof(comm));
-	series = find_series(watch->series, view.cgroup_id, comm);
+	kept = ended ? xchg(&thread->cgroup, NULL) : NULL;
+	if (memcmp(totals, thread->reported, sizeof(totals)))
+		series = find_series(watch->series, view.cgroup_id, kept, comm);
+	if (kept)
+		cgroup_put(kept);
 	if (!series)
 		return;
 

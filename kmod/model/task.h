@@ -34,12 +34,14 @@ struct st_task {
 
 	/* Written by the scheduler's probes, which its locks keep apart. */
 	u64 since;
+	u64 runtime;			/* the kernel's CPU time when it last got a CPU */
 	u8 reason;			/* enum st_reason */
-	u8 last_call;			/* enum st_wait_class, for restart_syscall */
+	bool on_futexes;		/* it waits on several, of which one is "futex" */
 	u8 polled;			/* the reason that the polled file would give */
 	bool polled_alone;		/* and there is no other in the set */
 	u8 waker;			/* enum st_waker */
 	u8 woken_by;			/* the reason that the waker gives to a poll */
+	unsigned long futex;		/* the one that the waker named, or 0 */
 
 	/* Written by the task itself. */
 	u8 lock_reason;

@@ -52,6 +52,23 @@ u64 st_peak_rss_kb(const struct task_struct *task, struct mm_struct *mm)
 	       (PAGE_SIZE / SZ_1K);
 }
 
+/* Only some watches have the probe that keeps this up to date. */
+void st_thread_note_own_rss(struct st_thread *thread, struct mm_struct *mm)
+{
+	struct st_process *process = READ_ONCE(thread->process);
+	u64 kb = get_mm_hiwater_rss(mm) * (PAGE_SIZE / SZ_1K);
+
+	if (thread->watch->events & ST_EVENTS_PROCESS && kb > READ_ONCE(process->own_max_rss_kb))
+		WRITE_ONCE(process->own_max_rss_kb, kb);
+}
+
+/* Under RCU. As getppid() has it, or had it before the task was released. */
+u32 st_thread_ppid(const struct st_thread *thread, struct task_struct *task)
+{
+	return pid_alive(task) ? task_tgid_nr_ns(rcu_dereference(task->real_parent), thread->watch->ns) :
+				 thread->ppid;
+}
+
 static u64 cgroup_id_of(struct task_struct *task)
 {
 	return cgroup_id(rcu_dereference(task->cgroups)->dfl_cgrp);
@@ -70,6 +87,7 @@ static u64 copy_view(const struct st_thread *thread, struct st_thread_view *view
 	view->reason = live ? READ_ONCE(t->reason) : thread->last_reason;
 	view->state = live ? task_state_to_char(t->task) : thread->last_state;
 	view->cgroup_id = live ? cgroup_id_of(t->task) : thread->cgroup_id;
+	view->ppid = live ? st_thread_ppid(thread, t->task) : thread->ppid;
 	view->row = thread->waiting ? thread->uses[ST_USE_WAIT] : NULL;
 	return thread->mark;
 }
@@ -93,10 +111,13 @@ void st_thread_view(const struct st_thread *thread, u64 now, struct st_thread_vi
 	end = max(end, mark);
 	view->since = mark;
 	view->lifetime = end - thread->begin;
+	/* The kernel adds CPU time a tick at once, so its count can begin earlier, or end later. */
+	view->usage.cpu_ns = clamp_t(s64, view->usage.cpu_ns, 0, view->lifetime);
 	view->reason_ns[view->reason] += end - mark;
 	if (!st_reason_blocked(view->reason))
 		view->row = NULL;
 	view->row_ns = view->row ? end - mark : 0;
+	view->row_reason = view->reason;
 	if (view->state == 'X')
 		view->reason = ST_REASON_ENDED;
 }
@@ -105,12 +126,18 @@ void st_thread_view(const struct st_thread *thread, u64 now, struct st_thread_vi
 static void keep_last_state(struct st_thread *thread)
 {
 	struct task_struct *task = thread->task->task;
+	struct cgroup *cgroup;
 
 	st_usage_add_task(&thread->usage, task, 1);
 	thread->last_reason = READ_ONCE(thread->task->reason);
 	thread->last_state = task_state_to_char(task);
 	rcu_read_lock();
-	thread->cgroup_id = cgroup_id_of(task);
+	thread->ppid = st_thread_ppid(thread, task);
+	cgroup = rcu_dereference(task->cgroups)->dfl_cgrp;
+	thread->cgroup_id = cgroup_id(cgroup);
+	/* A service's cgroup is removed as soon as it is empty, and its id then finds nothing. */
+	if (thread->watch->series && cgroup_tryget(cgroup))
+		thread->cgroup = cgroup;
 	rcu_read_unlock();
 }
 
@@ -195,8 +222,10 @@ void st_thread_note_rss(struct st_thread *thread)
 	if (!task)
 		return;
 	task_lock(task);
-	if (task->mm)
+	if (task->mm && !(task->flags & PF_KTHREAD) && !st_thread_ended(thread)) {
 		thread->process->max_rss_kb = st_peak_rss_kb(task, task->mm);
+		st_thread_note_own_rss(thread, task->mm);
+	}
 	task_unlock(task);
 	put_task_struct(task);
 }
@@ -229,6 +258,9 @@ void st_thread_free(struct st_thread *thread, enum st_ctx ctx)
 		st_rows_free(st_thread_rows(thread));
 		st_calls_free(thread);
 	}
+	st_free(thread->recent, sizeof(*thread->recent), ctx);
+	if (thread->cgroup)
+		cgroup_put(thread->cgroup);
 	st_free(thread->stream, sizeof(*thread->stream), ctx);
 	st_free(thread, sizeof(*thread), ctx);
 }

@@ -10,6 +10,7 @@
 #define ST_CALL_BUCKETS 32
 
 struct st_call;
+struct st_recent_files;
 struct st_row;
 struct st_stream;
 
@@ -18,12 +19,14 @@ struct st_process {
 	struct st_process *older;	/* the one that it replaced */
 	u64 id;
 	u64 parent;
+	u64 creator;
 	u64 begin;
 	u64 end;
 	u32 ppid;
 	u32 status;
 	u32 flags;			/* enum st_process_flags */
 	u64 max_rss_kb;
+	u64 own_max_rss_kb;
 	char comm[ST_COMM_LEN];
 	s64 carried_ns[ST_BUCKETS];
 	struct st_usage carried;
@@ -49,6 +52,7 @@ enum st_use {
 	ST_USE_RET,
 	ST_USE_WAIT,
 	ST_USE_ASYNC,
+	ST_USE_METADATA,	/* the last whose metadata it waited for */
 	ST_USES
 };
 
@@ -84,12 +88,15 @@ struct st_thread {
 	struct st_process *process;
 	u64 begin;
 	struct st_usage usage;		/* while linked, less the task's own counters */
-	u64 cgroup_id;			/* these three as they were when it was unlinked */
+	struct cgroup *cgroup;		/* a reference, from its end until series.c has had it */
+	u64 cgroup_id;			/* these four as they were when it was unlinked */
+	u32 ppid;
 	u8 last_reason;
 	char last_state;
 	bool overflow;			/* past max_threads: shown only in the sum */
 	bool exited;			/* no longer counted in group->running */
 	bool busy;			/* its task is asleep with a pointer to this */
+	bool opening;			/* task work is to see what an open of uses[ST_USE_METADATA] gave */
 	u8 odd_calls;			/* how many of "calls" have numbers past the tables */
 	char comm[ST_COMM_LEN];
 
@@ -98,6 +105,7 @@ struct st_thread {
 	struct llist_head row_inbox;
 	struct list_head rows;
 	struct st_row *spill;		/* takes what max_files leaves no row for */
+	struct st_recent_files *recent;	/* for probe/metadata.c */
 	s64 reported[ST_BUCKETS + 2];	/* what series.c has had of its time and bytes */
 };
 
@@ -109,7 +117,9 @@ struct st_thread_view {
 	struct st_usage usage;
 	const struct st_row *row;	/* what it waits on */
 	u64 row_ns;			/* and how much of that the row has yet to get */
+	u8 row_reason;
 	u64 cgroup_id;
+	u32 ppid;
 	u8 reason;
 	char state;
 };
@@ -154,7 +164,9 @@ struct st_thread *st_thread_find(const struct st_watch *watch, const struct task
 
 void st_thread_view(const struct st_thread *thread, u64 now, struct st_thread_view *view);
 void st_usage_add_task(struct st_usage *usage, const struct task_struct *task, int sign);
+u32 st_thread_ppid(const struct st_thread *thread, struct task_struct *task);
 u64 st_peak_rss_kb(const struct task_struct *task, struct mm_struct *mm);
+void st_thread_note_own_rss(struct st_thread *thread, struct mm_struct *mm);
 void st_thread_note_rss(struct st_thread *thread);
 struct task_struct *st_thread_get_task(const struct st_thread *thread);
 struct task_struct *st_group_get_task(struct st_group *group);

@@ -68,7 +68,7 @@ struct st_watch {
 	u64 begin;
 	struct pid_namespace *ns;
 	struct pid *opener;		/* the reader's process */
-	struct cgroup *cgroup;
+	struct cgroup *cgroup;		/* stands for its path, even once it is removed */
 	u32 muted_count;
 	pid_t muted[ST_MUTED_MAX];
 	struct list_head link;		/* in st_watches while it runs */
@@ -143,6 +143,7 @@ static inline void st_watch_wake_readers(struct st_watch *watch)
 	st_kick(&watch->wake_readers);
 }
 
+bool st_watch_cgroup_has(const struct st_watch *watch, struct task_struct *task);
 u64 st_watch_lost(const struct st_watch *watch, enum st_loss cause);
 void st_watch_collect(struct st_watch *watch);
 

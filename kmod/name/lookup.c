@@ -6,62 +6,108 @@
  */
 #include "name/lookup.h"
 #include "name/name.h"
-#include "peek/socket.h"
 
-/* Returns false if the socket now has another peer, whose traffic needs another row. */
-static bool follow_socket(struct st_thread *thread, struct st_row *row,
-			  const struct st_place *place, enum st_ctx ctx)
+/* Returns false if the socket now has other addresses, whose traffic needs another row. */
+static bool follow_socket(struct st_thread *thread, struct st_row *row, const struct st_socket *socket,
+			  enum st_ctx ctx)
 {
-	char name[ST_SOCKET_NAME_MAX];
-	struct st_socket socket;
+	bool connected = row->stage == ST_SOCKET_CONNECTED;
+	/* A stream that has lost its peer is still known by it. */
+	bool changed = row->name && row->name->sum != socket->sum &&
+		       !(connected && socket->stream && socket->stage != ST_SOCKET_CONNECTED);
+	char text[ST_SOCKET_NAME_MAX];
+	struct st_name *name;
 
-	st_socket_peek(place->file, &socket);
-	if (row->stage == ST_SOCKET_CONNECTED && socket.sum != row->address_sum &&
-	    (socket.stage == ST_SOCKET_CONNECTED || !socket.stream))
+	if (changed && (connected || st_row_keeps_address(row)))
 		return false;
-	if (!row->name || socket.stage > row->stage) {
-		if (!st_name_set(thread->watch, row, name,
-				 st_socket_format(&socket, place->id.inode, name), ctx))
+	if (!row->name || changed || socket->stage > row->stage) {
+		name = st_name_of_text(text, st_socket_format(socket, row->key.file.inode, text), ctx);
+		if (name)
+			name->sum = socket->sum;
+		if (!st_name_set(thread->watch, row, name))
 			return true;
-		row->family = socket.family;
-		row->stage = socket.stage;
-		row->address_sum = socket.sum;
-		if (socket.stage == ST_SOCKET_CONNECTED)
+		row->family = socket->family;
+		row->stage = socket->stage;
+		if (socket->stage == ST_SOCKET_CONNECTED)
 			row->flags &= ~ST_FILE_UNCONNECTED;
 		else
 			row->flags |= ST_FILE_UNCONNECTED;
 	}
-	row->naming = socket.settled ? ST_NAMING_DONE : ST_NAMING_SOCKET;
+	row->naming = socket->settled ? ST_NAMING_DONE : ST_NAMING_SOCKET;
 	return true;
+}
+
+static bool is_socket(const struct st_row *row)
+{
+	return row->type == ST_TYPE_NET || row->type == ST_TYPE_UNIX;
+}
+
+static struct st_row *create(struct st_thread *thread, struct st_task *t, const struct st_place *place,
+			     enum st_ctx ctx)
+{
+	struct st_row_key key = st_key_of_file(&place->id, place->fd);
+	struct st_row *row = st_row_create(thread, &key, st_file_type(place->file), ctx);
+
+	if (!row || row == thread->spill)
+		return row;
+	row->medium = st_file_medium(place->file);
+	if (place->fd >= 0 && st_fd_cloexec(t->task, place->fd))
+		row->flags |= ST_FILE_CLOEXEC;
+	return row;
+}
+
+struct st_row *st_row_readdress(struct st_thread *thread, struct st_row *row, const struct st_place *place,
+				const struct st_socket *socket, enum st_ctx ctx)
+{
+	struct st_task *t = READ_ONCE(thread->task);
+
+	if (!t || !is_socket(row) || follow_socket(thread, row, socket, ctx))
+		return row;
+	st_row_unhash(row);
+	row = create(thread, t, place, ctx);
+	if (row && row != thread->spill)
+		follow_socket(thread, row, socket, ctx);
+	return row;
+}
+
+/* Some path on the machine has changed. Returns NULL if it was this row's. */
+static struct st_row *check_path(struct st_thread *thread, struct st_row *row,
+				 const struct st_place *place, enum st_ctx ctx)
+{
+	u32 renames = st_renames();
+
+	if (st_name_outdated(row, place, ctx)) {
+		st_row_unhash(row);
+		return NULL;
+	}
+	/* A syscall probe can check more than the scheduler's. */
+	if (ctx != ST_CTX_LOCKED || !(thread->collect & ST_COLLECT_CALLS))
+		row->renames = renames;
+	return row;
 }
 
 /* Makes the row if "row" is NULL, and does what can be done for its name. */
 struct st_row *st_row_prepare(struct st_thread *thread, struct st_row *row,
 			      const struct st_place *place, enum st_ctx ctx)
 {
-	struct st_row_key key = st_key_of_file(&place->id, place->fd);
 	struct st_task *t = READ_ONCE(thread->task);
+	struct st_socket socket;
 
 	if (!t)
 		return NULL;
-	if (row && row->naming == ST_NAMING_SOCKET) {
-		if (follow_socket(thread, row, place, ctx))
+	if (row && !row->naming) {
+		row = check_path(thread, row, place, ctx);
+		if (row)
 			return row;
-		st_row_unhash(row);
-		row = NULL;
 	}
-	if (!row) {
-		row = st_row_create(thread, &key, st_file_type(place->file), ctx);
-		if (!row || row == thread->spill)
-			return row;
-		row->medium = st_file_medium(place->file);
-		if (place->fd >= 0 && st_fd_cloexec(t->task, place->fd))
-			row->flags |= ST_FILE_CLOEXEC;
+	row = row ?: create(thread, t, place, ctx);
+	if (!row || row == thread->spill)
+		return row;
+	if (is_socket(row)) {
+		st_socket_peek(place->file, &socket);
+		return st_row_readdress(thread, row, place, &socket, ctx);
 	}
-	if (row->type == ST_TYPE_NET || row->type == ST_TYPE_UNIX)
-		follow_socket(thread, row, place, ctx);
-	else
-		st_name_file(t, thread->watch, row, place, ctx);
+	st_name_file(t, thread->watch, row, place, ctx);
 	return row;
 }
 
@@ -78,7 +124,7 @@ struct st_row *st_row_of_fd(struct st_thread *thread, int fd)
 {
 	struct st_row *row = st_row_find_fd(thread, fd);
 
-	return likely(row && !row->naming) ? row : prepare_fd(thread, fd);
+	return st_row_ready(row) ? row : prepare_fd(thread, fd);
 }
 
 /* How a row that is not a file's is shown. */
@@ -114,6 +160,7 @@ static size_t describe(const struct st_row_key *key, struct label *label)
 		return LABEL(label, DISK, "[other]");
 	case ST_ROW_SPILL:
 	case ST_ROW_FILE:
+	case ST_ROW_PATH:
 	case ST_ROW_STACK:
 		/* Their keys do not give their names. */
 		break;
@@ -128,7 +175,8 @@ static struct st_row *make_named(struct st_thread *thread, struct st_row *row,
 				 size_t length)
 {
 	row = row ?: st_row_create(thread, key, type, ST_CTX_LOCKED);
-	if (row && row->naming && st_name_set(thread->watch, row, name, length, ST_CTX_LOCKED))
+	if (row && row->naming &&
+	    st_name_set(thread->watch, row, st_name_of_text(name, length, ST_CTX_LOCKED)))
 		row->naming = ST_NAMING_DONE;
 	return row;
 }

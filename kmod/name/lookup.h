@@ -3,6 +3,7 @@
 #define ST_NAME_LOOKUP_H
 
 #include "model/row.h"
+#include "peek/socket.h"
 
 /* Past max_files all of these give the thread's spill row, and without memory NULL. */
 struct st_row *st_row_of_id(struct st_thread *thread, enum st_row_kind kind, u64 id);
@@ -10,13 +11,16 @@ struct st_row *st_row_of_stack(struct st_thread *thread, u32 hash, const unsigne
 			       unsigned int count);
 struct st_row *st_row_prepare(struct st_thread *thread, struct st_row *row,
 			      const struct st_place *place, enum st_ctx ctx);
+/* For a socket's row: it, or a new one, named by these addresses. */
+struct st_row *st_row_readdress(struct st_thread *thread, struct st_row *row, const struct st_place *place,
+				const struct st_socket *socket, enum st_ctx ctx);
 
 static inline struct st_row *st_row_of_place(struct st_thread *thread,
 					     const struct st_place *place, enum st_ctx ctx)
 {
 	struct st_row *row = st_row_find(thread->owner, st_key_of_file(&place->id, place->fd));
 
-	return likely(row && !row->naming) ? row : st_row_prepare(thread, row, place, ctx);
+	return st_row_ready(row) ? row : st_row_prepare(thread, row, place, ctx);
 }
 
 /* In a syscall probe. NULL too if the descriptor is not open. */

@@ -13,83 +13,111 @@
  */
 #include <linux/delay.h>
 #include <linux/file.h>
+#include <linux/fs_struct.h>
 #include <linux/magic.h>
+#include <linux/random.h>
 #include <linux/sched/mm.h>
+#include <linux/sched/task.h>
+#include <linux/siphash.h>
 
 #include "base/arch.h"
 #include "base/compat.h"
 #include "base/pool.h"
 #include "model/defer.h"
 #include "name/name.h"
-#include "peek/socket.h"
+#include "peek/user.h"
 
-#define SHORT_PATH	256
 #define MMAP_LOCK_TRIES	10
 
 struct request {
 	struct llist_node link;
 	struct st_watch *watch;		/* valid while the row can be found */
 	u64 owner;
-	struct st_place place;		/* "file" is a reference if "pinned" */
+	struct st_row_key key;
+	union {
+		struct st_place place;	/* "file" is a reference if "pinned" */
+		struct st_given given;	/* for ST_ROW_PATH */
+	};
 };
 
 static void give_up(struct st_watch *watch, struct st_row *row)
 {
-	if (READ_ONCE(row->name))
-		return;
 	if (!xchg(&row->lost, true))
 		st_watch_lose(watch, ST_LOSS_NAMES, 1);
 	WRITE_ONCE(row->naming, ST_NAMING_FAILED);
 }
 
-bool st_name_set(struct st_watch *watch, struct st_row *row, const void *text, size_t length,
-		 enum st_ctx ctx)
+bool st_name_set(struct st_watch *watch, struct st_row *row, struct st_name *name)
 {
-	struct st_name *name = st_alloc(st_name_size(length), ctx);
-
 	if (!name) {
-		give_up(watch, row);
+		if (!READ_ONCE(row->name))
+			give_up(watch, row);
 		return false;
 	}
-	name->length = length;
-	memcpy(name->text, text, length);
 	do
 		name->older = READ_ONCE(row->name);
 	while (cmpxchg(&row->name, name->older, name) != name->older);
 	WRITE_ONCE(row->announced, false);
 	if (READ_ONCE(row->lost) && xchg(&row->lost, false))
 		st_watch_lose(watch, ST_LOSS_NAMES, -1);
+	if (st_name_is_cut(name) && !(name->older && st_name_is_cut(name->older)))
+		st_watch_lose(watch, ST_LOSS_CUT_NAMES, 1);
 	return true;
 }
 
-const char *st_path_text(const struct path *path, char *buffer, size_t size, size_t *length)
+static struct st_name *name_under(const struct path *root, struct file *file, enum st_ctx ctx)
 {
-	static const char deleted[] = " (deleted)";
-	const size_t suffix = sizeof(deleted) - 1;
-	const char *text;
+	/* First, so that a rename meanwhile makes the name look outdated. */
+	u32 lineage = st_dentry_lineage(file->f_path.dentry);
+	struct st_name *name = st_name_of_path(&(struct st_path_source){ file_user_path(file), root }, ctx);
 
-	/* d_path() wants the caller's root, which an exiting task has let go of. */
-	if (!current->fs)
-		return NULL;
-	text = d_path(path, buffer, size);
-	if (IS_ERR(text))
-		return NULL;
-	*length = strlen(text);
-	if (d_unhashed(path->dentry) && *length > suffix && !strcmp(text + *length - suffix, deleted))
-		*length -= suffix;
-	return text;
+	if (name)
+		name->sum = lineage;
+	return name;
 }
 
-const char *st_file_text(struct file *file, char *buffer, size_t size, size_t *length)
+struct st_name *st_name_of_file(struct file *file, enum st_ctx ctx)
 {
-	enum st_type type = st_file_type(file);
-	struct st_socket socket;
+	return name_under(NULL, file, ctx);
+}
 
-	if (type != ST_TYPE_NET && type != ST_TYPE_UNIX)
-		return st_path_text(file_user_path(file), buffer, size, length);
-	st_socket_peek(file, &socket);
-	*length = st_socket_format(&socket, file_inode(file)->i_ino, buffer);
-	return buffer;
+/* The name may have changed since, but it must be the same file. */
+static bool is_file_of(const struct st_place *place, struct file *file)
+{
+	struct st_file_id id;
+
+	return file && st_file_identify(file, true, &id) && id.inode == place->id.inode &&
+	       id.where == place->id.where;
+}
+
+static struct file *get_own_file(const struct st_place *place)
+{
+	return place->pinned ? get_file(place->file) : fget_raw(place->fd);
+}
+
+bool st_name_outdated(const struct st_row *row, const struct st_place *place, enum st_ctx ctx)
+{
+	const struct st_name *name = st_row_name(row);
+	struct st_name *now = NULL;
+	struct file *file;
+	bool outdated;
+
+	if (!name || !name->location_size)
+		return false;
+	if (name->sum != st_dentry_lineage(st_peek(place->file->f_path.dentry)))
+		return true;
+	/* Only the whole path shows the folders above a mount point. */
+	if (!st_ctx_may_lock(ctx) ||
+	    st_peek(place->file->f_path.mnt) == st_folder_peek(current, ST_AT_ROOT).mnt)
+		return false;
+	file = get_own_file(place);
+	if (is_file_of(place, file))
+		now = st_name_of_file(file, ctx);
+	if (file)
+		fput(file);
+	outdated = now && !st_names_agree(name, now);
+	st_name_free(now, ctx);
+	return outdated;
 }
 
 /* Pipes and anonymous inodes have names that need no lock. Returns 0 for other files. */
@@ -113,62 +141,57 @@ static size_t peek_name(const struct st_place *place, char *name, size_t size)
 	}
 }
 
-static void settle(struct st_watch *watch, struct st_row *row, const char *text, size_t length,
-		   enum st_ctx ctx)
+/* Under RCU. The task and a worker may both have made a name. */
+static void settle(struct st_watch *watch, struct st_row *row, struct st_name *name, enum st_ctx ctx)
 {
-	if (!text && !READ_ONCE(row->name))
-		give_up(watch, row);
-	else if (READ_ONCE(row->name) || st_name_set(watch, row, text, length, ctx))
+	if (row && !READ_ONCE(row->name))
+		st_name_set(watch, row, name);
+	else
+		st_name_free(name, ctx);
+	if (row && READ_ONCE(row->name))
 		WRITE_ONCE(row->naming, ST_NAMING_DONE);
 }
 
-/* Names the row that a request is for, if there still is one. "file" may be NULL. */
-static void answer(const struct request *request, struct file *file, enum st_ctx ctx)
+/* Names the row that a request is for, if there still is one. "file" and "root" may be NULL. */
+static void answer(const struct request *request, struct file *file, const struct path *root,
+		   enum st_ctx ctx)
 {
-	char small[SHORT_PATH], *large = NULL;
-	const char *text = NULL;
-	struct st_file_id id;
-	struct st_row *row;
-	size_t length = 0;
+	struct st_name *name = is_file_of(&request->place, file) ? name_under(root, file, ctx) : NULL;
 
-	/* The name may have changed since, but it must be the same file. */
-	if (file && st_file_identify(file, true, &id) && id.inode == request->place.id.inode &&
-	    id.where == request->place.id.where) {
-		text = st_file_text(file, small, sizeof(small), &length);
-		large = text ? NULL : st_alloc(ST_PATH_ROOM, ctx);
-		if (large)
-			text = st_file_text(file, large, ST_PATH_ROOM, &length);
-	}
 	rcu_read_lock();
-	row = st_row_find(request->owner, st_key_of_file(&request->place.id, request->place.fd));
-	if (row)
-		settle(request->watch, row, text, length, min(ctx, ST_CTX_RCU));
+	settle(request->watch, st_row_find(request->owner, request->key), name, min(ctx, ST_CTX_RCU));
 	rcu_read_unlock();
-	st_free(large, ST_PATH_ROOM, ctx);
+}
+
+static void ask(struct st_task *t, struct st_row *row, struct request *request)
+{
+	WRITE_ONCE(row->naming, ST_NAMING_ASKED);
+	llist_add(&request->link, &t->unnamed);
 }
 
 void st_name_file(struct st_task *t, struct st_watch *watch, struct st_row *row,
 		  const struct st_place *place, enum st_ctx ctx)
 {
-	struct request now = { .watch = watch, .owner = row->owner, .place = *place }, *later;
+	struct request now = { .watch = watch, .owner = row->owner, .key = row->key, .place = *place };
+	struct file *file = NULL;
+	struct request *later;
 	char name[48];
 	size_t length = peek_name(place, name, sizeof(name));
-	struct file *file = NULL;
 
 	if (length) {
-		settle(watch, row, name, length, ctx);
+		settle(watch, row, st_name_of_text(name, length, ctx), ctx);
 		return;
 	}
 	if (row->naming == ST_NAMING_ASKED && !st_ctx_may_lock(ctx))
 		return;
 	if (ctx != ST_CTX_LOCKED)
-		file = place->pinned ? get_file(place->file) : fget_raw(place->fd);
+		file = get_own_file(place);
 	later = st_ctx_may_lock(ctx) ? NULL : st_alloc(sizeof(*later), ctx);
 	if (!later) {
 		if (st_ctx_may_lock(ctx))
-			answer(&now, file, ctx);
+			answer(&now, file, NULL, ctx);
 		else
-			give_up(watch, row);
+			settle(watch, row, NULL, ctx);
 		if (file)
 			fput(file);
 		return;
@@ -177,11 +200,93 @@ void st_name_file(struct st_task *t, struct st_watch *watch, struct st_row *row,
 	*later = now;
 	later->place.file = file;
 	later->place.pinned = file;
-	WRITE_ONCE(row->naming, ST_NAMING_ASKED);
-	llist_add(&later->link, &t->unnamed);
+	ask(t, row, later);
 	/* Other requests are passed on when the task next sleeps or ends a call. */
 	if (place->pinned)
 		st_defer_to_worker(t);
+}
+
+/* The row goes by the bare argument until it is known what folder that is in. */
+void st_name_given(struct st_task *t, struct st_watch *watch, struct st_row *row,
+		   const struct st_given *given)
+{
+	struct request *request;
+	struct st_name *name;
+
+	if (!row->name) {
+		name = st_alloc(st_name_size(given->length), ST_CTX_LOCKED);
+		if (name) {
+			name->length = given->length;
+			st_user_copy(ST_USER_NOW(false), name->text, given->address, given->length);
+		}
+		if (!st_name_set(watch, row, name))
+			return;
+	}
+	request = st_alloc(sizeof(*request), ST_CTX_LOCKED);
+	if (!request) {
+		give_up(watch, row);
+		return;
+	}
+	*request = (struct request){ .watch = watch, .owner = row->owner, .key = row->key, .given = *given };
+	ask(t, row, request);
+}
+
+/* Leaves the path empty if the task has no such folder any more. */
+static void get_folder(struct task_struct *task, int folder, struct path *path)
+{
+	struct file *file = folder >= 0 ? st_file_get(task, folder) : NULL;
+
+	*path = (struct path){};
+	if (file) {
+		*path = file->f_path;
+		path_get(path);
+		fput(file);
+	}
+	task_lock(task);
+	if (task->fs && folder == AT_FDCWD)
+		get_fs_pwd(task->fs, path);
+	else if (task->fs && folder == ST_AT_ROOT)
+		get_fs_root(task->fs, path);
+	task_unlock(task);
+}
+
+/* Under RCU: as in struct st_location. */
+static u32 tag_of_mounts(const struct st_watch *watch, const struct task_struct *task)
+{
+	const void *own = st_mount_namespace(task);
+	static siphash_key_t key;
+
+	if (own == st_mount_namespace(pid_task(watch->opener, PIDTYPE_PID) ?: &init_task))
+		return 0;
+	get_random_once(&key, sizeof(key));
+	return siphash_1u64((unsigned long)own, &key) | 1;
+}
+
+static void answer_given(struct task_struct *task, const struct request *request, const struct path *root)
+{
+	const struct st_given *given = &request->given;
+	struct st_name *name = NULL;
+	struct path folder;
+	struct st_row *row;
+	bool same;
+
+	get_folder(task, given->folder, &folder);
+	same = path_equal(&folder, &given->folder_path);
+	rcu_read_lock();
+	row = st_row_find(request->owner, request->key);
+	if (row && row->naming == ST_NAMING_ASKED && !st_row_name(row)->location_size) {
+		if (folder.dentry && (same || given->moves_folder))
+			name = st_name_of_path(&(struct st_path_source){
+				&folder, root, same ? st_row_name(row) : NULL, tag_of_mounts(request->watch, task)
+			}, ST_CTX_RCU);
+		/* A path from the root is whole as it is. */
+		if (st_name_set(request->watch, row, name) || given->folder == ST_AT_ROOT)
+			WRITE_ONCE(row->naming, ST_NAMING_DONE);
+		else
+			give_up(request->watch, row);
+	}
+	rcu_read_unlock();
+	path_put(&folder);
 }
 
 /* A writer that is stuck must not hold up the worker, so this does not queue for the lock. */
@@ -208,12 +313,22 @@ static struct file *get_mapped_file(struct task_struct *task, unsigned long addr
 	return file;
 }
 
+static void answer_file(struct task_struct *task, const struct request *request, const struct path *root)
+{
+	const struct st_place *place = &request->place;
+	struct file *file = place->pinned ? place->file :
+			    place->fd >= 0 ? st_file_get(task, place->fd) : get_mapped_file(task, place->address);
+
+	answer(request, file, root, ST_CTX_SLEEP);
+	if (file)
+		fput(file);
+}
+
 /* Answers a task's requests. A worker does not "wait" for a task that is doing so. */
 void st_names_resolve(struct st_task *t, bool wait)
 {
 	struct request *request, *next;
-	const struct st_place *place;
-	struct file *file;
+	struct path root = {};
 
 	/* In this order: a worker empties the list only once it has the mutex. */
 	if (!smp_load_acquire(&t->unnamed.first) && !mutex_is_locked(&t->naming))
@@ -222,17 +337,17 @@ void st_names_resolve(struct st_task *t, bool wait)
 		mutex_lock(&t->naming);
 	else if (!mutex_trylock(&t->naming))
 		return;
+	if (t->task != current)
+		get_folder(t->task, ST_AT_ROOT, &root);
 	llist_for_each_entry_safe(request, next, llist_del_all(&t->unnamed), link) {
-		place = &request->place;
-		file = place->pinned ? place->file :
-		       place->fd >= 0 ? st_file_get(t->task, place->fd) :
-					get_mapped_file(t->task, place->address);
-		answer(request, file, ST_CTX_SLEEP);
-		if (file)
-			fput(file);
+		if (request->key.kind == ST_ROW_PATH)
+			answer_given(t->task, request, root.dentry ? &root : NULL);
+		else
+			answer_file(t->task, request, root.dentry ? &root : NULL);
 		st_free(request, sizeof(*request), ST_CTX_SLEEP);
 	}
 	mutex_unlock(&t->naming);
+	path_put(&root);
 }
 
 /* For the current task's requests, when it may neither sleep nor end a call before long. */

@@ -89,6 +89,7 @@ static enum st_reason disk_reason(const struct st_signs *signs)
 		return ST_REASON_SYNC;
 	case ST_WAIT_METADATA:
 	case ST_WAIT_OPEN:
+	case ST_WAIT_CLOSE:
 		return ST_REASON_METADATA;
 	default:
 		return ST_REASON_DISK_OTHER;
@@ -124,6 +125,7 @@ static enum st_reason reason_by_call(const struct st_signs *signs)
 	case ST_WAIT_READ:
 	case ST_WAIT_WRITE:
 	case ST_WAIT_FILE:
+	case ST_WAIT_CLOSE:
 		return file_reason(signs, signs->on[0]);
 	case ST_WAIT_COPY:
 		return file_reason(signs, copy_medium(signs));
@@ -133,8 +135,9 @@ static enum st_reason reason_by_call(const struct st_signs *signs)
 	case ST_WAIT_METADATA:
 		return signs->on[0] ? file_reason(signs, signs->on[0]) : ST_REASON_METADATA;
 	case ST_WAIT_OPEN:
-		/* A FIFO's other end, a lease, a modem or a FUSE server: no sign tells which. */
-		return HAS(signs, INTERRUPTIBLE) ? ST_REASON_UWAIT_OTHER : ST_REASON_METADATA;
+		/* A FUSE server is waited for in the same way as a FIFO's other end, or a modem. */
+		return HAS(signs, INTERRUPTIBLE) && signs->on[0] != ST_ON_DISK ?
+		       ST_REASON_UWAIT_OTHER : ST_REASON_METADATA;
 	case ST_WAIT_EXEC:
 		return ST_REASON_METADATA;
 	case ST_WAIT_CLONE:

@@ -23,7 +23,8 @@ enum st_wait_class {
 	ST_WAIT_FILE,		/* something else to a descriptor: accept, ioctl */
 	ST_WAIT_SYNC,
 	ST_WAIT_METADATA,
-	ST_WAIT_OPEN,
+	ST_WAIT_OPEN,		/* "on[0]" is where its lookup has got to */
+	ST_WAIT_CLOSE,
 	ST_WAIT_EXEC,
 	ST_WAIT_AIO,
 	ST_WAIT_SLEEP,
@@ -88,7 +89,7 @@ enum st_sign {
 	ST_SIGN_RECLAIM		= 1 << 5,
 	ST_SIGN_DIRTY		= 1 << 6,	/* paused for dirtying pages too fast */
 	ST_SIGN_IOWAIT		= 1 << 7,
-	ST_SIGN_IDLE		= 1 << 8,	/* a kernel thread with nothing to do */
+	ST_SIGN_IDLE		= 1 << 8,	/* a kernel thread or worker with nothing to do */
 	ST_SIGN_VFORK		= 1 << 9,	/* the kind of sleep that vfork uses */
 	ST_SIGN_NO_CALL		= 1 << 10,	/* a kernel thread, or exiting */
 };

@@ -89,24 +89,27 @@ static enum st_type type_of_filesystem(const struct inode *inode)
 	}
 }
 
-enum st_type st_file_type(struct file *file)
+enum st_type st_inode_type(const struct inode *inode)
 {
-	const struct inode *inode = st_peek(file->f_inode);
-
 	switch (st_peek(inode->i_mode) & S_IFMT) {
 	case S_IFIFO:
 		return ST_TYPE_PIPE;
 	case S_IFCHR:
 	case S_IFBLK:
 		return ST_TYPE_DEVICE;
-	case S_IFSOCK:
-		/* With O_PATH it is the name of a socket, not one. */
-		if (!(st_peek(file->f_mode) & FMODE_PATH))
-			return st_socket_medium(file) == ST_ON_UNIX ? ST_TYPE_UNIX : ST_TYPE_NET;
-		fallthrough;
 	default:
 		return type_of_filesystem(inode);
 	}
+}
+
+enum st_type st_file_type(struct file *file)
+{
+	const struct inode *inode = st_peek(file->f_inode);
+
+	/* With O_PATH it is the name of a socket, not one. */
+	if (S_ISSOCK(st_peek(inode->i_mode)) && !(st_peek(file->f_mode) & FMODE_PATH))
+		return st_socket_medium(file) == ST_ON_UNIX ? ST_TYPE_UNIX : ST_TYPE_NET;
+	return st_inode_type(inode);
 }
 
 static bool is_terminal(unsigned int major)

@@ -88,6 +88,7 @@ static inline bool st_place_of_fd(struct task_struct *task, int fd,
 }
 
 /* These only peek. */
+enum st_type st_inode_type(const struct inode *inode);
 enum st_type st_file_type(struct file *file);
 enum st_medium st_file_medium(struct file *file);
 bool st_file_has_lock(struct file *file, const void *lock);

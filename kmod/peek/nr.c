@@ -3,6 +3,7 @@
  * What each syscall waits for and how its I/O is counted. Calls are described by
  * name, so one list serves every table; the numbers are the kernel's own.
  */
+#include <uapi/linux/futex.h>
 #include <linux/ipc.h>
 #include <linux/net.h>
 #include <linux/nospec.h>
@@ -39,11 +40,15 @@ const struct st_io_info st_io_classes[ST_IO_CLASSES] = {
 	[ST_IO_DUP]		= ON_FILES(ST_OP_NONE),
 	[ST_IO_CLOSE]		= ON_FILES(ST_OP_CLOSE),
 	[ST_IO_ADDRESS]		= ON_FILES(ST_OP_NONE),
+	[ST_IO_CONNECT]		= ON_FILES(ST_OP_NONE),
+	[ST_IO_SOCKET_OPTION]	= ON_FILES(ST_OP_NONE),
 };
 
 #define CALLS(names, w, i, ...) \
 	{ .name = names, .wait = ST_WAIT_##w, .io = ST_IO_##i, __VA_ARGS__ }
 #define FD(...) .fd = { __VA_ARGS__ }
+#define PATH(arg) .path = (arg)
+#define PATH_AT(arg) .path = (arg), .flags = ST_NR_PATH_AT
 
 /* Here "name" is a list of names. */
 static const struct st_nr described[] = {
@@ -63,7 +68,9 @@ static const struct st_nr described[] = {
 	CALLS("fsync fdatasync syncfs sync_file_range", SYNC, SYNC, FD(1)),
 	CALLS("sync msync", SYNC, SYNC),
 
-	CALLS("open openat openat2 creat open_by_handle_at", OPEN, OPEN),
+	CALLS("open creat", OPEN, OPEN, PATH(1)),
+	CALLS("openat openat2", OPEN, OPEN, PATH_AT(2)),
+	CALLS("open_by_handle_at", OPEN, OPEN),
 	CALLS("socket memfd_create memfd_secret eventfd eventfd2 epoll_create", UNKNOWN, OPEN),
 	CALLS("epoll_create1 timerfd_create signalfd signalfd4 inotify_init", UNKNOWN, OPEN),
 	CALLS("inotify_init1 fanotify_init userfaultfd pidfd_open", UNKNOWN, OPEN),
@@ -72,24 +79,30 @@ static const struct st_nr described[] = {
 	CALLS("pipe pipe2", UNKNOWN, PIPE),
 	CALLS("socketpair", UNKNOWN, SOCKETPAIR),
 	CALLS("dup dup2 dup3", UNKNOWN, DUP),
-	CALLS("close", FILE, CLOSE, FD(1)),
-	CALLS("connect bind listen", FILE, ADDRESS, FD(1)),
+	CALLS("close", CLOSE, CLOSE, FD(1)),
+	CALLS("bind listen", FILE, ADDRESS, FD(1)),
+	CALLS("connect", FILE, CONNECT, FD(1)),
+	CALLS("getsockopt", FILE, SOCKET_OPTION, FD(1)),
 	CALLS("ioctl shutdown", FILE, NONE, FD(1)),
 	CALLS("socketcall", UNKNOWN, SOCKETCALL, .flags = ST_NR_MULTIPLEXED),
 
-	CALLS("stat lstat stat64 lstat64 newfstatat fstatat64 statx statfs", METADATA, NONE),
-	CALLS("statfs64 access faccessat faccessat2 readlink readlinkat chdir", METADATA, NONE),
-	CALLS("chroot mkdir mkdirat rmdir unlink unlinkat rename renameat", METADATA, NONE),
-	CALLS("renameat2 link linkat symlink symlinkat mknod mknodat chmod", METADATA, NONE),
-	CALLS("fchmodat fchmodat2 chown lchown chown32 lchown32 fchownat", METADATA, NONE),
-	CALLS("truncate truncate64 utime utimes futimesat utimensat", METADATA, NONE),
-	CALLS("utimensat_time64 getxattr lgetxattr setxattr lsetxattr", METADATA, NONE),
-	CALLS("listxattr llistxattr removexattr lremovexattr getxattrat", METADATA, NONE),
-	CALLS("setxattrat listxattrat removexattrat name_to_handle_at", METADATA, NONE),
+	CALLS("stat lstat stat64 lstat64 statfs statfs64 access readlink", METADATA, NONE, PATH(1)),
+	CALLS("chroot mkdir rmdir unlink rename link mknod chmod chown", METADATA, NONE, PATH(1)),
+	CALLS("lchown chown32 lchown32 truncate truncate64 utime utimes", METADATA, NONE, PATH(1)),
+	CALLS("getxattr lgetxattr setxattr lsetxattr listxattr llistxattr", METADATA, NONE, PATH(1)),
+	CALLS("removexattr lremovexattr", METADATA, NONE, PATH(1)),
+	CALLS("chdir", METADATA, NONE, PATH(1), .flags = ST_NR_MOVES_CWD),
+	CALLS("symlink inotify_add_watch", METADATA, NONE, PATH(2)),
+	CALLS("newfstatat fstatat64 statx faccessat faccessat2 readlinkat", METADATA, NONE, PATH_AT(2)),
+	CALLS("mkdirat unlinkat renameat renameat2 linkat mknodat fchmodat", METADATA, NONE, PATH_AT(2)),
+	CALLS("fchmodat2 fchownat futimesat utimensat utimensat_time64", METADATA, NONE, PATH_AT(2)),
+	CALLS("getxattrat setxattrat listxattrat removexattrat", METADATA, NONE, PATH_AT(2)),
+	CALLS("name_to_handle_at", METADATA, NONE, PATH_AT(2)),
+	CALLS("symlinkat", METADATA, NONE, PATH_AT(3)),
 	CALLS("fstat fstat64 fstatfs fstatfs64 getdents getdents64", METADATA, NONE, FD(1)),
 	CALLS("ftruncate ftruncate64 fallocate fchmod fchown fchown32", METADATA, NONE, FD(1)),
 	CALLS("fgetxattr fsetxattr flistxattr fremovexattr lseek", METADATA, NONE, FD(1)),
-	CALLS("_llseek", METADATA, NONE, FD(1)),
+	CALLS("_llseek fchdir", METADATA, NONE, FD(1)),
 
 	CALLS("nanosleep clock_nanosleep clock_nanosleep_time64", SLEEP, NONE),
 	CALLS("wait4 waitid waitpid", CHILD, NONE),
@@ -105,7 +118,8 @@ static const struct st_nr described[] = {
 	CALLS("io_uring_enter", POLL, URING, FD(1)),
 	CALLS("io_submit", UNKNOWN, AIO_SUBMIT),
 	CALLS("io_getevents io_pgetevents io_pgetevents_time64", AIO, AIO_REAP),
-	CALLS("futex futex_time64 futex_wait futex_waitv", FUTEX, NONE, .flags = ST_NR_ARGS),
+	CALLS("futex futex_time64 futex_wait futex_wake", FUTEX, NONE, .flags = ST_NR_ARGS),
+	CALLS("futex_waitv", FUTEX, NONE, .flags = ST_NR_FUTEX_VECTOR),
 	CALLS("flock fcntl fcntl64", FILELOCK, NONE, FD(1)),
 	CALLS("semop semtimedop semtimedop_time64", SEMAPHORE, NONE, .flags = ST_NR_ARGS),
 	CALLS("msgrcv msgsnd syslog", USER, NONE),
@@ -127,6 +141,7 @@ static const char *const socket_calls[SYS_SENDMMSG + 1] = {
 	[SYS_RECV] = "recvfrom",	[SYS_RECVFROM] = "recvfrom",
 	[SYS_SENDMSG] = "sendmsg",	[SYS_RECVMSG] = "recvmsg",
 	[SYS_SENDMMSG] = "sendmmsg",	[SYS_RECVMMSG] = "recvmmsg",
+	[SYS_GETSOCKOPT] = "getsockopt",
 };
 
 static struct st_nr socket_nrs[ARRAY_SIZE(socket_calls)] __read_mostly;
@@ -150,12 +165,27 @@ const struct st_nr *st_nr_inner(const struct st_nr *outer, unsigned long *args, 
 	return &socket_nrs[array_index_nospec(call, ARRAY_SIZE(socket_nrs))];
 }
 
-/* What restart_syscall goes on with, given what the task waited in before. */
-const struct st_nr *st_nr_restarted(unsigned int wait)
+/*
+ * What restart_syscall goes on with: a futex, a poll or a sleep. The arguments are still the
+ * first call's, and the kernel's notes for the restart repeat some of them.
+ */
+const struct st_nr *st_nr_restarted(const struct task_struct *task, const unsigned long *args)
 {
-	return st_nr_of(wait == ST_WAIT_POLL ? __NR_ppoll :
-			wait == ST_WAIT_FUTEX ? __NR_futex :
-			wait == ST_WAIT_SLEEP ? __NR_nanosleep : __NR_msgrcv, false);
+	const struct restart_block *notes = &task->restart_block;
+	u32 bitset = (args[1] & FUTEX_CMD_MASK) == FUTEX_WAIT ? FUTEX_BITSET_MATCH_ANY : args[5];
+	bool same_address = (unsigned long)notes->futex.uaddr == args[0];
+
+	/* futex_wait has its value and its mask one argument sooner. */
+	if (same_address && notes->futex.bitset &&
+	    ((notes->futex.val == (u32)args[2] && notes->futex.bitset == bitset) ||
+	     (notes->futex.val == (u32)args[1] && notes->futex.bitset == (u32)args[2])))
+		return st_nr_of(__NR_futex, false);
+	if (same_address && notes->poll.nfds == (int)args[1] && (u32)notes->poll.has_timeout <= 1 &&
+	    notes->poll.nfds)
+		return st_nr_of(__NR_ppoll, false);
+	/* Programs also sleep by polling nothing. */
+	return st_nr_of(same_address && !args[1] && notes->poll.has_timeout == ((int)args[2] >= 0) ?
+			__NR_ppoll : __NR_nanosleep, false);
 }
 
 static bool lists(const char *list, const char *name)

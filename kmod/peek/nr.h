@@ -6,6 +6,8 @@
 
 #include "uapi/systrace.h"
 
+struct task_struct;
+
 /* How a syscall's result is counted. */
 enum st_io_class {
 	ST_IO_NONE,
@@ -34,6 +36,8 @@ enum st_io_class {
 	ST_IO_DUP,
 	ST_IO_CLOSE,
 	ST_IO_ADDRESS,		/* it gives a socket an address */
+	ST_IO_CONNECT,
+	ST_IO_SOCKET_OPTION,	/* it may fetch a socket's error */
 	ST_IO_CLASSES
 };
 
@@ -54,6 +58,9 @@ enum st_nr_flags {
 	ST_NR_MAPS_RANGE	= 1 << 5,	/* changes args[1] bytes at args[0] */
 	ST_NR_MAPS_ANY		= 1 << 6,	/* may change any mapping */
 	ST_NR_NEW_REGS		= 1 << 7,	/* its arguments are gone when it ends */
+	ST_NR_FUTEX_VECTOR	= 1 << 8,
+	ST_NR_PATH_AT		= 1 << 9,	/* the argument before its path is a folder */
+	ST_NR_MOVES_CWD		= 1 << 10,
 };
 
 #define ST_NR_MAPS (ST_NR_MAPS_RESULT | ST_NR_MAPS_RANGE | ST_NR_MAPS_ANY)
@@ -64,7 +71,8 @@ struct st_nr {
 	u8 wait;		/* enum st_wait_class */
 	u8 io;			/* enum st_io_class */
 	u8 fd[2];		/* which arguments are descriptors, counting from 1 */
-	u8 flags;
+	u8 path;		/* which argument is its first path, likewise */
+	u16 flags;
 };
 
 extern struct st_nr st_nrs[2][ST_RULE_NR_MAX];
@@ -76,7 +84,7 @@ static inline const struct st_nr *st_nr_of(unsigned int nr, bool compat)
 }
 
 const struct st_nr *st_nr_inner(const struct st_nr *outer, unsigned long *args, bool is_current);
-const struct st_nr *st_nr_restarted(unsigned int wait);
+const struct st_nr *st_nr_restarted(const struct task_struct *task, const unsigned long *args);
 void st_nr_init(void);
 
 #endif /* ST_PEEK_NR_H */

@@ -34,9 +34,8 @@ static u16 protocol_of(const struct sock *sk)
 	return protocol == IPPROTO_MPTCP ? IPPROTO_TCP : protocol;
 }
 
-enum st_medium st_socket_medium(struct file *file)
+enum st_medium st_sock_medium(const struct sock *sk)
 {
-	const struct sock *sk = sock_of(file);
 	unsigned int family = st_peek(sk->sk_family);
 	u16 protocol = is_inet(family) ? protocol_of(sk) : 0;
 
@@ -46,13 +45,26 @@ enum st_medium st_socket_medium(struct file *file)
 	       protocol == IPPROTO_UDP ? ST_ON_UDP : ST_ON_SOCKET;
 }
 
+enum st_medium st_socket_medium(struct file *file)
+{
+	return st_sock_medium(sock_of(file));
+}
+
+static void set_path(struct st_socket *socket, const struct sockaddr_un *address, int length)
+{
+	socket->path = address->sun_path;
+	socket->path_length = min_t(int, length - offsetof(struct sockaddr_un, sun_path), UNIX_PATH_MAX);
+}
+
 /* A client has no name of its own, so it goes by its peer's. */
 static void peek_unix(const struct sock *sk, struct st_socket *socket)
 {
 	const struct unix_sock *own = (const void *)sk;
 	const struct unix_sock *peer = (const void *)st_peek(own->peer);
+	const struct unix_address *address = st_peek(own->addr) ?: st_peek(peer->addr);
 
-	socket->path = st_peek(own->addr) ?: st_peek(peer->addr);
+	if (address)
+		set_path(socket, address->name, st_peek(address->len));
 	socket->stage = peer ? ST_SOCKET_CONNECTED :
 			socket->path ? ST_SOCKET_BOUND : ST_SOCKET_BARE;
 	socket->settled = peer && socket->stream;
@@ -65,6 +77,15 @@ static void peek_address6(struct in6_addr *to, const struct in6_addr *from)
 
 	for (i = 0; i < ARRAY_SIZE(to->s6_addr32); i++)
 		to->s6_addr32[i] = st_peek(from->s6_addr32[i]);
+}
+
+static void sum_ends(struct st_socket *socket)
+{
+	/* A connection that is reset forgets its own address. */
+	u32 own = socket->stream ? 0 : jhash2((__force const u32 *)&socket->ends[0].address, 4, 0);
+
+	socket->sum = jhash2((__force const u32 *)&socket->ends[1], 5,
+			     own + (__force u16)socket->ends[0].port);
 }
 
 static void peek_inet(const struct sock *sk, struct st_socket *socket)
@@ -88,9 +109,7 @@ static void peek_inet(const struct sock *sk, struct st_socket *socket)
 	socket->stage = socket->ends[1].port ? ST_SOCKET_CONNECTED :
 			socket->ends[0].port ? ST_SOCKET_BOUND : ST_SOCKET_BARE;
 	socket->settled = socket->stream && state != TCP_CLOSE && state != TCP_SYN_SENT;
-	/* Not its own address: a connection that is reset forgets that. */
-	socket->sum = jhash2((__force const u32 *)&socket->ends[1], 5,
-			     (__force u16)socket->ends[0].port);
+	sum_ends(socket);
 }
 
 void st_socket_peek(struct file *file, struct st_socket *socket)
@@ -107,6 +126,38 @@ void st_socket_peek(struct file *file, struct st_socket *socket)
 		peek_inet(sk, socket);
 	else
 		socket->settled = true;
+}
+
+void st_socket_aim(struct st_socket *socket, const struct sockaddr_storage *peer, int length)
+{
+	const struct sockaddr_in6 *in6 = (const void *)peer;
+	const struct sockaddr_in *in = (const void *)peer;
+
+	if (peer->ss_family != socket->family || socket->stage == ST_SOCKET_CONNECTED)
+		return;
+	if (socket->family == AF_UNIX && !socket->path) {
+		set_path(socket, (const void *)peer, length);
+		socket->sum = jhash(peer, length, 0);
+	} else if (is_inet(socket->family)) {
+		socket->ends[1].port = in->sin_port;
+		if (socket->family == AF_INET)
+			socket->ends[1].address.s6_addr32[0] = in->sin_addr.s_addr;
+		else
+			socket->ends[1].address = in6->sin6_addr;
+		sum_ends(socket);
+	} else {
+		return;
+	}
+	socket->stage = ST_SOCKET_CONNECTED;
+}
+
+int st_socket_unfetched_error(struct file *file)
+{
+	const struct sock *sk = sock_of(file);
+	int error = st_sock_medium(sk) == ST_ON_TCP ? st_peek(sk->sk_err) : 0;
+
+	/* These two end a connection that did work. */
+	return error == ECONNRESET || error == EPIPE ? 0 : error;
 }
 
 static const char *prefix_of(const struct st_socket *socket)
@@ -136,12 +187,11 @@ static const char *prefix_of(const struct st_socket *socket)
 	}
 }
 
-static size_t format_path(const struct unix_address *path, char *name)
+static size_t format_path(const struct st_socket *socket, char *name)
 {
-	int length = st_peek(path->len) - (int)offsetof(struct sockaddr_un, sun_path);
+	int length = socket->path_length;
 
-	length = min_t(int, length, UNIX_PATH_MAX);
-	if (length <= 0 || copy_from_kernel_nofault(name, path->name[0].sun_path, length))
+	if (length <= 0 || copy_from_kernel_nofault(name, socket->path, length))
 		return 0;
 	if (name[0])
 		return strnlen(name, length);
@@ -156,7 +206,7 @@ size_t st_socket_format(const struct st_socket *socket, u64 inode, char *name)
 	unsigned int i;
 
 	if (socket->path)
-		at += format_path(socket->path, name + at);
+		at += format_path(socket, name + at);
 	for (i = 0; is_inet(socket->family) && socket->protocol && i < socket->stage; i++)
 		at += scnprintf(name + at, ST_SOCKET_NAME_MAX - at,
 				socket->family == AF_INET ? "%s%pI4:%u" : "%s[%pI6c]:%u",

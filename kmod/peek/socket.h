@@ -4,6 +4,8 @@
 
 #include <linux/fs.h>
 #include <linux/in6.h>
+#include <linux/socket.h>
+#include <linux/un.h>
 
 #include "peek/classify.h"
 
@@ -19,15 +21,23 @@ struct st_socket {
 	u8 family;
 	u16 protocol;
 	u32 sum;			/* changes when they do */
-	const struct unix_address *path;
+	const char *path;		/* only to be peeked at */
+	int path_length;
 	struct {
 		struct in6_addr address;
 		__be16 port;
 	} ends[2];			/* its own, and its peer's */
 };
 
+struct sock;
+
+enum st_medium st_sock_medium(const struct sock *sk);
 enum st_medium st_socket_medium(struct file *file);
 void st_socket_peek(struct file *file, struct st_socket *socket);
+/* Makes it as it would be had a connect to this address worked. It may then point into that. */
+void st_socket_aim(struct st_socket *socket, const struct sockaddr_storage *peer, int length);
+/* The errno of a connect that failed and that nobody has asked about, or 0. */
+int st_socket_unfetched_error(struct file *file);
 size_t st_socket_format(const struct st_socket *socket, u64 inode, char *name);
 
 #endif /* ST_PEEK_SOCKET_H */

@@ -39,12 +39,18 @@ static struct st_thread *find_sibling(const struct st_watch *watch, struct task_
 	return NULL;
 }
 
+/* 0 if no thread of the task's process is in the watch. */
+static u64 process_id_of(const struct st_watch *watch, struct task_struct *task, enum st_ctx ctx)
+{
+	const struct st_thread *thread = st_thread_find(watch, task) ?: find_sibling(watch, task, ctx);
+
+	return thread ? READ_ONCE(thread->process)->id : 0;
+}
+
 static struct st_group *create_group(struct st_watch *watch, struct task_struct *task,
 				     enum st_origin origin, enum st_ctx ctx)
 {
-	struct task_struct *creator = origin == ST_ORIGIN_BORN ? current :
-				      rcu_dereference(task->real_parent);
-	const struct st_thread *parent = st_thread_find(watch, creator);
+	struct task_struct *parent = rcu_dereference(task->real_parent);
 	struct st_process *process = st_alloc(sizeof(*process), ctx);
 	struct st_group *group = st_alloc(sizeof(*group), ctx);
 
@@ -54,8 +60,10 @@ static struct st_group *create_group(struct st_watch *watch, struct task_struct 
 		return NULL;
 	}
 	process->id = st_serial();
-	process->parent = parent ? READ_ONCE(parent->process)->id : 0;
-	process->ppid = task_tgid_nr_ns(rcu_dereference(task->real_parent), watch->ns);
+	process->parent = process_id_of(watch, parent, ctx);
+	process->ppid = task_tgid_nr_ns(parent, watch->ns);
+	if (origin == ST_ORIGIN_BORN && parent != current)
+		process->creator = process_id_of(watch, current, ctx);
 	if (origin == ST_ORIGIN_FOUND || origin == ST_ORIGIN_MOVED)
 		process->flags |= ST_PROCESS_EARLIER;
 	if (task->flags & PF_KTHREAD)
@@ -221,6 +229,9 @@ struct st_thread *st_adopt(struct st_watch *watch, struct task_struct *task,
 		st_thread_free(thread, ctx);
 		return err == -EEXIST ? NULL : ERR_PTR(err);
 	}
+	/* Any other task could be changing its address space. */
+	if ((origin == ST_ORIGIN_BORN || task == current) && task->mm)
+		st_thread_note_own_rss(thread, task->mm);
 	if (origin != ST_ORIGIN_FOUND && thread->events & ST_EVENTS_PROCESS)
 		st_post_begin(thread, origin == ST_ORIGIN_MOVED, ctx);
 	return thread;

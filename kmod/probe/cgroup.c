@@ -16,7 +16,7 @@ static bool move(struct st_watch *watch, struct task_struct *task)
 {
 	struct st_thread *thread = st_thread_find(watch, task);
 
-	if (task_under_cgroup_hierarchy(task, watch->cgroup) == !!thread)
+	if (st_watch_cgroup_has(watch, task) == !!thread)
 		return false;
 	if (thread)
 		st_thread_leave(thread);

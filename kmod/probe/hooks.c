@@ -21,8 +21,10 @@
 #include <trace/events/net.h>
 #include <trace/events/sched.h>
 #include <trace/events/signal.h>
+#include <trace/events/sock.h>
 #include <trace/events/syscalls.h>
 #include <trace/events/task.h>
+#include <trace/events/tcp.h>
 #include <trace/events/vmscan.h>
 #include <trace/events/writeback.h>
 
@@ -51,12 +53,22 @@
 #define URING_HOOKS(X)
 #endif
 
+#if ST_HAVE_DATA_READY
+#define DATA_READY_HOOKS(X) X(sk_data_ready, st_on_socket, TIME, "waits that a packet ended")
+#else
+#define DATA_READY_HOOKS(X)
+#endif
+
 /* The tracepoint, its probe, its group, and what it is needed for. */
 #define HOOKS(X)								\
 	X(sched_switch, st_on_switch, TIME, "time buckets")			\
 	X(sched_wakeup, st_on_wakeup, TIME, "time buckets")			\
 	X(sched_waking, st_on_waking, TIME, "who ended a wait")			\
 	X(netif_receive_skb, st_on_packet, TIME, "waits that a packet ended")	\
+	X(tcp_probe, st_on_tcp_packet, TIME, "waits that a packet ended")	\
+	X(inet_sock_set_state, st_on_tcp_state, TIME, "waits that a packet ended") \
+	X(inet_sk_error_report, st_on_socket, TIME, "waits that a packet ended") \
+	DATA_READY_HOOKS(X)							\
 	X(softirq_exit, st_on_softirq_exit, TIME, "waits that a packet ended")	\
 	X(contention_begin, st_on_contention_begin, TIME, "kernel locks")	\
 	X(contention_end, st_on_contention_end, TIME, "kernel locks")		\
@@ -66,6 +78,7 @@
 	X(sched_process_exec, st_on_exec, TIME, "telling commands apart")	\
 	X(sched_process_exit, st_on_exit, TIME, "exit statuses")		\
 	X(cgroup_attach_task, st_on_cgroup_attach, CGROUP, "watching a cgroup")	\
+	X(rss_stat, st_on_rss, RSS, "each process's own peak memory")		\
 	X(sys_exit, st_on_sys_exit, CALLS, "syscalls")				\
 	X(sys_enter, st_on_sys_enter, CALLS, "syscalls")			\
 	URING_HOOKS(X)								\

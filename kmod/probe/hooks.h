@@ -9,6 +9,7 @@ enum st_hook_group {
 	ST_HOOKS_CALLS		= 1 << 2,
 	ST_HOOKS_PAGES		= 1 << 3,
 	ST_HOOKS_SIGNALS	= 1 << 4,
+	ST_HOOKS_RSS		= 1 << 5,
 };
 
 /* Both need st_watches_lock. */

@@ -39,14 +39,22 @@ void st_on_newtask(void *unused, struct task_struct *task, ST_CLONE_FLAGS flags)
 				st_adopt_in_probe(thread->watch, task, ST_ORIGIN_BORN);
 	list_for_each_entry_rcu(watch, &st_watches, link)
 		if (watch->scope == ST_SCOPE_ALL ||
-		    (watch->cgroup && task_under_cgroup_hierarchy(task, watch->cgroup)))
+		    (watch->cgroup && st_watch_cgroup_has(watch, task)))
 			st_adopt_in_probe(watch, task, ST_ORIGIN_BORN);
 
 	/* These parents are about to return to user mode. */
 	if (parent && st_pool_low() && !(flags & CLONE_VFORK) &&
-	    !((task->flags | current->flags) & PF_IO_WORKER) && current->mm)
+	    !((task->flags | current->flags) & ST_PF_WORKER) && current->mm)
 		st_defer(parent, ST_DEFER_BRIEF);
 	rcu_read_unlock();
+}
+
+/* The kernel adds to a running task's CPU time only at a tick. Returns what it has yet to add. */
+static s64 cpu_since_tick(const struct st_task *t, u64 now)
+{
+	s64 added = current->se.sum_exec_runtime - t->runtime;
+
+	return clamp_t(s64, now - t->since - added, 0, TICK_NSEC);
 }
 
 /* Moves what the thread has used so far from the process that it now names to "old". */
@@ -60,7 +68,7 @@ static void carry(struct st_process *old, struct st_process *new,
 }
 
 /* A second exec begins another process, if there is room for one. */
-static struct st_process *next_process(struct st_thread *thread, u64 now)
+static struct st_process *next_process(struct st_thread *thread, u64 now, s64 recent_cpu)
 {
 	struct st_process *old = thread->process, *new;
 	struct st_watch *watch = thread->watch;
@@ -81,9 +89,10 @@ static struct st_process *next_process(struct st_thread *thread, u64 now)
 	new->older = old;
 	new->id = st_serial();
 	new->parent = old->id;
-	new->ppid = old->ppid;
+	new->ppid = task_ppid_nr_ns(current, watch->ns);
 	new->begin = now;
 	st_thread_view(thread, now, &view);
+	view.usage.cpu_ns = min_t(s64, view.usage.cpu_ns + recent_cpu, view.lifetime);
 	carry(old, new, &view);
 	old->end = now;
 	old->max_rss_kb = st_peak_rss_kb(current, NULL);
@@ -92,12 +101,13 @@ static struct st_process *next_process(struct st_thread *thread, u64 now)
 }
 
 /* A command counts from here. */
-static void disarm(struct st_thread *thread, u64 now)
+static void disarm(struct st_thread *thread, u64 now, s64 recent_cpu)
 {
 	struct st_watch *watch = thread->watch;
 
 	memset(&thread->usage, 0, sizeof(thread->usage));
 	st_usage_add_task(&thread->usage, current, -1);
+	thread->usage.cpu_ns -= recent_cpu;
 	thread->begin = now;
 	thread->process->begin = now;
 	thread->collect = watch->collect;
@@ -111,7 +121,8 @@ static void disarm(struct st_thread *thread, u64 now)
 static void exec_thread(struct st_task *t, struct st_thread *thread, const char *path)
 {
 	u64 now = st_now();
-	struct st_process *new = next_process(thread, now);
+	s64 recent_cpu = cpu_since_tick(t, now);
+	struct st_process *new = next_process(thread, now, recent_cpu);
 	u32 old_tid = thread->tid;
 	unsigned long flags;
 	bool linked;
@@ -126,8 +137,10 @@ static void exec_thread(struct st_task *t, struct st_thread *thread, const char 
 		thread->owner = st_serial() * GOLDEN_RATIO_64;
 	}
 	if (linked && st_thread_armed(thread))
-		disarm(thread, now);
+		disarm(thread, now, recent_cpu);
 	thread->process->flags |= ST_PROCESS_EXECED;
+	WRITE_ONCE(thread->process->own_max_rss_kb, 0);
+	st_thread_note_own_rss(thread, current->mm);
 	/* An exec from a second thread gives it the first one's id. */
 	thread->tid = thread->group->pid;
 	strscpy_pad(thread->comm, current->comm, sizeof(thread->comm));
@@ -191,6 +204,9 @@ void st_on_exit(void *unused, ST_EXIT_ARGS)
 	st_task_for_each_thread(thread, t) {
 		st_call_abandon(thread);
 		raw_spin_lock_irqsave(&t->links, flags);
+		rcu_read_lock();
+		thread->ppid = st_thread_ppid(thread, task);
+		rcu_read_unlock();
 		last = count_exit(thread, status);
 		raw_spin_unlock_irqrestore(&t->links, flags);
 		if (thread->events & ST_EVENTS_PROCESS)

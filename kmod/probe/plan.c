@@ -20,10 +20,14 @@ static unsigned int plan_record(const struct st_thread *thread, struct st_call *
 	const struct st_rule *rule = filter ? st_rule_of(watch, st_call_nr(call), call->compat) : NULL;
 
 	detail->at_entry = watch->events & ST_EVENTS_MAPS && nr->flags & ST_NR_MAPS;
-	if (!filter || !st_rule_streams(watch, rule) ||
-	    (watch->flags & ST_WATCH_ONLY_IO && !st_io_classes[nr->io].on_files &&
-	     nr->io != ST_IO_SOCKETCALL))
+	if (!filter || !st_rule_streams(watch, rule))
 		return 0;
+	if (watch->flags & ST_WATCH_ONLY_IO && !st_io_classes[nr->io].on_files &&
+	    nr->io != ST_IO_SOCKETCALL) {
+		/* It has an op only if it waits, and then it takes the general path. */
+		detail->streamed = nr->wait == ST_WAIT_METADATA;
+		return 0;
+	}
 
 	detail->streamed = true;
 	detail->rule = rule;
@@ -60,7 +64,7 @@ static void plan(const struct st_thread *thread, struct st_call *call, const str
 
 struct st_call *st_call_create(struct st_thread *thread, u32 nr, bool compat, unsigned int op)
 {
-	struct st_call **bucket = &thread->calls[nr % ST_CALL_BUCKETS];
+	struct st_call **bucket = &thread->calls[st_call_bucket(nr, compat, op)];
 	bool detailed = thread->watch->collect & ST_COLLECT_DETAIL;
 	struct st_call *call = NULL;
 

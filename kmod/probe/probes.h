@@ -13,21 +13,26 @@ struct io_uring_cqe;
 struct k_sigaction;
 struct linux_binprm;
 struct sk_buff;
+struct sock;
 
-/* lifecycle.c, cgroup.c */
+/* lifecycle.c, cgroup.c, rss.c */
 void st_on_newtask(void *unused, struct task_struct *task, ST_CLONE_FLAGS flags);
 void st_on_exec(void *unused, struct task_struct *task, pid_t old_tid, struct linux_binprm *bprm);
 void st_on_exit(void *unused, ST_EXIT_ARGS);
 void st_on_rename(void *unused, struct task_struct *task, const char *comm);
 void st_on_cgroup_attach(void *unused, struct cgroup *to, const char *path,
 			 struct task_struct *task, bool whole_process);
+void st_on_rss(void *unused, ST_RSS_ARGS);
 
-/* sched.c, waker.c, marks.c */
+/* sched.c, waker.c, packet.c, marks.c */
 void st_on_switch(void *unused, bool preempt, struct task_struct *prev, struct task_struct *next,
 		  unsigned int prev_state);
 void st_on_wakeup(void *unused, struct task_struct *task);
 void st_on_waking(void *unused, struct task_struct *task);
 void st_on_packet(void *unused, struct sk_buff *skb);
+void st_on_socket(void *unused, const struct sock *sk);
+void st_on_tcp_packet(void *unused, ST_TCP_PROBE_ARGS);
+void st_on_tcp_state(void *unused, const struct sock *sk, const int from, const int to);
 void st_on_softirq_exit(void *unused, unsigned int vector);
 void st_on_contention_begin(void *unused, void *lock, unsigned int flags);
 void st_on_contention_end(void *unused, void *lock, int ret);

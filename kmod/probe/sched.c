@@ -62,8 +62,8 @@ static inline void move_on(struct st_task *t, u8 ended, u8 reason, bool on_row, 
 			thread->call_off_cpu += ns;
 		row = on_row && thread->waiting ? thread->uses[ST_USE_WAIT] : NULL;
 		if (row) {
-			row->io.wait_ns += ns;
-			row->reason = ended;
+			if (!st_row_add_wait(row, ended, ns))
+				st_watch_lose_memory(thread->watch);
 			row->last = now;
 		}
 		announce(t, thread, ended, reason, row, now);
@@ -96,9 +96,9 @@ static noinline void block(struct st_task *t, unsigned int state, u64 now)
 {
 	struct st_wait wait;
 
+	wait.frame = __builtin_frame_address(0);
 	st_wait_inspect(t, state, task_pt_regs(current), &wait);
-	leave_cpu(t, wait.reason, wait.place.file || wait.on_lock || wait.reason == ST_REASON_OTHER ?
-				  &wait : NULL, now);
+	leave_cpu(t, wait.reason, wait.object || wait.reason == ST_REASON_OTHER ? &wait : NULL, now);
 	if (unlikely(!llist_empty(&t->unnamed)))
 		st_defer_to_worker(t);
 }
@@ -120,11 +120,11 @@ static inline bool block_on_stream(struct st_task *t, unsigned int state, u64 no
 	    !thread || rcu_access_pointer(thread->next) || !thread->collect)
 		return false;
 	row = st_row_find_fd(thread, st_arch_arg(regs, false, 0));
-	if (!row || row->naming || !st_media[row->medium].stream)
+	if (!st_row_ready(row) || !st_media[row->medium].stream)
 		return false;
 	reason = st_media[row->medium].reason;
 	charge(thread, ST_REASON_ONCPU, now);
-	st_wait_use_row(thread, row, reason);
+	st_wait_use_row(thread, row);
 	announce(t, thread, ST_REASON_ONCPU, reason, row, now);
 	t->since = now;
 	/* As in move_on(). */
@@ -180,6 +180,7 @@ void st_on_switch(void *unused, bool preempt, struct task_struct *prev, struct t
 			block(out, prev_state, now);
 	}
 	if (in) {
+		in->runtime = next->se.sum_exec_runtime;
 		throttle = this_cpu_ptr(&throttles);
 		if (unlikely(throttle->at > in->since) && in->since)
 			split_at_throttle(in, throttle);
@@ -193,12 +194,28 @@ void st_on_switch(void *unused, bool preempt, struct task_struct *prev, struct t
  */
 static u8 poll_outcome(const struct st_task *t)
 {
+	/* Whatever else the packet was, it was for this socket. */
+	if (t->polled_alone && st_reason_net(t->polled) && st_reason_net(t->woken_by))
+		return t->polled;
 	if (t->woken_by && t->woken_by != ST_REASON_POLL)
 		return t->woken_by;
 	if (t->polled_alone && t->polled && t->waker != ST_WAKER_INTERRUPT &&
 	    !task_sigpending(t->task))
 		return t->polled;
 	return ST_REASON_POLL;
+}
+
+static noinline void choose_futex(struct st_task *t)
+{
+	struct st_thread *thread;
+	struct st_row *row;
+
+	t->on_futexes = false;
+	st_task_for_each_thread(thread, t) {
+		row = t->futex && thread->collect ? st_row_of_id(thread, ST_ROW_FUTEX, t->futex) : NULL;
+		if (row)
+			st_wait_use_row(thread, row);
+	}
 }
 
 void st_on_wakeup(void *unused, struct task_struct *task)
@@ -215,6 +232,8 @@ void st_on_wakeup(void *unused, struct task_struct *task)
 		on_row = ended != ST_REASON_CHILD && (t->polled_alone || ended == t->polled);
 	} else if (unlikely(ended == ST_REASON_SIGNAL) && t->woken_by == ST_REASON_CHILD) {
 		ended = ST_REASON_CHILD;
+	} else if (unlikely(t->on_futexes)) {
+		choose_futex(t);
 	}
 	move_on(t, ended, st_throttled_by(task) ? ST_REASON_THROTTLED : ST_REASON_RUNQUEUE,
 		on_row, st_now());

@@ -82,6 +82,8 @@ static noinline void enter_general(struct st_thread *thread, struct st_call *cal
 		thread->uses[ST_USE_FD0] = row_in(thread, regs, call->fd[0]);
 	if (unlikely(call->fd[1]))
 		thread->uses[ST_USE_FD1] = row_in(thread, regs, call->fd[1]);
+	if (call->io == ST_IO_CLOSE)
+		st_transfer_before_close(thread);
 	if (call->detail && call->detail->at_entry)
 		st_call_begin(thread, call, regs);
 	note_writeback(thread, call);
@@ -120,7 +122,7 @@ static noinline void enter_fast_with_file(struct st_thread *thread, struct st_ca
 {
 	struct st_row *row = st_row_find_fd(thread, st_arch_arg(regs, false, 0));
 
-	if (unlikely(!row || row->naming)) {
+	if (!st_row_ready(row)) {
 		enter_general(thread, call, regs);
 		return;
 	}
@@ -201,6 +203,8 @@ static noinline void finish_general(struct st_thread *thread, const struct pt_re
 		st_transfer_count(thread, call, regs, ret, ns, &outcome);
 	if (!call->detail)
 		return;
+	if (unlikely(thread->call_off_cpu) && regs)
+		st_transfer_count_metadata(thread, call, ret, ns, &outcome);
 	outcome.off_cpu = st_call_add_detail(thread, call->detail, ret, ns);
 	if (thread->events)
 		st_call_end(thread, call, ret, ns, &outcome);
@@ -217,8 +221,9 @@ static __always_inline void finish_fast(struct st_thread *thread, const struct p
 	struct st_row *row = op ? thread->uses[ST_USE_FD0] : NULL;
 	struct st_ring *ring;
 
-	/* A write can give a socket its port, and so a new name. */
-	if (unlikely(ret < 0 || (op && !row) || (op == ST_OP_WRITE && row->naming)))
+	/* A write can give a socket its port, and so a new name. Another call may have waited for a file. */
+	if (unlikely(ret < 0 || (op && !row) || (op == ST_OP_WRITE && row->naming) ||
+		     (!op && detailed && thread->call_off_cpu)))
 		return finish_general(thread, regs, ret, call, ns);
 	if (detailed && unlikely(!st_tally_holds(call->detail->last_bins, st_tally_bin(ns))))
 		return finish_in_other_bins(thread, regs, ret, call, ns);
@@ -287,7 +292,7 @@ static noinline void enter_late(struct st_thread *thread, const struct pt_regs *
 
 	if (thread->stream && thread->stream->jobs)
 		st_stream_resume(st_current(), thread);
-	if (!unseen && nr >= 0) {
+	if (!unseen && nr != -1) {
 		enter_thread(thread, regs, nr);
 		if (earlier && thread->call) {
 			thread->call_begin = thread->begin;

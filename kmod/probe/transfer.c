@@ -10,6 +10,7 @@
 #include <linux/uio.h>
 
 #include "base/arch.h"
+#include "base/clock.h"
 #include "name/lookup.h"
 #include "peek/socket.h"
 #include "peek/user.h"
@@ -43,7 +44,7 @@ void st_transfer_add(struct st_thread *thread, struct st_row *row, enum st_op op
 	}
 	row->io.errors++;
 	if (thread->collect & ST_COLLECT_DETAIL &&
-	    !st_tally_add(&row->errnos, -ret, 1, ST_CTX_PROBE))
+	    !st_tally_add(&row->counts, -ret, 1, ST_CTX_PROBE))
 		st_watch_lose_memory(thread->watch);
 }
 
@@ -181,17 +182,65 @@ static void count_pair(const struct ended *call, unsigned long address)
 			call->thread->call_begin + call->ns, 0);
 }
 
-/* Gives a socket's row the address that the call gave the socket. */
-static void readdress(struct ended *call)
+/* Gives a socket's row the address that the call gave the socket, or else tried to. */
+static void readdress(struct ended *call, bool failed_connect)
 {
+	struct sockaddr_storage peer = {};
+	size_t length = min_t(size_t, (u32)call->args[2], sizeof(peer));
+	struct st_socket socket;
 	struct st_place place;
 
-	if (call->row && call->row->naming == ST_NAMING_SOCKET &&
-	    st_place_of_fd(current, call->args[0], &place) &&
-	    st_file_id_equal(&place.id, &call->row->key.file)) {
-		call->row = st_row_of_place(call->thread, &place, ST_CTX_PROBE);
-		call->thread->uses[ST_USE_FD0] = call->row;
-	}
+	if (!call->row || !call->row->family || !st_place_of_fd(current, call->args[0], &place) ||
+	    !st_file_id_equal(&place.id, &call->row->key.file))
+		return;
+	st_socket_peek(place.file, &socket);
+	if (failed_connect && st_user_read(call->user, &peer, call->args[1], length))
+		st_socket_aim(&socket, &peer, length);
+	call->row = st_row_readdress(call->thread, call->row, &place, &socket, ST_CTX_PROBE);
+	call->thread->uses[ST_USE_FD0] = call->row;
+}
+
+static void count_connect(struct ended *call)
+{
+	bool under_way = call->ret == -EINPROGRESS || call->ret == -EALREADY;
+
+	readdress(call, call->ret < 0 && !under_way);
+	if (!under_way)
+		count(call, call->row, ST_OP_NONE, call->ret);
+}
+
+/* This is how a program learns that a connect which did not block has failed. */
+static void count_fetched_error(const struct ended *call)
+{
+	int error;
+
+	if (!call->ret && (int)call->args[1] == SOL_SOCKET && (int)call->args[2] == SO_ERROR &&
+	    st_user_read(call->user, &error, call->args[3], sizeof(error)) && error > 0 &&
+	    error <= MAX_ERRNO)
+		st_transfer_add(call->thread, call->row, ST_OP_NONE, -error, call->thread->call_begin, 0);
+}
+
+void st_transfer_check_socket(struct st_thread *thread, struct st_row *row)
+{
+	struct file *file = st_file_of_fd(row->key.fd);
+	int error = file && file_count(file) == 1 ? st_socket_unfetched_error(file) : 0;
+
+	if (error > 0 && error <= MAX_ERRNO)
+		st_transfer_add(thread, row, ST_OP_NONE, -error, st_now(), 0);
+}
+
+void st_transfer_count_metadata(struct st_thread *thread, const struct st_call *call, long ret, u64 ns,
+				struct st_outcome *outcome)
+{
+	struct st_row *row = thread->uses[ST_USE_METADATA];
+
+	if (!row || row->last <= thread->call_begin ||
+	    st_nr_of(st_call_nr(call), call->compat)->wait != ST_WAIT_METADATA)
+		return;
+	thread->uses[ST_USE_RET] = row;
+	outcome->opened = BIT(ST_USE_RET);
+	outcome->flags = ST_OP_METADATA;
+	st_transfer_add(thread, row, ST_OP_METADATA, ret, thread->call_begin, ns);
 }
 
 static void count_plain(struct st_thread *thread, struct st_row *row, enum st_op op, long ret, u64 ns,
@@ -218,7 +267,8 @@ static void count_class(struct ended *call, enum st_io_class io)
 	switch (io) {
 	case ST_IO_WRITE:
 	case ST_IO_SENDMMSG:
-		readdress(call);
+		if (call->row && call->row->naming)
+			readdress(call, false);
 		fallthrough;
 	case ST_IO_READ:
 	case ST_IO_RECV:
@@ -250,9 +300,14 @@ static void count_class(struct ended *call, enum st_io_class io)
 			use_new(call, ST_USE_RET, call->ret);
 		break;
 	case ST_IO_ADDRESS:
-		readdress(call);
-		if (call->ret != -EINPROGRESS)
-			count(call, call->row, ST_OP_NONE, call->ret);
+		readdress(call, false);
+		count(call, call->row, ST_OP_NONE, call->ret);
+		break;
+	case ST_IO_CONNECT:
+		count_connect(call);
+		break;
+	case ST_IO_SOCKET_OPTION:
+		count_fetched_error(call);
 		break;
 	case ST_IO_AIO_SUBMIT:
 		st_aio_submitted(call->thread, call->args, call->user->compat, call->ret);

@@ -7,6 +7,7 @@
  *           the "links" lock for one that was asleep before it was watched. So it
  *           only peeks, and leaves paths to be named later.
  */
+#include <uapi/linux/futex.h>
 #include <linux/poll.h>
 #include <linux/random.h>
 #include <linux/siphash.h>
@@ -69,30 +70,59 @@ static void find_polled(struct st_task *t, const struct call *call, struct st_wa
 	t->polled_alone = files == 1;
 }
 
-static void read_call(struct st_task *t, const struct pt_regs *regs, struct call *call,
-		      struct st_signs *signs)
+/* How far an open has got. The holder of a lease is waited for as another program is. */
+static enum st_medium medium_of_lookup(const struct task_struct *task)
+{
+	const struct inode *reached = st_lookup_inode(task);
+
+	if (!reached)
+		return ST_ON_NOTHING;
+	return st_inode_type(reached) == ST_TYPE_DISK && !st_inode_leased(reached) ? ST_ON_DISK : ST_ON_OTHER;
+}
+
+static enum st_medium medium_of_closed(struct st_task *t, int fd, const void *frame)
+{
+	struct st_thread *thread;
+	struct st_row *row;
+
+	st_task_for_each_thread(thread, t) {
+		row = st_row_being_closed(thread, fd, frame);
+		if (row)
+			return row->medium;
+	}
+	return ST_ON_NOTHING;
+}
+
+static void read_call(struct st_task *t, const struct pt_regs *regs, const void *frame,
+		      struct call *call, struct st_signs *signs)
 {
 	bool compat = st_arch_call_compat(t->task);
 	const struct st_nr *nr = st_nr_of(st_arch_call_nr(regs), compat);
+	bool has_args = nr->flags || nr->path || nr->io == ST_IO_RESTART || nr->io == ST_IO_CLOSE;
 	unsigned int i;
 
-	if (unlikely(nr->io == ST_IO_RESTART)) {
-		/* Only sleeps, polls and futexes restart so; the arguments are still theirs. */
-		nr = st_nr_restarted(t->last_call);
-	}
-	if (nr->flags) {
+	if (has_args) {
 		st_arch_args(regs, compat, call->args);
+		if (unlikely(nr->io == ST_IO_RESTART))
+			nr = st_nr_restarted(t->task, call->args);
 		if (unlikely(nr->flags & ST_NR_MULTIPLEXED))
 			nr = st_nr_inner(nr, call->args, t->task == current);
 	}
 	call->nr = nr;
 	signs->call = nr->wait;
-	t->last_call = nr->wait;
+	if (nr->wait == ST_WAIT_OPEN) {
+		signs->on[0] = medium_of_lookup(t->task);
+		return;
+	}
+	if (nr->wait == ST_WAIT_CLOSE) {
+		signs->on[0] = medium_of_closed(t, call->args[0], frame);
+		return;
+	}
 
 	for (i = 0; i < 2 && nr->fd[i]; i++) {
 		unsigned int side = i ^ !!(nr->flags & ST_NR_TARGET_FIRST);
-		int fd = nr->flags ? call->args[nr->fd[i] - 1] :
-				     st_arch_arg(regs, compat, nr->fd[i] - 1);
+		int fd = has_args ? call->args[nr->fd[i] - 1] :
+				    st_arch_arg(regs, compat, nr->fd[i] - 1);
 
 		signs->on[side] = find_file(t->task, fd, &call->places[side]);
 	}
@@ -129,17 +159,15 @@ static void read_sleep(const struct st_task *t, unsigned int state, struct st_si
 	const struct task_struct *task = t->task;
 
 	signs->lock = t->lock_reason;
-	if (likely(state & TASK_INTERRUPTIBLE)) {
-		if (task->flags & (PF_KTHREAD | PF_IO_WORKER))
-			signs->flags |= ST_SIGN_IDLE;
+	/* A user thread's TASK_IDLE only keeps its wait out of the load average. */
+	if (task->flags & (PF_KTHREAD | ST_PF_WORKER) && state & (TASK_INTERRUPTIBLE | TASK_NOLOAD))
+		signs->flags |= ST_SIGN_IDLE;
+	if (likely(state & TASK_INTERRUPTIBLE))
 		return;
-	}
 	if (state & TASK_RTLOCK_WAIT) {
 		signs->flags |= ST_SIGN_LOCK;
 		signs->lock = ST_REASON_RTLOCK;
 	}
-	if (state & TASK_NOLOAD)
-		signs->flags |= ST_SIGN_IDLE;
 	if (state == (TASK_KILLABLE | TASK_FREEZABLE))
 		signs->flags |= ST_SIGN_VFORK;
 #ifdef CONFIG_PSI
@@ -151,7 +179,7 @@ static void read_sleep(const struct st_task *t, unsigned int state, struct st_si
 
 static void wait_on_lock(struct st_wait *wait, enum st_row_kind kind, u64 id)
 {
-	wait->on_lock = true;
+	wait->object = ST_WAITS_ON_LOCK;
 	wait->lock_kind = kind;
 	wait->lock_id = id;
 }
@@ -176,6 +204,51 @@ static void find_kernel_lock(const struct st_task *t, const struct call *call,
 			     (u32)siphash_1u64((unsigned long)t->lock, &lock_key));
 }
 
+/* Of several futexes, the waker tells which one it was. */
+static void find_futex(struct st_task *t, const struct call *call, struct st_wait *wait)
+{
+	struct futex_waitv only;
+
+	if (!(call->nr->flags & ST_NR_FUTEX_VECTOR))
+		wait_on_lock(wait, ST_ROW_FUTEX, call->args[0]);
+	else if ((u32)call->args[1] == 1 && t->task == current &&
+		 st_user_read(ST_USER_NOW(false), &only, call->args[0], sizeof(only)))
+		wait_on_lock(wait, ST_ROW_FUTEX, only.uaddr);
+	else
+		t->on_futexes = true;
+	t->futex = 0;
+}
+
+static void find_path(const struct call *call, struct st_wait *wait)
+{
+	switch (st_path_inspect(call->nr, call->args, &wait->path)) {
+	case ST_PATH_UNREADABLE:
+		break;
+	case ST_PATH_EMPTY:
+		st_place_of_fd(current, wait->path.given.folder, &wait->place);
+		break;
+	case ST_PATH_GIVEN:
+		wait->object = ST_WAITS_ON_PATH;
+	}
+}
+
+static void find_file_of_call(struct st_task *t, const struct call *call, const struct st_signs *signs,
+			      struct st_wait *wait)
+{
+	wait->metadata = signs->call == ST_WAIT_OPEN || signs->call == ST_WAIT_METADATA;
+	if (call->nr && call->nr->path && t->task == current) {
+		find_path(call, wait);
+		wait->ends_soon = wait->reason == ST_REASON_METADATA;
+	} else if (signs->call == ST_WAIT_CLOSE) {
+		wait->object = ST_WAITS_ON_CLOSED;
+		wait->place.fd = call->args[0];
+	} else {
+		wait->place = call->places[st_classify_side(signs, wait->reason)];
+		wait->ends_soon = signs->on[0] == ST_ON_DISK && wait->reason != ST_REASON_FILELOCK &&
+				  (signs->on[1] == ST_ON_DISK || signs->on[1] == ST_ON_NOTHING);
+	}
+}
+
 static void find_target(struct st_task *t, const struct call *call, const struct st_signs *signs,
 			struct st_wait *wait)
 {
@@ -186,7 +259,7 @@ static void find_target(struct st_task *t, const struct call *call, const struct
 		find_kernel_lock(t, call, wait);
 		return;
 	case ST_TARGET_FUTEX:
-		wait_on_lock(wait, ST_ROW_FUTEX, call->args[0]);
+		find_futex(t, call, wait);
 		return;
 	case ST_TARGET_SEMAPHORE:
 		wait_on_lock(wait, ST_ROW_SEMAPHORE, call->args[0]);
@@ -206,9 +279,7 @@ static void find_target(struct st_task *t, const struct call *call, const struct
 		t->polled = st_poll_reason(wait->medium);
 		return;
 	case ST_TARGET_FILE:
-		wait->place = call->places[st_classify_side(signs, wait->reason)];
-		wait->ends_soon = signs->on[0] == ST_ON_DISK && wait->reason != ST_REASON_FILELOCK &&
-				  (signs->on[1] == ST_ON_DISK || signs->on[1] == ST_ON_NOTHING);
+		find_file_of_call(t, call, signs, wait);
 	}
 }
 
@@ -225,13 +296,14 @@ void st_wait_inspect(struct st_task *t, unsigned int state, const struct pt_regs
 	call.places[1].file = NULL;
 	wait->place.file = NULL;
 	wait->medium = ST_ON_NOTHING;
-	wait->on_lock = false;
+	wait->object = ST_WAITS_ON_NOTHING;
+	wait->metadata = false;
 	wait->ends_soon = false;
 
 	read_sleep(t, state, &signs);
 	if (regs && !(signs.flags & ST_SIGN_NO_CALL)) {
 		if (st_arch_call_nr(regs) >= 0)
-			read_call(t, regs, &call, &signs);
+			read_call(t, regs, wait->frame, &call, &signs);
 		if (in_fault(t, call.nr))
 			signs.flags |= ST_SIGN_FAULT;
 	}
@@ -239,6 +311,8 @@ void st_wait_inspect(struct st_task *t, unsigned int state, const struct pt_regs
 		signs.flags |= ST_SIGN_DIRTY;
 	wait->reason = st_classify(&signs);
 	find_target(t, &call, &signs, wait);
+	if (wait->place.file)
+		wait->object = ST_WAITS_ON_FILE;
 }
 
 static noinline struct st_row *row_of_stack(struct st_thread *thread)
@@ -250,27 +324,48 @@ static noinline struct st_row *row_of_stack(struct st_thread *thread)
 			       entries, count);
 }
 
+static struct st_row *row_of(struct st_thread *thread, struct st_task *t, const struct st_wait *wait)
+{
+	struct st_row *row;
+
+	if (unlikely(wait->reason == ST_REASON_OTHER) && thread->collect & ST_COLLECT_STACKS &&
+	    t->task == current)
+		return row_of_stack(thread);
+	switch (wait->object) {
+	case ST_WAITS_ON_NOTHING:
+		break;
+	case ST_WAITS_ON_FILE:
+		row = st_row_of_place(thread, &wait->place, ST_CTX_LOCKED);
+		if (row && t->task == current)
+			st_remember_file(thread, wait->place.file, wait->place.fd, row);
+		return row;
+	case ST_WAITS_ON_PATH:
+		return st_row_of_path(thread, t, &wait->path);
+	case ST_WAITS_ON_CLOSED:
+		return st_row_being_closed(thread, wait->place.fd, wait->frame);
+	case ST_WAITS_ON_LOCK:
+		return st_row_of_id(thread, wait->lock_kind, wait->lock_id);
+	}
+	return NULL;
+}
+
 /* Gives the thread the row that the wait is to be charged to. */
 struct st_row *st_wait_begin(struct st_thread *thread, const struct st_wait *wait)
 {
 	struct st_task *t = READ_ONCE(thread->task);
-	struct st_row *row = NULL;
+	struct st_row *row = t ? row_of(thread, t, wait) : NULL;
+	bool opens = wait->object == ST_WAITS_ON_PATH && wait->path.opens;
 
-	if (unlikely(wait->reason == ST_REASON_OTHER) && thread->collect & ST_COLLECT_STACKS &&
-	    t && t->task == current)
-		row = row_of_stack(thread);
-	else if (wait->place.file)
-		row = st_row_of_place(thread, &wait->place, ST_CTX_LOCKED);
-	else if (wait->on_lock)
-		row = st_row_of_id(thread, wait->lock_kind, wait->lock_id);
 	if (!row)
 		return NULL;
-	st_wait_use_row(thread, row, wait->reason);
+	st_wait_use_row(thread, row);
+	if (unlikely(wait->metadata) && row->type != ST_TYPE_STACK)
+		WRITE_ONCE(thread->uses[ST_USE_METADATA], row);
 
 	/* The worker may be too late for the name. The task itself cannot be. */
-	if (unlikely(row->naming == ST_NAMING_ASKED) && wait->ends_soon && t &&
+	if (unlikely(row->naming == ST_NAMING_ASKED || opens) && wait->ends_soon &&
 	    t->task == current && !thread->watch->machine)
-		st_defer(t, ST_DEFER_NAMES);
+		thread->opening = st_defer(t, ST_DEFER_NAMES) && opens;
 	return row;
 }
 

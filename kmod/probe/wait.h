@@ -6,14 +6,26 @@
 #include "name/lookup.h"
 #include "peek/nr.h"
 #include "probe/marks.h"
+#include "probe/metadata.h"
+
+enum st_wait_object {
+	ST_WAITS_ON_NOTHING,
+	ST_WAITS_ON_FILE,
+	ST_WAITS_ON_PATH,
+	ST_WAITS_ON_CLOSED,	/* the file that was "place.fd" */
+	ST_WAITS_ON_LOCK,
+};
 
 /* Why a task is blocked, and on what. */
 struct st_wait {
+	const void *frame;	/* the caller sets it: where the task's own stack begins, or NULL */
 	enum st_reason reason;
+	enum st_wait_object object;
 	enum st_medium medium;	/* of the file */
 	bool ends_soon;		/* with the wait the call ends, unless a filesystem is stuck */
-	struct st_place place;	/* if it is on a file */
-	bool on_lock;
+	bool metadata;		/* in an open, or a call such as stat */
+	struct st_place place;
+	struct st_waited_path path;
 	enum st_row_kind lock_kind;
 	u64 lock_id;
 };
@@ -23,11 +35,8 @@ void st_wait_inspect(struct st_task *t, unsigned int state, const struct pt_regs
 struct st_row *st_wait_begin(struct st_thread *thread, const struct st_wait *wait);
 void st_wait_adopt(struct st_task *t, struct st_thread *thread);
 
-static inline void st_wait_use_row(struct st_thread *thread, struct st_row *row,
-					 enum st_reason reason)
+static inline void st_wait_use_row(struct st_thread *thread, struct st_row *row)
 {
-	row->reason = reason;
-	row->io.waits++;
 	WRITE_ONCE(thread->uses[ST_USE_WAIT], row);
 	thread->waiting = true;
 }
@@ -55,7 +64,7 @@ static inline unsigned int st_wait_state_signs(const struct st_task *t, unsigned
 		signs |= ST_SIGN_RECLAIM;
 	if (unlikely(task->in_iowait))
 		signs |= ST_SIGN_IOWAIT;
-	if (unlikely(task->flags & (PF_KTHREAD | PF_IO_WORKER | PF_EXITING)))
+	if (unlikely(task->flags & (PF_KTHREAD | ST_PF_WORKER | PF_EXITING)))
 		signs |= ST_SIGN_NO_CALL;
 	return signs;
 }

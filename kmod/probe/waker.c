@@ -8,52 +8,16 @@
  *
  * Context:  any, under the woken task's pi_lock.
  */
-#include <linux/ip.h>
-#include <linux/ipv6.h>
-#include <linux/netdevice.h>
+#include <uapi/linux/futex.h>
+#include <linux/sched/signal.h>
 #include <linux/sched/task_stack.h>
 
 #include "base/arch.h"
 #include "peek/nr.h"
+#include "probe/packet.h"
 #include "probe/probes.h"
 #include "probe/wait.h"
 #include "stream/stream.h"
-
-/* The packet that this CPU's network softirq is delivering. */
-struct packet {
-	const struct task_struct *task;		/* under which it runs; NULL if none */
-	u8 reason;
-	bool loopback;
-};
-
-static DEFINE_PER_CPU(struct packet, packets);
-
-static u8 protocol_of(const struct sk_buff *skb)
-{
-	if (skb->protocol == htons(ETH_P_IP) && skb_headlen(skb) >= sizeof(struct iphdr))
-		return ((const struct iphdr *)skb->data)->protocol;
-	if (skb->protocol == htons(ETH_P_IPV6) && skb_headlen(skb) >= sizeof(struct ipv6hdr))
-		return ((const struct ipv6hdr *)skb->data)->nexthdr;
-	return 0;
-}
-
-void st_on_packet(void *unused, struct sk_buff *skb)
-{
-	u8 protocol = protocol_of(skb);
-	struct packet *packet;
-
-	st_probe_guard();
-	packet = this_cpu_ptr(&packets);
-	packet->task = current;
-	packet->loopback = skb->dev->flags & IFF_LOOPBACK;
-	packet->reason = protocol == IPPROTO_TCP ? ST_REASON_TCP :
-			 protocol == IPPROTO_UDP ? ST_REASON_UDP : ST_REASON_NET_OTHER;
-}
-
-void st_on_softirq_exit(void *unused, unsigned int vector)
-{
-	this_cpu_write(packets.task, NULL);
-}
 
 /* What the descriptors of the current task's syscall would make of a poll. */
 static noinline enum st_reason reason_of_my_call(void)
@@ -66,7 +30,7 @@ static noinline enum st_reason reason_of_my_call(void)
 	struct file *file;
 	unsigned int i;
 
-	if (current->flags & (PF_IO_WORKER | PF_EXITING))
+	if (current->flags & (ST_PF_WORKER | PF_EXITING))
 		return reason;
 	st_arch_args(regs, compat, args);
 	if (nr->flags & ST_NR_MULTIPLEXED)
@@ -80,14 +44,29 @@ static noinline enum st_reason reason_of_my_call(void)
 	return reason;
 }
 
-static enum st_waker identify(const struct packet *packet)
+/* The futex that the current task is waking, if that is its address in "task" too; else 0. */
+static noinline unsigned long futex_of_my_call(const struct task_struct *task)
+{
+	const struct pt_regs *regs = task_pt_regs(current);
+	bool compat = st_arch_call_compat(current);
+	const struct st_nr *nr = st_nr_of(st_arch_call_nr(regs), compat);
+
+	if (current->mm != task->mm || current->flags & (ST_PF_WORKER | PF_EXITING) ||
+	    nr->wait != ST_WAIT_FUTEX || nr->flags & ST_NR_FUTEX_VECTOR)
+		return 0;
+	/* That operation wakes the waiters of two. */
+	return (st_arch_arg(regs, compat, 1) & FUTEX_CMD_MASK) == FUTEX_WAKE_OP ? 0 :
+	       st_arch_arg(regs, compat, 0);
+}
+
+static enum st_waker identify(const struct st_delivery *delivery)
 {
 	bool kernel = current->flags & PF_KTHREAD;
 
 	if (in_hardirq() || in_nmi())
 		return ST_WAKER_INTERRUPT;
-	if (packet->task == current && softirq_count())
-		return packet->loopback && !kernel ? ST_WAKER_LOOPBACK : ST_WAKER_NETWORK;
+	if (delivery)
+		return delivery->loopback && !kernel ? ST_WAKER_LOOPBACK : ST_WAKER_NETWORK;
 	if (in_serving_softirq())
 		return ST_WAKER_INTERRUPT;
 	return kernel ? ST_WAKER_KERNEL : ST_WAKER_TASK;
@@ -96,13 +75,16 @@ static enum st_waker identify(const struct packet *packet)
 /* The current task is telling its parent that it has ended. make awaits that in a poll. */
 static bool is_ending_child_of(const struct task_struct *task)
 {
-	return current->exit_state && rcu_access_pointer(current->real_parent) == task;
+	const struct task_struct *parent = rcu_access_pointer(current->real_parent);
+
+	/* The pointer is not kept up once a thread has been released. */
+	return current->exit_state && st_peek(parent->signal) == task->signal;
 }
 
-static enum st_reason poll_outcome(const struct st_task *t, const struct packet *packet)
+static enum st_reason poll_outcome(const struct st_task *t, const struct st_delivery *delivery)
 {
 	if (t->waker == ST_WAKER_LOOPBACK || t->waker == ST_WAKER_NETWORK)
-		return packet->reason;
+		return st_delivery_reason(delivery);
 	if (t->waker != ST_WAKER_TASK)
 		return ST_REASON_POLL;
 	return is_ending_child_of(t->task) ? ST_REASON_CHILD : reason_of_my_call();
@@ -116,15 +98,27 @@ static bool may_be_polling(const struct st_task *t)
 	return reason == ST_REASON_POLL || reason == ST_REASON_ONCPU || reason == ST_REASON_SIGNAL;
 }
 
+/*
+ * The number that the current task's own records have. The kernel's differs during an exec,
+ * and is gone when a process's last thread tells the parent.
+ */
+static u32 my_tid_in(const struct st_watch *watch)
+{
+	const struct st_thread *thread = st_thread_find(watch, current);
+
+	return thread ? thread->tid : task_pid_nr_ns(current, watch->ns);
+}
+
 static noinline void note_waker(struct st_task *t)
 {
-	const struct packet *packet;
+	const struct st_delivery *delivery = st_delivery();
 	struct st_thread *thread;
 
-	packet = this_cpu_ptr(&packets);
-	t->waker = identify(packet);
+	t->waker = identify(delivery);
 	if (may_be_polling(t))
-		t->woken_by = poll_outcome(t, packet);
+		t->woken_by = poll_outcome(t, delivery);
+	if (unlikely(t->on_futexes) && t->waker == ST_WAKER_TASK)
+		t->futex = futex_of_my_call(t->task);
 
 	st_task_for_each_thread(thread, t) {
 		if (!(thread->events & ST_EVENTS_STATE))
@@ -132,7 +126,7 @@ static noinline void note_waker(struct st_task *t)
 		if (t->waker == ST_WAKER_INTERRUPT || t->waker == ST_WAKER_NETWORK)
 			thread->stream->waker_tid = 0;
 		else
-			thread->stream->waker_tid = task_pid_nr_ns(current, thread->watch->ns);
+			thread->stream->waker_tid = my_tid_in(thread->watch);
 	}
 }
 
@@ -144,6 +138,7 @@ void st_on_waking(void *unused, struct task_struct *task)
 	if (!t)
 		return;
 	thread = st_dereference(t->threads);
-	if (may_be_polling(t) || (thread && (thread->events || rcu_access_pointer(thread->next))))
+	if (may_be_polling(t) || unlikely(t->on_futexes) ||
+	    (thread && (thread->events || rcu_access_pointer(thread->next))))
 		note_waker(t);
 }

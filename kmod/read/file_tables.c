@@ -16,6 +16,7 @@
 
 struct line {
 	const struct st_row *row;	/* the first that it stands for */
+	const struct st_name *source;	/* of these two, or NULL */
 	const char *name;
 	size_t length;
 	int fd;
@@ -59,12 +60,15 @@ static void take_rows(struct sheet *sheet, struct list_head *rows,
 			continue;
 		line = &sheet->lines[sheet->count++];
 		line->row = row;
-		line->name = st_row_text(row, &line->length);
+		line->source = st_row_name(row);
+		line->name = st_name_text(row, line->source, &line->length);
 		line->fd = st_row_open(row, task) ? row->key.fd : -1;
 		st_io_add(&line->io, &row->io);
-		if (view && view->row == row)
+		if (view && view->row == row) {
+			line->io.waits++;
 			line->io.wait_ns += view->row_ns;
-		if (row->family && !(row->flags & ST_FILE_UNCONNECTED)) {
+		}
+		if (row->family && !(st_row_flags(row) & ST_FILE_UNCONNECTED)) {
 			line->same_inode = sheet->by_inode[row->key.file.inode & sheet->mask];
 			sheet->by_inode[row->key.file.inode & sheet->mask] = line;
 		}
@@ -77,8 +81,9 @@ static void take_connected_name(const struct sheet *sheet, struct line *line)
 {
 	const struct line *other = sheet->by_inode[line->row->key.file.inode & sheet->mask];
 
-	for (; other && line->row->flags & ST_FILE_UNCONNECTED; other = other->same_inode) {
+	for (; other && st_row_flags(line->row) & ST_FILE_UNCONNECTED; other = other->same_inode) {
 		if (other->row->key.file.inode == line->row->key.file.inode) {
+			line->source = other->source;
 			line->name = other->name;
 			line->length = other->length;
 		}
@@ -94,8 +99,7 @@ static void merge(struct sheet *sheet)
 		bucket = &sheet->by_name[jhash(line->name, line->length, line->fd) & sheet->mask];
 		for (first = *bucket; first; first = first->same_name)
 			if (first->fd == line->fd && first->row->type == line->row->type &&
-			    first->length == line->length &&
-			    !memcmp(first->name, line->name, line->length))
+			    st_names_agree(first->source, line->source))
 				break;
 		line->merged = first;
 		if (first) {

@@ -13,7 +13,7 @@
 #define LONGEST_STACK_TEXT	4096
 #define MOST_COUNTS		3072	/* so that a record's size fits its header */
 
-static u16 add_counts(struct st_cursor *cursor, struct st_tally *const *tally)
+static u16 add_counts(struct st_cursor *cursor, struct st_tally *const *tally, u32 below)
 {
 	const struct st_tally *block;
 	struct st_count count = {};
@@ -24,7 +24,7 @@ static u16 add_counts(struct st_cursor *cursor, struct st_tally *const *tally)
 		for (i = 0; i < ST_TALLY_KEYS && added < MOST_COUNTS; i++) {
 			count.key = block->base + i;
 			count.count = READ_ONCE(block->counts[i]);
-			if (!count.count)
+			if (!count.count || count.key >= below)
 				continue;
 			seq_write(cursor->out, &count, sizeof(count));
 			added++;
@@ -45,6 +45,8 @@ static void add_process(struct st_cursor *cursor, const struct st_group *group,
 		.status = process->status,
 		.max_rss_kb = process->max_rss_kb,
 		.carried = process->carried,
+		.own_max_rss_kb = min(READ_ONCE(process->own_max_rss_kb), process->max_rss_kb),
+		.creator = process->creator,
 	};
 
 	if (record.h.flags & ST_PROCESS_REPLACED || !atomic_read(&group->running))
@@ -80,7 +82,7 @@ static void add_call(struct st_cursor *cursor, const struct st_rec_thread *threa
 		record.squares_high = call->detail->squares[1];
 	}
 	start = st_record_open(cursor, &record.h, sizeof(record), ST_REC_CALL_TOTAL);
-	counts = call->detail ? add_counts(cursor, &call->detail->counts) : 0;
+	counts = call->detail ? add_counts(cursor, &call->detail->counts, U32_MAX) : 0;
 	added = st_record_close(cursor, start);
 	if (added)
 		added->count_count = counts;
@@ -107,37 +109,68 @@ static size_t add_stack_text(struct st_cursor *cursor, const struct st_name *sta
 	return cursor->out->count - start;
 }
 
-static void add_row(struct st_cursor *cursor, const struct st_row *row, u32 tid,
+/* With the wait that is going on. Sets the record's reasons, and returns whether to list them. */
+static bool sum_waits(const struct st_row *row, const struct st_thread_view *view,
+		      struct st_reason_waits *waits, struct st_rec_file *record)
+{
+	unsigned int i, count = 0;
+
+	st_row_waits(row, waits);
+	if (view && view->row == row) {
+		waits[view->row_reason].waits++;
+		waits[view->row_reason].wait_ns += view->row_ns;
+	}
+	record->io.waits = 0;
+	record->io.wait_ns = 0;
+	for (i = 0; i < ST_REASONS; i++) {
+		if (!waits[i].waits)
+			continue;
+		record->io.waits += waits[i].waits;
+		record->io.wait_ns += waits[i].wait_ns;
+		if (!count++ || waits[i].wait_ns > waits[record->reason].wait_ns)
+			record->reason = i;
+	}
+	record->reason_count = count > 1 ? count : 0;
+	return count > 1;
+}
+
+static noinline void add_row(struct st_cursor *cursor, const struct st_row *row, u32 tid,
 		    const struct st_thread_view *view, struct task_struct *task)
 {
 	struct st_rec_file *added, record = {
-		.h = { .flags = row->flags | (st_row_open(row, task) ? ST_FILE_OPEN : 0), .tid = tid },
+		.h = { .flags = st_row_flags(row) | (st_row_open(row, task) ? ST_FILE_OPEN : 0), .tid = tid },
 		.process = row->process,
-		.inode = row->key.id,
+		.inode = row->key.kind == ST_ROW_PATH ? 0 : row->key.id,
 		.first = row->first,
 		.last = READ_ONCE(row->last),
 		.id = row->id,
 		.fd = row->key.fd,
 		.type = row->type,
 		.family = row->family,
-		.reason = row->reason,
 		.pages = st_row_pages(row),
 	};
-	size_t start, length;
+	const struct st_name *name = st_row_name(row);
+	struct st_reason_waits waits[ST_REASONS];
+	size_t start, length, i;
 	const char *text;
+	bool listed;
 	u16 counts;
 
 	st_io_add(&record.io, &row->io);
-	if (view && view->row == row)
-		record.io.wait_ns += view->row_ns;
+	listed = (record.io.waits || (view && view->row == row)) && sum_waits(row, view, waits, &record);
 	start = st_record_open(cursor, &record.h, sizeof(record), ST_REC_FILE);
-	counts = add_counts(cursor, &row->errnos);
+	counts = add_counts(cursor, &row->counts, ST_COUNT_BIN);
 	if (row->key.kind == ST_ROW_STACK) {
-		length = add_stack_text(cursor, st_row_name(row));
+		length = add_stack_text(cursor, name);
 	} else {
-		text = st_row_text(row, &length);
+		text = st_name_text(row, name, &length);
 		seq_write(cursor->out, text, length);
 	}
+	for (i = 0; listed && i < ST_REASONS; i++)
+		if (waits[i].waits)
+			seq_write(cursor->out, &waits[i], sizeof(waits[i]));
+	if (name)
+		seq_write(cursor->out, name->text + name->length, name->location_size);
 	added = st_record_close(cursor, start);
 	if (added) {
 		added->count_count = counts;
@@ -169,7 +202,7 @@ static noinline void add_thread(struct st_cursor *cursor, const struct st_thread
 		.lifetime_ns = view->lifetime,
 		.since = view->since,
 		.pid = thread->group->pid,
-		.ppid = process->ppid,
+		.ppid = view->ppid,
 		.file = view->row ? view->row->id : 0,
 		.reason = view->reason,
 		.state = view->state,
@@ -206,7 +239,7 @@ static int add_group(struct st_cursor *cursor, struct st_group *group)
 	bool any = has_listed_thread(group);
 
 	st_group_for_each_thread(thread, group) {
-		if (thread->tid == group->pid)
+		if (task && thread->tid == task_pid_nr_ns(task, cursor->watch->ns))
 			st_thread_note_rss(thread);
 		st_thread_rows(thread);
 	}

@@ -35,7 +35,7 @@ static int add_tasks(struct st_cursor *cursor, struct st_group *group)
 		st_thread_view(thread, cursor->now, &view);
 		st_field_number(out, thread->tid);
 		st_field_number(out, group->pid);
-		st_field_number(out, thread->process->ppid);
+		st_field_number(out, view.ppid);
 		st_field_text(out, thread->comm, strnlen(thread->comm, sizeof(thread->comm)));
 		st_field_text(out, &view.state, 1);
 		add_times(out, view.lifetime, view.reason_ns);

@@ -117,7 +117,7 @@ static __always_inline void st_write_call_fast(struct st_ring *ring, const struc
 	}
 	if (op)
 		st_pack(&packer, ST_FIELD_FILE0, thread->uses[ST_USE_FD0]->id);
-	if (unlikely(thread->call_off_cpu))
+	if (op && unlikely(thread->call_off_cpu))
 		st_pack(&packer, ST_FIELD_OFF_CPU, min(thread->call_off_cpu, ns));
 	st_ring_publish(ring, &record->h, st_pack_end(record, &packer), thread->call_begin + ns);
 	local_irq_enable();

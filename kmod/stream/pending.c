@@ -33,7 +33,7 @@ static bool find_pending(const struct st_thread *thread, struct task_struct *tas
 	if (!call) {
 		/* It may be in a call that began before the watch did. */
 		if (event->begin || thread->newborn || (int)event->nr < 0 ||
-		    task->flags & (PF_KTHREAD | PF_IO_WORKER) || task_is_running(task) ||
+		    task->flags & (PF_KTHREAD | ST_PF_WORKER) || task_is_running(task) ||
 		    task_is_stopped_or_traced(task))
 			return false;
 		event->begin = thread->begin;
@@ -47,6 +47,13 @@ static bool find_pending(const struct st_thread *thread, struct task_struct *tas
 	event->arg_count = event->rule ? event->rule->args : 6;
 	event->flags = ST_CALL_PENDING | (compat ? ST_CALL_COMPAT : 0) |
 		       st_io_classes[nr->io].call_flags;
+	if (nr->wait == ST_WAIT_METADATA && thread->waiting) {
+		event->files[2] = READ_ONCE(thread->uses[ST_USE_METADATA]);
+		if (event->files[2] && event->files[2] == READ_ONCE(thread->uses[ST_USE_WAIT]))
+			event->flags |= ST_OP_METADATA;
+		else
+			event->files[2] = NULL;
+	}
 	return st_rule_streams(thread->watch, event->rule);
 }
 

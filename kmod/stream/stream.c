@@ -109,19 +109,21 @@ bool st_write(const struct st_writer *writer, struct st_record *record, size_t s
 bool st_write_name(const struct st_writer *writer, struct st_row *row)
 {
 	struct st_rec_name record = { .h.type = ST_REC_NAME };
+	const struct st_name *name;
 	const char *text;
 	size_t length;
 
 	if (!row || READ_ONCE(row->announced) || !row->id)
 		return true;
 	WRITE_ONCE(row->announced, true);
-	text = st_row_text(row, &length);
+	name = st_row_name(row);
+	text = st_name_text(row, name, &length);
 	record.file = row->id;
 	record.fd = row->key.fd;
 	record.type = row->type;
 	record.family = row->family;
 	record.length = length;
-	if (st_write(writer, &record.h, sizeof(record), text, length))
+	if (st_write(writer, &record.h, sizeof(record), text, length + (name ? name->location_size : 0)))
 		return true;
 	WRITE_ONCE(row->announced, false);
 	return false;

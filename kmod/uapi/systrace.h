@@ -48,7 +48,7 @@ enum st_scope {
 	ST_SCOPE_ALL,
 	ST_SCOPE_PIDS,		/* the processes, and descendants present and future */
 	ST_SCOPE_COMMAND,	/* one process from its next exec on, and descendants */
-	ST_SCOPE_CGROUP,	/* a cgroup v2 and those below it */
+	ST_SCOPE_CGROUP,	/* whatever cgroup v2 has this one's path, and those below */
 };
 
 /* Totals to keep. Each attaches only the probes that it needs. */

@@ -153,6 +153,25 @@ struct st_rec_state {
 	__u32 sequence;		/* counts this thread's STATE records from 1, to show gaps */
 };
 
+enum st_location_flags {
+	/* A call's path argument under its folder's path. Links and mounts were not followed. */
+	ST_LOCATION_AS_GIVEN	= 1 << 0,
+	ST_LOCATION_NO_PATH	= 1 << 1,	/* it is too long: only the device is known */
+};
+
+/*
+ * Where a path leads, whatever the root and the mounts of the task that used it. The path in
+ * the file system is the head, which follows this struct, and then the last "shared" bytes of the
+ * name. This ends a NAME or FILE record that has room left for it, and is not aligned.
+ */
+struct st_location {
+	__u32 device;		/* as stat() encodes it, for the superblock */
+	__u32 mounts;		/* with _AS_GIVEN: 0 in the watcher's mount namespace, else a tag */
+	__u16 flags;		/* enum st_location_flags */
+	__u16 shared;
+	__u32 length;		/* of the head */
+};
+
 /*
  * A file's id gets its name, or a better one. It comes before the first CALL
  * that uses the id, but may come after a STATE, or only in the snapshot.
@@ -178,6 +197,7 @@ enum st_op {
 	ST_OP_WRITE,
 	ST_OP_SYNC,
 	ST_OP_COPY,		/* read one file and wrote the other */
+	ST_OP_METADATA,		/* such as stat, if it waited for FILE_RET; else it has no op */
 };
 
 enum st_call_flags {
@@ -358,12 +378,15 @@ struct st_rec_process {
 	__u64 parent;		/* 0 if it is not watched */
 	__u64 begin;
 	__u64 end;		/* 0 while it runs */
-	__u32 ppid;
+	__u32 ppid;		/* when it began */
 	__u32 status;
 	__u64 max_rss_kb;
 	char comm[ST_COMM_LEN];
 	__s64 carried_ns[ST_BUCKETS];
 	struct st_usage carried;
+	/* An older module's record ends here. */
+	__u64 own_max_rss_kb;	/* since its own exec or fork; 0 without ST_EVENTS_PROCESS */
+	__u64 creator;		/* with CLONE_PARENT, the process that it is a copy of; else 0 */
 };
 
 /* The overflow row has tid, pid and process 0, and only sums. */
@@ -374,7 +397,7 @@ struct st_rec_thread {
 	__u64 lifetime_ns;
 	__u64 since;		/* when the present state began */
 	__u32 pid;
-	__u32 ppid;
+	__u32 ppid;		/* now, or when it exited */
 	__u32 file;		/* what it waits on now */
 	__u8 reason;		/* now, or ST_REASON_ENDED */
 	char state;		/* as in ps; X once ended */
@@ -431,10 +454,19 @@ enum st_file_flags {
 	ST_FILE_UNCONNECTED	= 1 << 2,
 };
 
+/* The waits on a file that had one reason. */
+struct st_reason_waits {
+	__u32 reason;		/* enum st_reason */
+	__u32 reserved;
+	__u64 waits;
+	__u64 wait_ns;
+};
+
 /*
  * What one thread of a process did with one file under one number: sum them by
  * name. The overflow row has process 0. A stack's name has a function a line.
- * Errno counts follow the struct, and then the name.
+ * Errno counts follow the struct, and then the name. After that, unaligned, come
+ * the waits by reason and the location.
  */
 struct st_rec_file {
 	struct st_record h;	/* flags: enum st_file_flags */
@@ -446,8 +478,8 @@ struct st_rec_file {
 	__s32 fd;		/* -1 if it is not a descriptor */
 	__u8 type;		/* enum st_type */
 	__u8 family;
-	__u8 reason;		/* of its latest wait */
-	__u8 reserved;
+	__u8 reason;		/* for which it was waited on longest */
+	__u8 reason_count;	/* of struct st_reason_waits; 0 if all had that one */
 	__u16 count_count;
 	__u16 name_length;
 	struct st_io io;
@@ -455,6 +487,7 @@ struct st_rec_file {
 	struct st_count counts[];
 };
 
+/* In the overflow row, whose tid is 0. In a thread's row it is the number -1. */
 #define ST_NR_OVERFLOW 0xffffffffU
 
 /* A thread's totals for one syscall, after its THREAD. */

@@ -7,6 +7,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "util/mounts.h"
+
 /* More than any record: each read has room for one. */
 #define READ_SIZE (128U << 10)
 
@@ -63,35 +65,36 @@ int st_device_snapshot(struct st_device *device, enum st_snapshot_kind kind, voi
 		       size_t *size)
 {
 	int err = control(device, ST_IOC_SNAPSHOT, kind);
-	size_t used = 0, room = 0;
-	char *buffer = NULL;
+	struct st_mount_records all = {};
+	ssize_t got = 1;
 
-	while (!err) {
-		ssize_t got;
-
-		if (room - used < READ_SIZE) {
-			char *larger = realloc(buffer, 2 * (room ?: READ_SIZE));
+	while (!err && got) {
+		if (all.room - all.count < READ_SIZE) {
+			size_t room = 2 * (all.room ?: READ_SIZE);
+			char *larger = realloc(all.items, room);
 
 			if (!larger) {
 				err = -ENOMEM;
 				break;
 			}
-			buffer = larger;
-			room = 2 * (room ?: READ_SIZE);
+			all.items = larger;
+			all.room = room;
 		}
-		got = read(device->fd, buffer + used, room - used);
-		if (!got) {
-			*bytes = buffer;
-			*size = used;
-			return 0;
-		}
-		if (got > 0)
-			used += got;
+		got = read(device->fd, all.items + all.count, all.room - all.count);
+		if (got >= 0)
+			all.count += got;
 		else if (errno != EINTR)
 			err = -errno;
 	}
-	free(buffer);
-	return err;
+	if (!err && kind == ST_SNAPSHOT_WATCH)
+		err = st_mounts_describe(&all, 0);
+	if (err) {
+		free(all.items);
+		return err;
+	}
+	*bytes = all.items;
+	*size = all.count;
+	return 0;
 }
 
 void st_device_close(struct st_device *device)

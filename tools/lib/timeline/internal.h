@@ -96,6 +96,7 @@ struct systrace_timeline {
 	struct st_objects objects;
 
 	struct st_map files;		/* by id; the values are in the strings' arena */
+	struct st_map host_names;	/* likewise */
 	struct st_dict strings;
 };
 

@@ -2,6 +2,7 @@
 #include <errno.h>
 
 #include "totals/join.h"
+#include "totals/programs.h"
 
 static int by_beginning(const void *left, const void *right)
 {
@@ -80,131 +81,6 @@ int st_totals_join_processes(struct systrace_totals *totals, const struct st_loo
 	return err;
 }
 
-static int by_first_use(const void *left, const void *right)
-{
-	const struct st_loose_use *a = left, *b = right;
-
-	return ST_COMPARE(a->use.first, b->use.first) ?: ST_COMPARE(a->use.id, b->use.id);
-}
-
-static bool is_named_by_inode(enum st_type type)
-{
-	switch (type) {
-	case ST_TYPE_DISK:
-	case ST_TYPE_NET:
-	case ST_TYPE_UNIX:
-		return true;
-	case ST_TYPE_NONE:
-	case ST_TYPE_MEMORY:
-	case ST_TYPE_PSEUDO:
-	case ST_TYPE_PIPE:
-	case ST_TYPE_DEVICE:
-	case ST_TYPE_ANON:
-	case ST_TYPE_LOCK:
-	case ST_TYPE_STACK:
-	case ST_TYPES:
-		break;
-	}
-	return false;
-}
-
-/*
- * Some rows lack a good name: a socket that another thread connected later, or pages known
- * only by their inode. They take the name of the process's other row with that inode.
- */
-static int name_by_inode(struct st_loose_rows *loose)
-{
-	struct st_dict connected = {};
-	int err = 0;
-
-	for (int pass = 0; pass < 2 && !err; pass++) {
-		st_array_for_each(row, &loose->uses) {
-			bool disk = row->type == ST_TYPE_DISK;
-			const uint64_t key[] = { row->process->id, row->use.inode, disk };
-			bool unconnected = row->use.flags & ST_FILE_UNCONNECTED;
-			struct st_dict_entry *entry;
-
-			if (!is_named_by_inode(row->type) || !key[1])
-				continue;
-			if (pass && unconnected) {
-				row->name = st_dict_get(&connected, key, sizeof(key)) ?: row->name;
-			} else if (!pass && !unconnected) {
-				entry = st_dict_add(&connected, key, sizeof(key));
-				if (!entry)
-					err = -ENOMEM;
-				else if (!entry->value)
-					entry->value = (void *)row->name;
-			}
-		}
-	}
-	st_dict_free(&connected);
-	return err;
-}
-
-struct merged {
-	size_t number;		/* the file's index, plus one */
-	uint64_t longest_wait;
-};
-
-static int merge_use(struct systrace_totals *totals, struct st_dict *files, struct st_loose_use *row)
-{
-	const uint64_t key[] = { (uint64_t)row->process->id << 8 | row->type, (uintptr_t)row->name };
-	struct merged *merged = st_dict_value(files, key, sizeof(key), sizeof(*merged));
-	const struct st_file_use *use = &row->use;
-	struct systrace_file_total *file;
-
-	if (!merged)
-		return -ENOMEM;
-	if (!merged->number) {
-		file = st_array_push(&totals->files);
-		if (!file)
-			return -ENOMEM;
-		*file = (struct systrace_file_total){
-			.size = sizeof(*file), .process = row->process, .name = row->name,
-			.type = row->type, .family = row->family, .first = use->first,
-		};
-		merged->number = totals->files.count;
-	}
-	row->index = merged->number - 1;
-	file = &totals->files.items[row->index];
-	if (use->last > file->last)
-		file->last = use->last;
-	if (use->io.wait_ns >= merged->longest_wait) {
-		merged->longest_wait = use->io.wait_ns;
-		file->reason = use->reason;
-	}
-	st_io_add(&file->io, &use->io);
-	st_file_pages_add(&file->pages, &use->pages);
-	return st_counts_add(&file->errnos, &use->errnos);
-}
-
-int st_totals_join_files(struct systrace_totals *totals, struct st_loose_rows *loose)
-{
-	struct st_dict files = {};
-	int err;
-
-	st_array_sort(&loose->uses, by_first_use);
-	err = name_by_inode(loose);
-	for (size_t i = 0; !err && i < loose->uses.count; i++)
-		err = merge_use(totals, &files, &loose->uses.items[i]);
-	st_dict_free(&files);
-	if (err)
-		return err;
-	if (!st_array_extend(&totals->uses, loose->uses.count))
-		return -ENOMEM;
-	for (size_t i = 0; i < loose->uses.count; i++) {
-		struct st_loose_use *row = &loose->uses.items[i];
-		struct st_file_use *use = &totals->uses.items[i];
-
-		if (st_map_put(&totals->use_ids, row->use.id, use))
-			return -ENOMEM;
-		*use = row->use;
-		use->file = &totals->files.items[row->index];
-		row->use.errnos = (struct systrace_counts){};
-	}
-	return 0;
-}
-
 static bool is_overflow(const struct systrace_thread *thread)
 {
 	return !thread->tid && !thread->process->id;
@@ -257,6 +133,22 @@ static void sum_lifetime(struct systrace_process *process)
 	}
 }
 
+/*
+ * The kernel counts CPU time by another clock, so a program that never waited can have a little
+ * more than it lasted. That much was used just before its exec.
+ */
+static void bound_cpu(struct systrace_process *process)
+{
+	const uint64_t cpu = process->usage.cpu_ns > 0 ? process->usage.cpu_ns : 0;
+
+	if (cpu <= process->lifetime_ns)
+		return;
+	process->usage.cpu_ns = (int64_t)process->lifetime_ns;
+	if (st_process_replaces(process))
+		st_usage_add(&process->parent->usage,
+			     &(struct st_usage){ .cpu_ns = (int64_t)(cpu - process->lifetime_ns) });
+}
+
 int st_totals_join_threads(struct systrace_totals *totals, const struct st_loose_rows *loose)
 {
 	st_array_for_each(thread, &totals->threads) {
@@ -272,6 +164,8 @@ int st_totals_join_threads(struct systrace_totals *totals, const struct st_loose
 	}
 	st_array_for_each(process, &totals->processes)
 		sum_lifetime(process);
+	for (size_t i = totals->processes.count; i--;)
+		bound_cpu(&totals->processes.items[i]);
 	sum_lifetime(&totals->overflow);
 	return sort_threads(totals);
 }

@@ -9,7 +9,10 @@
 struct st_loose_use {
 	struct st_file_use use;
 	struct systrace_process *process;
-	const char *name;
+	const char *name, *host_name, *label;
+	const char *place;		/* its host's name, or else where it is, in words; or NULL */
+	bool as_given;			/* see ST_LOCATION_AS_GIVEN */
+	struct systrace_waits reasons;
 	uint8_t type, family;
 	size_t index;			/* of its file */
 };
@@ -23,7 +26,7 @@ struct st_loose_rows {
 
 /* Sorts and numbers totals->processes, and links them into trees. */
 int st_totals_join_processes(struct systrace_totals *totals, const struct st_loose_rows *loose);
-/* Makes totals->files and ->uses, which takes over the uses' errno tables. */
+/* files.c. Makes totals->files and ->uses, which takes over the uses' errno tables. */
 int st_totals_join_files(struct systrace_totals *totals, struct st_loose_rows *loose);
 /* Sorts the threads, adds them to their processes, and links them to files and calls. */
 int st_totals_join_threads(struct systrace_totals *totals, const struct st_loose_rows *loose);

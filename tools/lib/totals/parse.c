@@ -6,16 +6,20 @@
  * against its record, and records are copied out, never read in place.
  */
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/sysmacros.h>
 
 #include "calls/calls.h"
 #include "totals/join.h"
+#include "util/mounts.h"
 #include "util/names.h"
 
 struct parser {
 	struct systrace_totals *totals;
 	struct st_loose_rows loose;
+	struct st_mounts mounts;
 	size_t threads;		/* how many the snapshot has */
 	bool summarised, ended;
 };
@@ -37,7 +41,7 @@ struct record {
 
 static const size_t fixed_sizes[] = {
 	[ST_REC_SUMMARY] = offsetof(struct st_rec_summary, held_ns),
-	[ST_REC_PROCESS] = sizeof(struct st_rec_process),
+	[ST_REC_PROCESS] = offsetof(struct st_rec_process, own_max_rss_kb),
 	[ST_REC_THREAD] = sizeof(struct st_rec_thread),
 	[ST_REC_FILE] = sizeof(struct st_rec_file),
 	[ST_REC_CALL_TOTAL] = sizeof(struct st_rec_call_total),
@@ -76,16 +80,20 @@ static int remember(struct st_map *map, uint64_t key, uint64_t number)
 	return st_map_put(map, key, (void *)(uintptr_t)number);
 }
 
-static int take_process(struct parser *parser, const struct st_rec_process *from)
+static int take_process(struct parser *parser, const struct record *record)
 {
 	struct systrace_process *process = st_array_push(&parser->totals->processes);
+	const size_t fixed = fixed_sizes[ST_REC_PROCESS];
+	struct st_rec_process whole = {}, *from = &whole;
 
 	if (!process)
 		return -ENOMEM;
+	memcpy(from, record->rest - fixed, MIN(sizeof(*from), fixed + record->left));
 	*process = (struct systrace_process){
 		.size = sizeof(*process), .key = from->id, .flags = from->h.flags, .pid = from->h.tid,
 		.ppid = from->ppid, .status = from->status, .begin = from->begin, .end = from->end,
 		.max_rss_kb = from->max_rss_kb, .usage = from->carried,
+		.own_max_rss_kb = from->own_max_rss_kb, .creator_key = from->creator,
 	};
 	memcpy(process->bucket_ns, from->carried_ns, sizeof(from->carried_ns));
 	memcpy(process->comm, from->comm, strnlen(from->comm, ST_COMM_LEN));
@@ -127,6 +135,12 @@ static int by_key(const void *left, const void *right)
 			  ((const struct st_count *)right)->key);
 }
 
+static void skip(struct record *record, size_t size)
+{
+	record->rest += size;
+	record->left -= size;
+}
+
 static int take_counts(struct record *record, size_t count, struct systrace_counts *counts)
 {
 	size_t size = count * sizeof(struct st_count);
@@ -139,8 +153,7 @@ static int take_counts(struct record *record, size_t count, struct systrace_coun
 		return -ENOMEM;
 	memcpy(counts->items, record->rest, size);
 	st_array_sort(counts, by_key);
-	record->rest += size;
-	record->left -= size;
+	skip(record, size);
 	/* No bin begins past 2^63 ns. */
 	return counts->items[count - 1].key < ST_COUNT_BIN + 8 * 62 ? 0 : -EBADMSG;
 }
@@ -154,10 +167,54 @@ static int take_name(struct parser *parser, const struct record *record, size_t 
 	return *name ? 0 : -ENOMEM;
 }
 
+static int take_reasons(struct record *record, struct st_loose_use *row)
+{
+	struct st_reason_waits waits = {
+		.reason = row->use.reason, .waits = row->use.io.waits, .wait_ns = row->use.io.wait_ns,
+	};
+	int err = 0;
+
+	if (!record->file.reason_count)
+		return waits.waits || waits.wait_ns ? st_waits_add(&row->reasons, &waits) : 0;
+	if (record->file.reason_count * sizeof(waits) > record->left)
+		return -EBADMSG;
+	for (unsigned int i = 0; i < record->file.reason_count && !err; i++) {
+		memcpy(&waits, record->rest, sizeof(waits));
+		skip(record, sizeof(waits));
+		waits.reason = st_reason_known(waits.reason);
+		err = st_waits_add(&row->reasons, &waits);
+	}
+	return err;
+}
+
+static int take_place(struct parser *parser, const struct record *record, const char *name,
+		      struct st_loose_use *row)
+{
+	struct st_place place;
+	const struct st_location *location = &place.location;
+	int found = st_mounts_locate(&parser->mounts, name, record->file.name_length, record->rest,
+				     record->left, &place);
+	bool on_host = found > 0 && place.host[0];
+
+	if (found <= 0)
+		return found;
+	row->as_given = location->flags & ST_LOCATION_AS_GIVEN;
+	if (!on_host && row->as_given)
+		snprintf(place.host, sizeof(place.host), "under %u:%u, mounts %x", major(location->device),
+			 minor(location->device), location->mounts);
+	else if (!on_host)
+		snprintf(place.host, sizeof(place.host), "%u:%u %s", major(location->device),
+			 minor(location->device), place.inner);
+	row->place = st_totals_intern(parser->totals, place.host, sizeof(place.host));
+	row->host_name = on_host ? row->place : NULL;
+	return row->place ? 0 : -ENOMEM;
+}
+
 static int take_file(struct parser *parser, struct record *record)
 {
 	struct st_loose_use *row = st_array_push(&parser->loose.uses);
 	const struct st_rec_file *from = &record->file;
+	const char *name;
 	int err;
 
 	if (!row)
@@ -173,12 +230,16 @@ static int take_file(struct parser *parser, struct record *record)
 	err = take_counts(record, from->count_count, &row->use.errnos);
 	if (err)
 		return err;
-	if (!from->process && !from->name_length) {
-		record->rest = ST_OVERFLOW_NAME;
-		record->left = strlen(ST_OVERFLOW_NAME);
-		return take_name(parser, record, record->left, &row->name);
-	}
-	return take_name(parser, record, from->name_length, &row->name);
+	name = record->rest;
+	err = take_name(parser, record, from->name_length, &row->name);
+	if (err)
+		return err;
+	skip(record, from->name_length);
+	if (!from->process && !from->name_length)
+		row->name = st_totals_intern(parser->totals, ST_OVERFLOW_NAME, sizeof(ST_OVERFLOW_NAME));
+	if (!row->name)
+		return -ENOMEM;
+	return take_reasons(record, row) ?: take_place(parser, record, name, row);
 }
 
 static int take_call(struct parser *parser, struct record *record)
@@ -224,7 +285,9 @@ static int take_owners(struct parser *parser, struct record *record)
 	parser->ended |= record->h.type == ST_REC_END;
 	if (record->h.type == ST_REC_SUMMARY)
 		return take_summary(parser, record);
-	return record->h.type == ST_REC_PROCESS ? take_process(parser, &record->process) : 0;
+	if (record->h.type == ST_REC_MOUNT)
+		return st_mounts_add(&parser->mounts, record->rest - sizeof(record->h), record->h.size);
+	return record->h.type == ST_REC_PROCESS ? take_process(parser, record) : 0;
 }
 
 static int take_rows(struct parser *parser, struct record *record)
@@ -296,8 +359,11 @@ int st_totals_parse(const void *bytes, size_t size, struct systrace_totals **tot
 	parser.totals->machine = ST_MACHINE_NATIVE;
 	memcpy(parser.totals->overflow.comm, ST_OVERFLOW_NAME, sizeof(ST_OVERFLOW_NAME));
 	err = parse(&parser, bytes, size);
-	st_array_for_each(row, &parser.loose.uses)
+	st_array_for_each(row, &parser.loose.uses) {
 		st_array_free(&row->use.errnos);
+		st_array_free(&row->reasons);
+	}
+	st_mounts_free(&parser.mounts);
 	st_array_free(&parser.loose.uses);
 	st_map_free(&parser.loose.parents);
 	st_map_free(&parser.loose.waits);

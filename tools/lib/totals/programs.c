@@ -69,13 +69,15 @@ int st_programs_finish(struct st_programs *programs, const struct systrace_total
 {
 	/* Parents come first, so the fork of a fork inherits too. */
 	st_array_for_each(process, &totals->processes) {
+		const struct systrace_process *creator =
+			st_totals_find_process(totals, process->creator_key) ?: process->parent;
 		const struct st_program *parent;
 		struct st_program *program;
 
-		if (!st_process_is_fork(process) || !process->parent ||
+		if (!st_process_is_fork(process) || !creator ||
 		    st_map_get(&programs->by_key, process->key))
 			continue;
-		parent = st_programs_get(programs, process->parent);
+		parent = st_programs_get(programs, creator);
 		program = program_for(programs, process->key);
 		if (!program)
 			return -ENOMEM;

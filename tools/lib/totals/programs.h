@@ -32,7 +32,7 @@ struct st_programs {
 /* Takes EXEC and COMMAND events, and ignores the rest. Returns 0 or -ENOMEM. */
 int st_programs_add(struct st_programs *programs, const struct systrace_event *event);
 /*
- * After the last event: gives each fork that never execs its parent's executable
+ * After the last event: gives each fork that never execs its creator's executable
  * and arguments, as ps would show them. Returns 0 or -ENOMEM.
  */
 int st_programs_finish(struct st_programs *programs, const struct systrace_totals *totals);

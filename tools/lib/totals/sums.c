@@ -46,6 +46,23 @@ int st_counts_add(struct systrace_counts *sum, const struct systrace_counts *cou
 	return 0;
 }
 
+int st_waits_add(struct systrace_waits *sum, const struct st_reason_waits *waits)
+{
+	size_t at = 0;
+
+	while (at < sum->count && sum->items[at].reason < waits->reason)
+		at++;
+	if (at == sum->count || sum->items[at].reason != waits->reason) {
+		if (!st_array_push(sum))
+			return -ENOMEM;
+		memmove(&sum->items[at + 1], &sum->items[at], (sum->count - 1 - at) * sizeof(*waits));
+		sum->items[at] = (struct st_reason_waits){ .reason = waits->reason };
+	}
+	sum->items[at].waits += waits->waits;
+	sum->items[at].wait_ns += waits->wait_ns;
+	return 0;
+}
+
 void st_usage_split(const struct st_usage *usage, uint64_t *user_ns, uint64_t *sys_ns)
 {
 	uint64_t cpu = usage->cpu_ns > 0 ? usage->cpu_ns : 0;

@@ -55,8 +55,10 @@ void systrace_totals_free(struct systrace_totals *totals)
 {
 	if (!totals)
 		return;
-	st_array_for_each(file, &totals->files)
+	st_array_for_each(file, &totals->files) {
 		st_array_free(&file->errnos);
+		st_array_free(&file->reasons);
+	}
 	st_array_for_each(use, &totals->uses)
 		st_array_free(&use->errnos);
 	st_array_for_each(call, &totals->calls)

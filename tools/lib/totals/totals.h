@@ -89,6 +89,8 @@ void st_file_pages_add(struct st_file_pages *sum, const struct st_file_pages *pa
 void st_usage_add(struct st_usage *sum, const struct st_usage *usage);
 /* @sum begins zeroed, and is freed with st_array_free(). Returns 0 or -ENOMEM. */
 int st_counts_add(struct systrace_counts *sum, const struct systrace_counts *counts);
+/* Likewise. */
+int st_waits_add(struct systrace_waits *sum, const struct st_reason_waits *waits);
 /* Splits the CPU time as getrusage does. */
 void st_usage_split(const struct st_usage *usage, uint64_t *user_ns, uint64_t *sys_ns);
 

@@ -232,7 +232,8 @@ static void print_span(struct printer *printer, const struct number *number, con
 	/* The module knows only the flag's last value, which is this span's if the file had no other. */
 	if (use && !(spans && *spans > 1))
 		row.span.cloexec = use->flags & ST_FILE_CLOEXEC ? YES : NO;
-	if (span->wanted && io_filter_name(printer->filter, row.span.file.name))
+	if (span->wanted && (io_filter_name(printer->filter, row.span.file.name) ||
+			     (use && io_filter_name(printer->filter, use->file->host_name))))
 		table_add(&printer->table, &row);
 }
 

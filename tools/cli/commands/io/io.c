@@ -7,6 +7,7 @@
 #include "log.h"
 #include "settings.h"
 #include "stats.h"
+#include "timeline/host_names.h"
 
 #define USUAL_TOP 10
 #define FLUSH_NS (250 * NS_PER_MS)
@@ -47,7 +48,8 @@ static void take(struct session *session, const struct request *request)
 		io_fds_add(&report->fds, request, wanted, session->timeline);
 	if (wanted && totals_need_requests(&report->settings))
 		io_sums_add_request(&report->sums, request);
-	if (!wanted || !io_filter_name(filter, request_name(request)))
+	if (!wanted || !(io_filter_name(filter, request_name(request)) ||
+			 io_filter_name(filter, st_timeline_host_name(session->timeline, request->file.id))))
 		return;
 	if (views & VIEW_TOP)
 		io_top_add(&report->top, request);

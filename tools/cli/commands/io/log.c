@@ -95,7 +95,7 @@ static const struct column columns[] = {
 	{ "end_ns", "END", COLUMN_INSTANT, "when it ended", FIELD(struct request, end), .terminal = 140 },
 	{ "duration_ns", "DURATION", COLUMN_TIME, "how long it took", get_duration },
 	{ "off_cpu_ns", NULL, COLUMN_TIME, "the part of that not spent running", get_off_cpu },
-	{ "kind", NULL, COLUMN_TEXT, "open, read, write, sync or close", get_kind },
+	{ "kind", NULL, COLUMN_TEXT, REQUEST_KINDS_HELP, get_kind },
 	{ "call", "CALL", COLUMN_TEXT, "the syscall, or the asynchronous request", get_call, .width = 9 },
 	{ "bytes", NULL, COLUMN_SIZE, "bytes read or written", get_bytes },
 	{ "error", NULL, COLUMN_TEXT, "its errno", get_error },
@@ -167,7 +167,7 @@ void io_top_print(struct io_top *top, struct session *session)
 			continue;
 		trim(top, kind);
 		table_section(&table);
-		output_heading(&session->out, "Slowest %ss", request_kind_names[kind]);
+		output_heading(&session->out, "Slowest %s", request_kind_plurals[kind]);
 		st_array_for_each(request, &top->kept[kind]) {
 			table_add(&table, request);
 			free((char *)request->given_path);

@@ -4,7 +4,10 @@
 #include "base/units.h"
 #include "decode/decode.h"
 
-const char *const request_kind_names[REQUEST_KINDS] = { "open", "read", "write", "sync", "close" };
+const char *const request_kind_names[REQUEST_KINDS] = { "open", "read", "write", "sync", "close", "metadata" };
+const char *const request_kind_plurals[REQUEST_KINDS] = {
+	"opens", "reads", "writes", "syncs", "closes", "metadata calls that waited"
+};
 
 static const char *given_path(const struct systrace_call *call)
 {
@@ -101,6 +104,9 @@ unsigned int requests_of(const struct systrace_event *event, const struct systra
 		return one_of(REQUEST_WRITE, requests);
 	case ST_OP_SYNC:
 		return one_of(REQUEST_SYNC, requests);
+	case ST_OP_METADATA:
+		requests[0].file = call->returned;
+		return one_of(REQUEST_METADATA, requests);
 	}
 	return 0;
 }
@@ -139,6 +145,8 @@ void request_count(const struct request *request, struct st_io *io)
 		break;
 	case REQUEST_CLOSE:
 		io->closes++;
+		break;
+	case REQUEST_METADATA:
 		break;
 	}
 }

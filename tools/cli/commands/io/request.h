@@ -8,10 +8,11 @@
 #include "calls/calls.h"
 #include "totals/totals.h"
 
-enum request_kind { REQUEST_OPEN, REQUEST_READ, REQUEST_WRITE, REQUEST_SYNC, REQUEST_CLOSE };
-#define REQUEST_KINDS (REQUEST_CLOSE + 1)
+enum request_kind { REQUEST_OPEN, REQUEST_READ, REQUEST_WRITE, REQUEST_SYNC, REQUEST_CLOSE, REQUEST_METADATA };
+#define REQUEST_KINDS (REQUEST_METADATA + 1)
+#define REQUEST_KINDS_HELP "open, read, write, sync, close or metadata"
 
-extern const char *const request_kind_names[REQUEST_KINDS];
+extern const char *const request_kind_names[REQUEST_KINDS], *const request_kind_plurals[REQUEST_KINDS];
 
 /* Its strings last as long as the timeline, but for "given_path". */
 struct request {

@@ -6,7 +6,7 @@
 #define OF(member) FIELD(struct io_kind_stats, member)
 
 static const struct column stats_columns[] = {
-	{ "kind", "KIND", COLUMN_TEXT, "open, read, write, sync or close", OF(name) },
+	{ "kind", "KIND", COLUMN_TEXT, REQUEST_KINDS_HELP, OF(name) },
 	{ "count", "COUNT", COLUMN_COUNT, "requests that succeeded", OF(latency.count) },
 	{ "errors", "ERRORS", COLUMN_COUNT | COLUMN_SPARSE, "requests that failed", OF(errors) },
 	{ "bytes", "BYTES", COLUMN_SIZE | COLUMN_SPARSE, "bytes read or written", OF(bytes) },
@@ -33,7 +33,7 @@ GETTER(below, struct bin, cell_uint(row->octave < 64 ? 1ULL << row->octave : UIN
 GETTER(bar, struct bin, cell_share(row->count, row->most))
 
 static const struct column freq_columns[] = {
-	{ "kind", NULL, COLUMN_TEXT, "open, read, write, sync or close", FIELD(struct bin, kind) },
+	{ "kind", NULL, COLUMN_TEXT, REQUEST_KINDS_HELP, FIELD(struct bin, kind) },
 	{ "from_ns", "FROM", COLUMN_TIME, "the least latency of this bin", get_from },
 	{ "below_ns", "BELOW", COLUMN_TIME, "the least of the next", get_below },
 	{ "count", "COUNT", COLUMN_COUNT, "requests in the bin", FIELD(struct bin, count) },
@@ -50,6 +50,7 @@ void io_stats_add(struct io_stats *stats, const struct request *request)
 	if (request->unfinished)
 		return;
 	kind->name = request_kind_names[request->kind];
+	kind->plural = request_kind_plurals[request->kind];
 	if (request->error) {
 		kind->errors++;
 		return;
@@ -80,7 +81,7 @@ static void add_histogram(struct table *table, const struct io_kind_stats *kind)
 	for (unsigned int i = first; i <= last; i++)
 		most = counts[i] > most ? counts[i] : most;
 	table_section(table);
-	output_heading(table->out, "Latency of %ss", kind->name);
+	output_heading(table->out, "Latency of %s", kind->plural);
 	for (unsigned int i = first; i <= last; i++)
 		table_add(table, &(struct bin){ kind->name, i, counts[i], most });
 }

@@ -12,6 +12,7 @@
 struct io_stats {
 	struct io_kind_stats {
 		const char *name;	/* NULL if there was no such request */
+		const char *plural;
 		struct latency latency;
 		uint64_t errors, bytes, off_cpu_ns;
 	} kinds[REQUEST_KINDS];

@@ -4,10 +4,10 @@
 #include "base/fail.h"
 #include "sums.h"
 
-/* Equal keys are one row. Names are the totals', so equal ones are the same pointer. */
+/* Equal keys are one row. Labels are the totals', so equal ones are the same pointer. */
 struct row_key {
 	const struct systrace_process *process;
-	const char *name;
+	const char *label;
 	enum st_type type;
 	char comm[ST_COMM_LEN + 4];
 };
@@ -24,9 +24,9 @@ static void add_errnos(struct systrace_counts *sum, const struct systrace_counts
 }
 
 static struct io_row *row_for(struct io_rows *rows, enum io_grouping grouping,
-			      const struct systrace_process *process, enum st_type type, const char *name)
+			      const struct systrace_process *process, enum st_type type, const char *label)
 {
-	struct row_key key = { .name = name, .type = type };
+	struct row_key key = { .label = label, .type = type };
 	struct io_row *row;
 
 	if (grouping == GROUP_BY_PROCESS)
@@ -35,7 +35,7 @@ static struct io_row *row_for(struct io_rows *rows, enum io_grouping grouping,
 		snprintf(key.comm, sizeof(key.comm), "%s", process->comm);
 	row = must(st_dict_value(&rows->index, &key, sizeof(key), sizeof(*row)));
 	if (rows->list.count < rows->index.count) {
-		*row = (struct io_row){ .process = process, .comm = process->comm, .name = name,
+		*row = (struct io_row){ .process = process, .comm = process->comm, .label = label,
 					.type = type, .serial = rows->list.count };
 		*must(st_array_push(&rows->list)) = row;
 	}
@@ -69,9 +69,11 @@ static void add_part(struct io_sums *sums, const struct io_row *part)
 	struct io_row *const rows[] = {
 		row_for(&sums->types, GROUP_BY_FILE, part->process, part->type, NULL),
 		process_row(sums, part->process),
-		row_for(&sums->files, sums->grouping, part->process, part->type, part->name),
+		row_for(&sums->files, sums->grouping, part->process, part->type, part->label ?: part->name),
 	};
 
+	rows[2]->name = part->name;
+	rows[2]->host_name = rows[2]->host_name ?: part->host_name;
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
 		st_io_add(&rows[i]->io, &part->io);
 		st_file_pages_add(&rows[i]->pages, &part->pages);
@@ -114,10 +116,12 @@ void io_sums_from_requests(struct io_sums *sums, const struct systrace_totals *t
 		part->process = st_totals_find_process(totals, key.process) ?: &totals->overflow;
 		if (use) {
 			part->name = use->file->name;
+			part->host_name = use->file->host_name;
+			part->label = use->file->label;
 			part->type = use->file->type;
 		}
 		part->name = part->name ?: ST_OVERFLOW_NAME;
-		if (io_filter_name(filter, part->name))
+		if (io_filter_name(filter, part->name) || io_filter_name(filter, part->host_name))
 			add_part(sums, part);
 	}
 }
@@ -195,10 +199,11 @@ void io_sums_from_counters(struct io_sums *sums, const struct systrace_totals *t
 		const struct systrace_file_total *file = use->file;
 		const char *comm = st_map_get(&comms, thread_key(file->process, use->tid));
 
-		if (is_file(use) && io_filter_name(filter, file->name) &&
+		if (is_file(use) && (io_filter_name(filter, file->name) || io_filter_name(filter, file->host_name)) &&
 		    who_has(&filter->who, use->tid, comm, file->process->comm))
 			add_part(sums, &(struct io_row){
 				.process = file->process, .name = file->name, .type = file->type,
+				.host_name = file->host_name, .label = file->label,
 				.io = use->io, .pages = use->pages, .errnos = use->errnos });
 	}
 	st_array_for_each(total, &totals->calls) {

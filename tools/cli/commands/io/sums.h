@@ -14,6 +14,7 @@ struct io_row {
 	const struct systrace_process *process;
 	const char *comm;
 	const char *name;
+	const char *host_name, *label;	/* as in struct systrace_file_total; "label" may be NULL */
 	enum st_type type;
 	struct st_io io;
 	struct st_file_pages pages;

@@ -17,6 +17,7 @@ static const struct context *context_of(const struct query *query)
 
 GETTER(bar, struct io_row, cell_share(row->weight, context_of(query)->heaviest))
 GETTER(type, struct io_row, cell_text(st_type_name(row->type)))
+GETTER(name, struct io_row, cell_text(query->text ? row->label : row->name))
 GETTER(bytes, struct io_row, cell_uint(row->io.read_bytes + row->io.write_bytes))
 GETTER(medium_bytes, struct io_row,
 	cell_uint(row->read_bytes[query->column->index] + row->write_bytes[query->column->index]))
@@ -36,7 +37,8 @@ GETTER(page_bytes, struct io_row, cell_uint((row->pages.dirtied + row->pages_all
 #define BAR_COLUMN { "bar", "", COLUMN_BAR | COLUMN_NO_DATA, "the row beside the first", get_bar, .width = 10 }
 #define NAME_COLUMNS									\
 	{ "type", NULL, COLUMN_TEXT, "disk, net, pipe and so on", get_type },		\
-	{ "name", "NAME", COLUMN_TEXT | COLUMN_CUT, "the file or peer", OF(name) }
+	{ "name", "NAME", COLUMN_TEXT | COLUMN_CUT, "the file or peer", get_name },	\
+	{ "host_name", NULL, COLUMN_TEXT, "its path in systrace's own mount namespace", OF(host_name) }
 
 #define WHO_COLUMNS							\
 	PROCESS_COLUMNS(struct io_row, process, COLUMN_OPTIONAL, 0),	\

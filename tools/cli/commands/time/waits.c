@@ -12,6 +12,7 @@
 struct wait {
 	const struct systrace_file_total *longest;	/* the process that waited most */
 	uint64_t waits, wait_ns, processes;
+	struct systrace_waits reasons;	/* the longest first */
 };
 
 struct waits {
@@ -23,7 +24,14 @@ static int by_time(const void *left, const void *right)
 {
 	const struct wait *a = left, *b = right;
 
-	return ST_COMPARE(b->wait_ns, a->wait_ns) ?: strcmp(a->longest->name, b->longest->name);
+	return ST_COMPARE(b->wait_ns, a->wait_ns) ?: strcmp(a->longest->label, b->longest->label);
+}
+
+static int by_reason_time(const void *left, const void *right)
+{
+	const struct st_reason_waits *a = left, *b = right;
+
+	return ST_COMPARE(b->wait_ns, a->wait_ns) ?: ST_COMPARE(a->reason, b->reason);
 }
 
 static struct waits gather(const struct systrace_totals *totals, bool stacks)
@@ -32,7 +40,7 @@ static struct waits gather(const struct systrace_totals *totals, bool stacks)
 	struct waits rows = {};
 
 	st_array_for_each(file, &totals->files) {
-		const uintptr_t key[] = { (uintptr_t)file->name, file->type };
+		const uintptr_t key[] = { (uintptr_t)file->label, file->type };
 		struct wait *wait;
 
 		if (!file->io.wait_ns ||
@@ -44,20 +52,59 @@ static struct waits gather(const struct systrace_totals *totals, bool stacks)
 		wait->waits += file->io.waits;
 		wait->wait_ns += file->io.wait_ns;
 		wait->processes++;
+		st_array_for_each(waits, &file->reasons)
+			if (st_waits_add(&wait->reasons, waits))
+				fail_no_memory();
 	}
 	st_dict_for_each(entry, &things)
 		*must(st_array_push(&rows)) = *(const struct wait *)entry->value;
 	st_dict_free(&things);
+	st_array_for_each(row, &rows)
+		st_array_sort(&row->reasons, by_reason_time);
 	st_array_sort(&rows, by_time);
 	return rows;
 }
 
-GETTER(reason, struct wait, cell_coloured(COLOUR_BUCKET + st_reason_bucket(row->longest->reason),
-					  cell_text(row->longest->reason ?
-						    st_reason_key(row->longest->reason) : NULL)))
+static void free_waits(struct waits *rows)
+{
+	st_array_for_each(row, rows)
+		st_array_free(&row->reasons);
+	st_array_free(rows);
+}
+
+/* Text gives the share of each reason that has a twentieth, if there are several such. */
+static struct cell get_reason(const struct query *query)
+{
+	const struct wait *wait = query->row;
+	const struct st_reason_waits *reasons = wait->reasons.items;
+	enum colour colour = COLOUR_BUCKET + st_reason_bucket(reasons[0].reason);
+	struct text text = {};
+	size_t count = 1;
+
+	while (query->text && count < wait->reasons.count && reasons[count].wait_ns >= wait->wait_ns / 20)
+		count++;
+	if (count == 1)
+		return cell_coloured(colour, cell_text(reasons[0].reason ? st_reason_key(reasons[0].reason) : NULL));
+	for (size_t i = 0; i < count; i++)
+		text_printf(&text, "%s%s %.0f%%", i ? ", " : "", st_reason_key(reasons[i].reason),
+			    100.0 * (double)reasons[i].wait_ns / (double)wait->wait_ns);
+	return cell_coloured(colour, cell_take(text.bytes));
+}
+
+static struct cell get_reasons(const struct query *query)
+{
+	const struct wait *wait = query->row;
+	struct pairs pairs = pairs_begin(query->json);
+
+	st_array_for_each(waits, &wait->reasons)
+		pairs_add(&pairs, st_reason_key(waits->reason), waits->wait_ns);
+	return pairs_end(&pairs);
+}
+
 GETTER(comm, struct wait, cell_text(row->longest->process->comm))
 GETTER(type, struct wait, cell_text(st_type_name(row->longest->type)))
-GETTER(name, struct wait, cell_text(row->longest->name))
+GETTER(name, struct wait, cell_text(query->text ? row->longest->label : row->longest->name))
+GETTER(host_name, struct wait, cell_text(row->longest->host_name))
 
 static const struct column columns[] = {
 	{ "wait_ns", "TIME", COLUMN_TIME, .get = FIELD(struct wait, wait_ns) },
@@ -67,6 +114,8 @@ static const struct column columns[] = {
 	{ "processes", NULL, COLUMN_COUNT, .get = FIELD(struct wait, processes) },
 	{ "type", NULL, COLUMN_TEXT, .get = get_type },
 	{ "name", "ON", COLUMN_TEXT | COLUMN_CUT, .get = get_name },
+	{ "host_name", NULL, COLUMN_TEXT, .get = get_host_name },
+	{ "reasons", NULL, COLUMN_TEXT, .get = get_reasons },
 };
 
 void time_print_waits(const struct time_view *view, uint64_t counted)
@@ -83,7 +132,7 @@ void time_print_waits(const struct time_view *view, uint64_t counted)
 		table.limit--;
 	if (table.limit || !text)
 		table_print(&table, rows.items, rows.count);
-	st_array_free(&rows);
+	free_waits(&rows);
 }
 
 static void print_stack(const struct time_view *view, const struct wait *wait)
@@ -115,5 +164,5 @@ void time_print_stacks(const struct time_view *view)
 			print_stack(view, &rows.items[i]);
 		output_rest(view->out, rows.count, shown);
 	}
-	st_array_free(&rows);
+	free_waits(&rows);
 }

@@ -38,7 +38,7 @@ const char *top_object(const struct systrace_thread *thread)
 	bool waits = thread->reason != ST_REASON_ONCPU && thread->reason != ST_REASON_ENDED;
 
 	return waits && thread->waits_on && type_info(thread->waits_on->type)->listed ?
-	       thread->waits_on->name : NULL;
+	       thread->waits_on->label : NULL;
 }
 
 uint64_t top_state_ns(const struct top *top, const struct systrace_thread *thread)

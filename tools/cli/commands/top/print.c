@@ -132,7 +132,7 @@ static const struct column file_columns[] = {
 	{ NULL, "ERRORS", COLUMN_COUNT | COLUMN_SPARSE | COLUMN_OPTIONAL,
 	  .get = FIELD(struct systrace_file_total, io.errors) },
 	{ NULL, "WAITED", COLUMN_TIME | COLUMN_SPARSE, .get = FIELD(struct systrace_file_total, io.wait_ns) },
-	{ NULL, "NAME", COLUMN_TEXT | COLUMN_CUT, .get = FIELD(struct systrace_file_total, name) },
+	{ NULL, "NAME", COLUMN_TEXT | COLUMN_CUT, .get = FIELD(struct systrace_file_total, label) },
 };
 
 static const struct column call_columns[] = {

@@ -81,6 +81,8 @@ struct systrace_process {
 	uint64_t lifetime_ns;
 	uint64_t bucket_ns[SYSTRACE_BUCKET_SLOTS];
 	struct st_usage usage;
+	uint64_t own_max_rss_kb;	/* since its own exec or fork; 0 if not known */
+	uint64_t creator_key;		/* of the process that made it, if that is not its parent */
 };
 
 /* Errnos and latency bins, in ascending order of key: see struct st_count. */
@@ -90,18 +92,32 @@ struct systrace_counts {
 	size_t room;			/* private */
 };
 
+/* In ascending order of reason. */
+struct systrace_waits {
+	struct st_reason_waits *items;
+	size_t count;
+	size_t room;			/* private */
+};
+
 /* All that one process did with one file, socket or lock. */
 struct systrace_file_total {
 	uint32_t size;
 	uint8_t type;			/* enum st_type */
 	uint8_t family;			/* of a socket */
-	uint8_t reason;			/* enum st_reason: of the thread that waited longest */
+	uint8_t reason;			/* enum st_reason: for which it was waited on longest */
 	struct systrace_process *process;
 	const char *name;		/* equal names are the same pointer */
 	uint64_t first, last;		/* when it was used */
 	struct st_io io;
 	struct st_file_pages pages;	/* with ST_COLLECT_PAGES */
 	struct systrace_counts errnos;	/* with ST_COLLECT_DETAIL */
+	struct systrace_waits reasons;	/* they sum to the waits in "io" */
+	const char *host_name;		/* its path for the program that watched, or NULL */
+	/*
+	 * The name, and where that leads if it leads to different places for different processes,
+	 * as in containers. Equal labels are the same pointer, and stand for one file.
+	 */
+	const char *label;
 };
 
 /* Its buckets sum to its lifetime, and so do its reasons. */

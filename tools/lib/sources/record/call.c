@@ -134,6 +134,7 @@ static void set_op(struct systrace_call *call, enum st_op op)
 	case ST_OP_OPEN:
 	case ST_OP_CLOSE:
 	case ST_OP_SYNC:
+	case ST_OP_METADATA:
 		call->op = op;
 	}
 }

@@ -9,6 +9,7 @@
 
 #include "sources/record/decode.h"
 #include "sources/record/records.h"
+#include "timeline/host_names.h"
 #include "util/names.h"
 
 #define AS(type, record) ((const struct st_rec_##type *)(record))
@@ -80,6 +81,7 @@ void st_decoder_free(struct st_decoder *decoder)
 {
 	st_attachments_free(decoder);
 	st_commands_free(decoder);
+	st_mounts_free(&decoder->mounts);
 }
 
 static enum st_waker known_waker(enum st_waker waker)
@@ -193,9 +195,13 @@ static int emit_with(struct systrace_timeline *timeline, struct systrace_event *
 	return err;
 }
 
-static int emit_name(struct systrace_timeline *timeline, const struct st_rec_name *record,
-		     struct systrace_event *event)
+static int emit_name(struct st_decoder *decoder, struct systrace_timeline *timeline,
+		     const struct st_rec_name *record, struct systrace_event *event)
 {
+	int err = st_timeline_locate(timeline, &decoder->mounts, record);
+
+	if (err)
+		return err;
 	event->type = SYSTRACE_EVENT_NAME;
 	event->name = (struct systrace_file){
 		.id = record->file,
@@ -252,7 +258,9 @@ int st_decode(struct st_decoder *decoder, struct systrace_timeline *timeline,
 	case ST_REC_TEXT:
 		return st_decode_text(decoder, timeline, AS(text, record), cpu, time);
 	case ST_REC_NAME:
-		return emit_name(timeline, AS(name, record), &event);
+		return emit_name(decoder, timeline, AS(name, record), &event);
+	case ST_REC_MOUNT:
+		return st_mounts_add(&decoder->mounts, record, record->size) == -ENOMEM ? -ENOMEM : 0;
 	case ST_REC_MAP:
 		return emit_map(timeline, AS(map, record), &event);
 	case ST_REC_BEGIN:

@@ -7,6 +7,7 @@
 
 #include "systrace.h"
 #include "util/containers.h"
+#include "util/mounts.h"
 
 /* Start from zero, and set "info". */
 struct st_decoder {
@@ -14,6 +15,7 @@ struct st_decoder {
 	struct st_map attached;		/* by tid: what the next call will carry */
 	struct st_attached *spare;
 	struct st_map commands;		/* by tid: text that is still coming in */
+	struct st_mounts mounts;
 };
 
 /* How many bytes from the start are whole, well-formed records. They must be 8-aligned. */

@@ -13,6 +13,7 @@
 
 #include "calls/calls.h"
 #include "sources/record/rings.h"
+#include "util/mounts.h"
 
 #define PENDING_EVERY_NS 200000000
 
@@ -114,6 +115,15 @@ static int survey_earlier(struct st_rings *rings)
 	return err;
 }
 
+static int describe_mounts(struct st_rings *rings)
+{
+	struct st_mount_records mounts = {};
+	int err = st_mounts_describe(&mounts, rings->info.begin);
+
+	rings->survey.records = (struct st_records){ (uint8_t *)mounts.items, mounts.count, mounts.room };
+	return err;
+}
+
 int st_rings_open(struct st_rings *rings, int fd, const struct st_config *config)
 {
 	size_t size = config->size && config->size < sizeof(*config) ? config->size : sizeof(*config);
@@ -128,6 +138,8 @@ int st_rings_open(struct st_rings *rings, int fd, const struct st_config *config
 	describe(rings);
 	rings->survey.events = rings->info.events;
 	err = map_rings(rings) ?: read_summary(rings);
+	if (!err && rings->count && rings->info.events & ST_EVENTS_CALLS)
+		err = describe_mounts(rings);
 	if (!err && rings->count && rings->info.scope != ST_SCOPE_COMMAND)
 		err = survey_earlier(rings);
 	if (err)

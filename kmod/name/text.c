@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The text of a path, as its task sees it, and its location, which is the same for every task.
+ *
+ * Context:  one that may lock, with a reference to each path.
+ */
+#include <linux/fs.h>
+
+#include "base/compat.h"
+#include "base/pool.h"
+#include "name/text.h"
+#include "peek/socket.h"
+
+#define SHORT_PATH	256
+#define LONG_LOCATION	(ST_POOL_MAX - ST_PATH_ROOM - 64)
+
+/* No whole path begins so. */
+static const char cut_mark[] = "...";
+
+const char *st_path_text(const struct path *path, char *buffer, size_t size, size_t *length)
+{
+	static const char deleted[] = " (deleted)";
+	const size_t suffix = sizeof(deleted) - 1;
+	const char *text;
+
+	/* d_path() wants the caller's root, which an exiting task has let go of. */
+	if (!current->fs)
+		return NULL;
+	text = d_path(path, buffer, size);
+	if (IS_ERR(text))
+		return NULL;
+	*length = strlen(text);
+	if (d_unhashed(path->dentry) && *length > suffix && !strcmp(text + *length - suffix, deleted))
+		*length -= suffix;
+	return text;
+}
+
+const char *st_file_text(struct file *file, char *buffer, size_t size, size_t *length)
+{
+	enum st_type type = st_file_type(file);
+	struct st_socket socket;
+
+	if (type != ST_TYPE_NET && type != ST_TYPE_UNIX)
+		return st_path_text(file_user_path(file), buffer, size, length);
+	st_socket_peek(file, &socket);
+	*length = st_socket_format(&socket, file_inode(file)->i_ino, buffer);
+	return buffer;
+}
+
+struct st_name *st_name_of_text(const void *text, size_t length, enum st_ctx ctx)
+{
+	struct st_name *name = st_alloc(st_name_size(length), ctx);
+
+	if (name) {
+		name->length = length;
+		memcpy(name->text, text, length);
+	}
+	return name;
+}
+
+void st_name_free(struct st_name *name, enum st_ctx ctx)
+{
+	if (name)
+		st_free(name, st_name_size(name->length + name->location_size), ctx);
+}
+
+bool st_name_is_cut(const struct st_name *name)
+{
+	return name->location_size && name->text[0] == cut_mark[0];
+}
+
+/* Part of a buffer. */
+struct span {
+	char *text;
+	size_t length;
+};
+
+/* A worker's paths start from its own root, which a chroot lies below. */
+static void leave_out_root(struct span *name, const struct path *root, struct span spare)
+{
+	const char *text = st_path_text(root, spare.text, spare.length, &spare.length);
+
+	if (!text || spare.length == 1 || spare.length > name->length ||
+	    memcmp(text, name->text, spare.length))
+		return;
+	if (spare.length == name->length)
+		*name = (struct span){ name->text, 1 };
+	else if (name->text[spare.length] == '/')
+		*name = (struct span){ name->text + spare.length, name->length - spare.length };
+}
+
+/* There is room for that, and a slash, after the folder. */
+static void append(struct span *folder, const struct st_name *given)
+{
+	if (!given || !given->length)
+		return;
+	folder->length -= folder->length == 1;
+	if (given->text[0] != '/')
+		folder->text[folder->length++] = '/';
+	memcpy(folder->text + folder->length, given->text, given->length);
+	folder->length += given->length;
+}
+
+static struct st_name *join(struct span text, struct span inner, struct st_location location,
+			    enum st_ctx ctx)
+{
+	struct st_name *name;
+	size_t shared = 0;
+
+	while (shared < min(text.length, inner.length) &&
+	       text.text[text.length - shared - 1] == inner.text[inner.length - shared - 1])
+		shared++;
+	location.shared = shared;
+	location.length = inner.length - shared;
+	name = st_alloc(st_name_size(text.length + sizeof(location) + location.length), ctx);
+	if (!name)
+		return NULL;
+	name->length = text.length;
+	name->location_size = sizeof(location) + location.length;
+	memcpy(name->text, text.text, text.length);
+	memcpy(name->text + text.length, &location, sizeof(location));
+	memcpy(name->text + text.length + sizeof(location), inner.text, location.length);
+	return name;
+}
+
+/* Returns ERR_PTR(-ENAMETOOLONG) if the buffers are too small, unless they are the "largest". */
+static struct st_name *make(const struct st_path_source *source, struct span outer, struct span inner,
+			    bool largest, enum st_ctx ctx)
+{
+	size_t extra = source->given ? source->given->length + 1 : 0;
+	struct dentry *dentry = source->path->dentry;
+	struct st_location location = {
+		.device = new_encode_dev(dentry->d_sb->s_dev),
+		.mounts = source->mounts,
+		.flags = source->given ? ST_LOCATION_AS_GIVEN : 0,
+	};
+	struct span text;
+
+	if (extra + sizeof(cut_mark) > outer.length)
+		return ERR_PTR(-ENAMETOOLONG);
+	text.text = (char *)st_path_text(source->path, outer.text, outer.length - extra, &text.length);
+	if (!text.text && !largest)
+		return ERR_PTR(-ENAMETOOLONG);
+	/* Such a name is made up, and leads nowhere. */
+	if (dentry->d_op && dentry->d_op->d_dname)
+		return text.text ? st_name_of_text(text.text, text.length, ctx) : NULL;
+	if (!text.text) {
+		/* d_path() has filled the buffer with the end. */
+		text = (struct span){ outer.text, strnlen(outer.text, outer.length - extra) };
+		if (text.length < sizeof(cut_mark))
+			return NULL;
+		memcpy(text.text, cut_mark, sizeof(cut_mark) - 1);
+	} else if (source->root) {
+		leave_out_root(&text, source->root, inner);
+	}
+	append(&text, source->given);
+
+	inner.text = extra + 2 > inner.length ? ERR_PTR(-ENAMETOOLONG) :
+		     dentry_path_raw(dentry, inner.text, inner.length - extra);
+	if (IS_ERR(inner.text) && !largest)
+		return ERR_CAST(inner.text);
+	if (IS_ERR(inner.text)) {
+		location.flags |= ST_LOCATION_NO_PATH;
+		return join(text, (struct span){ text.text }, location, ctx);
+	}
+	inner.length = strlen(inner.text);
+	append(&inner, source->given);
+	return join(text, inner, location, ctx);
+}
+
+struct st_name *st_name_of_path(const struct st_path_source *source, enum st_ctx ctx)
+{
+	char outer[SHORT_PATH], inner[SHORT_PATH], *large;
+	struct st_name *name;
+
+	name = make(source, (struct span){ outer, sizeof(outer) }, (struct span){ inner, sizeof(inner) },
+		    false, ctx);
+	if (!IS_ERR(name))
+		return name;
+	large = st_alloc(ST_POOL_MAX, ctx);
+	if (!large)
+		return NULL;
+	name = make(source, (struct span){ large, ST_PATH_ROOM },
+		    (struct span){ large + ST_PATH_ROOM, LONG_LOCATION }, true, ctx);
+	st_free(large, ST_POOL_MAX, ctx);
+	return IS_ERR(name) ? NULL : name;
+}

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The paths that the files of events have for the tool, where those are not their names. */
+#ifndef ST_TIMELINE_HOST_NAMES_H
+#define ST_TIMELINE_HOST_NAMES_H
+
+#include <systrace/timeline.h>
+
+#include "util/mounts.h"
+
+/* The record must be valid. Returns 0 or -ENOMEM. */
+int st_timeline_locate(struct systrace_timeline *timeline, struct st_mounts *mounts,
+		       const struct st_rec_name *record);
+/* NULL if the file has no other path. */
+const char *st_timeline_host_name(const struct systrace_timeline *timeline, uint32_t id);
+
+#endif /* ST_TIMELINE_HOST_NAMES_H */
