@@ -217,8 +217,9 @@ void st_write_state(struct st_task *t, struct st_thread *thread, u8 ended, u8 re
 	bool woken = st_reason_blocked(ended);
 	struct st_writer writer = bystander(thread, ST_FULL_FAIL);
 	u32 sequence = ++thread->stream->sequence;
-	struct st_rec_state *record;
+	struct st_rec_late_state *record;
 	struct st_slot slot;
+	bool late;
 
 	if (unlikely(thread->stream->jobs) && t->task == current && reason != ST_REASON_ENDED)
 		st_stream_resume(t, thread);
@@ -227,7 +228,7 @@ void st_write_state(struct st_task *t, struct st_thread *thread, u8 ended, u8 re
 		st_ring_drop(thread->watch, ST_LOSS_STATE_EVENTS);
 		return;
 	}
-	*record = (struct st_rec_state){
+	record->state = (struct st_rec_state){
 		.h = { .type = ST_REC_STATE, .tid = thread->tid },
 		.reason = reason,
 		.ended = ended,
@@ -236,7 +237,12 @@ void st_write_state(struct st_task *t, struct st_thread *thread, u8 ended, u8 re
 		.file = row ? row->id : 0,
 		.sequence = sequence,
 	};
-	st_ring_commit(&slot, &record->h, sizeof(*record), now);
+	/* The thread may have joined the watch since the time was taken. */
+	now = max(now, thread->begin);
+	late = now < slot.ring->last;
+	if (unlikely(late))
+		record->at = now;
+	st_ring_commit(&slot, &record->state.h, late ? sizeof(*record) : sizeof(record->state), now);
 
 	if (row && !row->announced && row->name && row->key.kind != ST_ROW_STACK)
 		st_write_name(&writer, row);

@@ -153,6 +153,12 @@ struct st_rec_state {
 	__u32 sequence;		/* counts this thread's STATE records from 1, to show gaps */
 };
 
+/* The same, if it was written after a record with a later time, which its header then has too. */
+struct st_rec_late_state {
+	struct st_rec_state state;
+	__u64 at;		/* when the state changed */
+};
+
 enum st_location_flags {
 	/* A call's path argument under its folder's path. Links and mounts were not followed. */
 	ST_LOCATION_AS_GIVEN	= 1 << 0,

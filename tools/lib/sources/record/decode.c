@@ -100,9 +100,11 @@ static enum st_waker known_waker(enum st_waker waker)
 
 static void decode_state(const struct st_rec_state *record, struct systrace_event *event)
 {
+	bool late = record->h.size >= sizeof(struct st_rec_late_state);
 	bool ended = record->reason == ST_REASON_ENDED;
 
 	event->type = SYSTRACE_EVENT_STATE;
+	event->at = MIN(late ? AS(late_state, record)->at : record->h.time, event->time);
 	event->state = (struct systrace_state){
 		.reason = st_reason_known(ended ? record->ended : record->reason),
 		.before = st_reason_known(record->ended),
