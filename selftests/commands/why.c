@@ -120,6 +120,13 @@ TEST(exec_from_a_second_thread_is_unbroken)
 	EXPECT_NAPS(1, "after", report);
 }
 
+TEST(child_is_followed_through_its_last_thread)
+{
+	json_object *report = why(chains, "last_thread");
+
+	EXPECT_NAPS(3, "last", report);
+}
+
 TEST(hung_process_is_explained_without_an_event)
 {
 	json_object *report;
@@ -186,6 +193,44 @@ TEST(holder_of_a_lock_explains_only_the_wait_for_it)
 	EXPECT_LE(t_path_ns(report, "holder", NULL), shared->wait_ns)
 		TH_LOG("%s", t_path_text(report));
 	EXPECT_GE(t_path_ns(report, "waiter", NULL), 200 * T_MS);
+}
+
+static pid_t spinner_in(const char *cgroup)
+{
+	pid_t pid = t_fork();
+
+	while (!pid)
+		;
+	t_pin(pid, 0);
+	t_cgroup_move(cgroup, pid);
+	return pid;
+}
+
+/* That a queued thread was throttled is known only when it runs again, after its neighbours have. */
+TEST(queued_threads_are_throttled_for_as_long_as_in_the_totals)
+{
+	const char *cgroup = t_cgroup_new(T_CGROUP_ROOT, "cpu"), *stat = t_format("%s/cpu.stat", cgroup);
+	const char *file = t_format("%s/run.st", t_scratch());
+	const pid_t pids[] = { spinner_in(cgroup), spinner_in(cgroup), spinner_in(cgroup) };
+	struct t_run tool = t_start_watching(T_ARGV("systrace", "record", "-o", file, "-G", cgroup));
+	json_object *tasks;
+
+	t_cgroup_set(cgroup, "cpu.max", "10000 40000");
+	t_wait_until(t_keyed_number(stat, "nr_throttled") >= 6);
+	t_must(kill(tool.pid, SIGTERM));
+	ASSERT_EQ(0, t_finish(tool).status);
+	for (int i = 0; i < 3; i++)
+		t_kill(pids[i]);
+	rmdir(cgroup);
+
+	tasks = t_json_get(t_tool_json("time", "-i", file), "tasks");
+	for (int i = 0; i < 3; i++) {
+		json_object *reasons = t_json_get(t_json_find(tasks, "tid", "%d", pids[i]), "reasons");
+
+		EXPECT_EQ(json_object_get_int64(json_object_object_get(reasons, "kwait.throttled")),
+			  t_path_ns(why("-i", file, "--from", t_format("%d", pids[i])), NULL, "throttled"));
+	}
+	EXPECT_NE(NULL, strstr(json_object_get_string(tasks), "kwait.throttled"));
 }
 
 /* The command stops the reader, so that the ring must overflow. */

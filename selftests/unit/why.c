@@ -317,6 +317,65 @@ TEST_F(run, is_not_led_astray_by_the_holder_of_a_kernel_lock)
 	EXPECT_PATH("sh:running:82 heartbeat:running:3 sh:running:15", why_after(100));
 }
 
+/* Thread 2 sleeps from 12 to 80 us, while the command itself works or waits for it. */
+static void start_sleeper(FIXTURE_DATA(run) *self)
+{
+	story_thread(at(10), 1, 2);
+	story_run(at(10), 2);
+	story_wait(at(12), 2, ST_REASON_POLL, NULL);
+}
+
+static void end_with_sleeper(FIXTURE_DATA(run) *self, enum st_reason reason, unsigned long from_us)
+{
+	story_wait(at(from_us), 1, reason, NULL);
+	resume(at(from_us + 3), 1, ST_WAKER_TASK, 2);
+	story_exit(at(from_us + 4), 2);
+	story_exit(at(from_us + 18), 1);
+}
+
+TEST_F(run, leaves_a_housekeeper_that_was_in_the_way)
+{
+	start_sleeper(self);
+	resume(at(80), 2, ST_WAKER_INTERRUPT, 0);
+	story_wait(at(81), 2, ST_REASON_SYNC, "/log");
+	resume(at(83), 2, ST_WAKER_INTERRUPT, 0);
+	story_wait(at(83), 1, ST_REASON_PREEMPTED, NULL);
+	story_run(at(84), 1);
+	end_with_sleeper(self, ST_REASON_FUTEX, 85);
+	EXPECT_PATH("sh:running:83 sh:preempted:1 sh:running:1 sh:running:3 sh:running:15", why_after(103));
+}
+
+TEST_F(run, stays_with_a_sleeper_that_feeds_a_pipe)
+{
+	start_sleeper(self);
+	resume(at(80), 2, ST_WAKER_INTERRUPT, 0);
+	end_with_sleeper(self, ST_REASON_PIPE, 82);
+	EXPECT_EQ(68000, t_path_ns(why_after(100), NULL, "poll"));
+}
+
+TEST_F(run, stays_with_a_sleeper_that_sets_the_pace)
+{
+	start_sleeper(self);
+	story_wait(at(20), 1, ST_REASON_FUTEX, NULL);
+	resume(at(80), 2, ST_WAKER_INTERRUPT, 0);
+	resume(at(81), 1, ST_WAKER_TASK, 2);
+	story_wait(at(82), 2, ST_REASON_POLL, NULL);
+	story_wait(at(140), 1, ST_REASON_FUTEX, NULL);
+	resume(at(150), 2, ST_WAKER_INTERRUPT, 0);
+	resume(at(151), 1, ST_WAKER_TASK, 2);
+	story_exit(at(152), 2);
+	story_exit(at(160), 1);
+	EXPECT_EQ(2 * 68000, t_path_ns(why_after(160), NULL, "poll"));
+}
+
+TEST_F(run, stays_with_a_waker_whose_sleep_is_long_past)
+{
+	start_sleeper(self);
+	resume(at(80), 2, ST_WAKER_INTERRUPT, 0);
+	end_with_sleeper(self, ST_REASON_FUTEX, 182);
+	EXPECT_EQ(68000, t_path_ns(why_after(200), NULL, "poll"));
+}
+
 TEST_F(run, covers_a_watch_that_saw_nothing)
 {
 	story_end(self->story, 0);
@@ -401,9 +460,9 @@ TEST_F(run, sums_to_the_wall_time_whatever_the_records_say)
 			else if (dice < 40)
 				story_run(self->story, tid);
 			else if (dice < 70)
-				story_wait(self->story, tid, nrand48(seed) % ST_REASONS, NULL);
+				story_wait(self->story, tid, dice < 55 ? ST_REASON_FUTEX : nrand48(seed) % ST_REASONS, NULL);
 			else
-				story_wake(self->story, tid, ST_WAKER_TASK, other);
+				story_wake(self->story, tid, dice < 80 ? ST_WAKER_INTERRUPT : ST_WAKER_TASK, other);
 		}
 		EXPECT_EQ(now * 1000, t_json_int(why_after(now), "wall_ns"));
 		EXPECT_EQ(now * 1000, t_json_int(why("--from", t_format("%d", threads)), "wall_ns"));

@@ -247,6 +247,25 @@ static void thread_exec(void)
 	pause();
 }
 
+static void *outlive(void *first)
+{
+	must(-pthread_join((pthread_t)first, NULL));
+	prctl(PR_SET_NAME, "last");
+	for (int i = 0; i < 3; i++)
+		nap(NAP_MS);
+	return NULL;
+}
+
+/* The thread that tells the parent of its child's end is not the child's first. */
+static void last_thread(void)
+{
+	if (forked_as("first")) {
+		start_thread(outlive, (void *)pthread_self());
+		pthread_exit(NULL);
+	}
+	await_child(-1);
+}
+
 int main(int argc, char **argv)
 {
 	static const struct {
@@ -256,7 +275,7 @@ int main(int argc, char **argv)
 		{ "pipeline", pipeline }, { "convoy", convoy }, { "filelock", filelock },
 		{ "loopback", loopback }, { "serve", serve }, { "client", client },
 		{ "chatter", chatter }, { "sync", sync_file }, { "nap", named_nap },
-		{ "spin", spin }, { "thread_exec", thread_exec },
+		{ "spin", spin }, { "thread_exec", thread_exec }, { "last_thread", last_thread },
 	};
 
 	words = argv + 1;

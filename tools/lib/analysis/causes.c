@@ -50,8 +50,9 @@ static enum st_ended_by telling_end(const struct st_segment *segment)
 {
 	enum st_ended_by end = segment->ended_by;
 	bool by_task = end == ST_ENDED_BY_TASK || end == ST_ENDED_BY_UNWATCHED;
+	bool timed_out = end == ST_ENDED_BY_INTERRUPT && segment->reason == ST_REASON_FUTEX;
 
-	if (end == ST_ENDED_BY_NOTHING || (by_task && st_reason_leads_to_waker(segment->reason)))
+	if (end == ST_ENDED_BY_NOTHING || timed_out || (by_task && st_reason_leads_to_waker(segment->reason)))
 		return end;
 	return ST_ENDED_BY_NONE;
 }
@@ -183,6 +184,15 @@ static int add_part(struct ranking *ranking, struct part part, uint64_t ns)
 	return 0;
 }
 
+static const char *things_of(unsigned int reason)
+{
+	unsigned int bucket = st_path_reason_bucket(reason);
+
+	if (bucket == ST_BUCKET_ULOCK || bucket == ST_BUCKET_KLOCK)
+		return "locks";
+	return bucket == ST_BUCKET_NET ? "sockets" : "files";
+}
+
 /* Sets cause->what, and returns as asprintf() does. */
 static int describe(const struct st_history *history, struct st_cause *cause)
 {
@@ -190,10 +200,10 @@ static int describe(const struct st_history *history, struct st_cause *cause)
 		[ST_ENDED_BY_NONE] = "",
 		[ST_ENDED_BY_TASK] = ", being woken",
 		[ST_ENDED_BY_UNWATCHED] = ", until an unwatched task woke it",
+		[ST_ENDED_BY_INTERRUPT] = ", until it timed out",
 		[ST_ENDED_BY_NOTHING] = ", and still is",
 	};
 	const char *phrase = st_path_reason_phrase(cause->reason), *note = notes[cause->ended_by];
-	bool sockets = st_path_reason_bucket(cause->reason) == ST_BUCKET_NET;
 
 	if (cause->processes > 1)
 		return asprintf(&cause->what, "in %s serial processes (%s %s: %s)",
@@ -201,9 +211,9 @@ static int describe(const struct st_history *history, struct st_cause *cause)
 				human_share(cause->main_ns, cause->ns).text);
 	if (cause->files > 1)
 		return asprintf(&cause->what, "%s on %s %s%s", phrase,
-				human_count(cause->files).text, sockets ? "sockets" : "files", note);
+				human_count(cause->files).text, things_of(cause->reason), note);
 	return asprintf(&cause->what, "%s%s%s%s", phrase, cause->on ? " on " : "",
-			st_history_name(history, cause->on) ?: "", note);
+			st_history_label(history, cause->on) ?: "", note);
 }
 
 static int compare_causes(const void *left, const void *right)

@@ -204,7 +204,7 @@ static int on_state(struct st_history *history, const struct systrace_event *eve
 	struct st_span *last;
 
 	if (!track) {
-		track = st_history_add_track(history, event->tid, event->time, state->before);
+		track = st_history_add_track(history, event->tid, event->at, state->before);
 		if (!track)
 			return -ENOMEM;
 		set_comm(track->comm, event);
@@ -221,7 +221,8 @@ static int on_state(struct st_history *history, const struct systrace_event *eve
 	} else {
 		last->reason = state->before;
 		if (!st_reason_is_active(state->before)) {
-			last->on = state->file.id ?: last->on;
+			/* A poll may turn out not to have been for the file that it began with. */
+			last->on = state->file.id;
 			note_waker(history, last, state);
 		}
 	}
@@ -230,9 +231,9 @@ static int on_state(struct st_history *history, const struct systrace_event *eve
 		history->last_run = track;
 
 	if (!state->ended)
-		return st_track_add_span(track, event->time, state->reason,
+		return st_track_add_span(track, event->at, state->reason,
 					 st_reason_is_active(state->reason) ? 0 : state->file.id);
-	track->end = MAX(event->time, last->start);
+	track->end = MAX(event->at, last->start);
 	track->ended = true;
 	return 0;
 }
@@ -280,7 +281,7 @@ void st_history_free(struct st_history *history)
 	st_array_free(&history->tracks);
 	st_array_free(&history->processes);
 	st_array_free(&history->found);
-	st_array_free(&history->names);
+	st_array_free(&history->files);
 	st_map_free(&history->tids);
 	st_map_free(&history->process_keys);
 	st_map_free(&history->file_names);

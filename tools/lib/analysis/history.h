@@ -26,6 +26,11 @@ struct st_span {
 	uint8_t ended_by;	/* enum st_ended_by */
 };
 
+/* What was waited on. These are as in struct systrace_file_total, and no two have one label. */
+struct st_history_file {
+	const char *name, *label;
+};
+
 /* A process, as the events show it. It may be missing from the totals. */
 struct st_history_process {
 	uint32_t index;			/* in history.processes; its id in reports is one more */
@@ -66,7 +71,7 @@ struct st_history {
 	ST_ARRAY(struct st_track *) tracks;
 	/* The rest of these come with settling. */
 	ST_ARRAY(struct st_history_process *) processes;	/* first those of the totals */
-	ST_ARRAY(const char *) names;
+	ST_ARRAY(struct st_history_file) files;
 	struct st_history_process *root;	/* the watched command, or NULL */
 	uint64_t begin;				/* on the events' clock */
 	uint64_t wall_ns;
@@ -123,7 +128,12 @@ static inline double st_load_threads(uint64_t thread_ns, uint64_t during_ns)
 
 static inline const char *st_history_name(const struct st_history *history, uint32_t number)
 {
-	return number ? history->names.items[number - 1] : NULL;
+	return number ? history->files.items[number - 1].name : NULL;
+}
+
+static inline const char *st_history_label(const struct st_history *history, uint32_t number)
+{
+	return number ? history->files.items[number - 1].label : NULL;
 }
 
 static inline struct st_track *st_track_at(const struct st_history *history, uint32_t index)

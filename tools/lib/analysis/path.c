@@ -123,6 +123,7 @@ int systrace_path_segment(const struct systrace_path *path, size_t index,
 	whole = (struct systrace_segment){
 		.start_ns = row->start, .ns = st_segment_ns(path, row),
 		.ended_by = st_ended_by_name(row->ended_by), STATE_OF(row),
+		.label = st_history_label(&path->history, row->on),
 	};
 	track = st_track_at(&path->history, row->track);
 	if (track) {

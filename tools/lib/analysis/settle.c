@@ -116,7 +116,7 @@ static int close_track(struct settling *settling, struct st_track *track)
 			return -ENOMEM;
 		st_track_last(track)->reason = thread->reason;
 		if (thread->waits_on && !st_reason_is_active(thread->reason) &&
-		    st_map_put(&settling->waits_on, track->index, (void *)thread->waits_on->name))
+		    st_map_put(&settling->waits_on, track->index, (void *)thread->waits_on))
 			return -ENOMEM;
 	}
 	last = st_track_last(track);
@@ -237,14 +237,21 @@ static int list_processes(struct st_history *history, const struct systrace_tota
 	return 0;
 }
 
-/* Sets *@number for st_history_name(). Equal names get the same one. */
-static int intern(struct st_history *history, const char *name, uint32_t *number)
+/* Sets *@number for st_history_name(). Equal labels get the same one. */
+static int intern(struct st_history *history, const char *name, const char *label, uint32_t *number)
 {
-	struct st_dict_entry *entry = st_dict_add(&history->name_numbers, name, strlen(name));
+	struct st_dict_entry *entry = st_dict_add(&history->name_numbers, label, strlen(label));
 
-	if (!entry || (!entry->value && st_array_append(&history->names, entry->key)))
+	if (!entry)
 		return -ENOMEM;
-	entry->value = entry->value ?: (void *)history->names.count;
+	if (!entry->value) {
+		/* A name that differs is the totals', and so lasts. */
+		const struct st_history_file file = { name == label ? entry->key : name, entry->key };
+
+		if (st_array_append(&history->files, file))
+			return -ENOMEM;
+		entry->value = (void *)history->files.count;
+	}
 	*number = (uintptr_t)entry->value;
 	return 0;
 }
@@ -262,14 +269,14 @@ static int name_file(struct settling *settling, struct st_span *span)
 	use = st_totals_find_use(settling->totals, id);
 	name = use ? use->file->name : st_map_get(&settling->history->file_names, id);
 	if (name && *name && !(use && use->file->type == ST_TYPE_STACK) &&
-	    intern(settling->history, name, &span->on))
+	    intern(settling->history, name, use ? use->file->label : name, &span->on))
 		return -ENOMEM;
 	return st_map_put(&settling->numbers, id, (void *)(span->on + 1UL));
 }
 
 static int settle_track(struct settling *settling, struct st_track *track)
 {
-	const char *waits_on = st_map_get(&settling->waits_on, track->index);
+	const struct systrace_file_total *waits_on = st_map_get(&settling->waits_on, track->index);
 	struct st_history_process *process = track->process;
 	struct st_history *history = settling->history;
 
@@ -283,7 +290,7 @@ static int settle_track(struct settling *settling, struct st_track *track)
 		process->begin = MIN(process->begin, st_track_begin(track));
 		process->end = MAX(process->end, track->end);
 	}
-	return waits_on ? intern(history, waits_on, &st_track_last(track)->on) : 0;
+	return waits_on ? intern(history, waits_on->name, waits_on->label, &st_track_last(track)->on) : 0;
 }
 
 int st_history_settle(struct st_history *history, const struct systrace_totals *totals)

@@ -8,20 +8,33 @@
  * walk makes a detour: it follows the waker only as far back as the wait's start, and
  * then returns to the waiter. Detours nest.
  *
+ * A command has housekeepers too, which a timer wakes, and which then get in a busy
+ * thread's way. That shows only when the walk reaches the timer. It then takes back its
+ * steps as far as the start of the wait, and goes on in the waiter.
+ *
  * Each step covers the time from some earlier instant up to "now", or moves to
- * another thread. Moves at one instant are bounded, so the walk ends, whatever the
- * records say, and its segments sum to the wall time.
+ * another thread. Moves at one instant are bounded, and so are the steps taken back. So
+ * the walk ends, whatever the records say, and its segments sum to the wall time.
  */
+#include <string.h>
 #include <sys/param.h>
 
 #include "analysis/path.h"
 
-#define HOPS_MAX 64
+#define HOPS_MAX	64
+#define WAITERS_KEPT	16
+#define STEPS_PER_SPAN	8	/* past that, none is taken back */
 
 /* A wait that is being explained by its waker. */
 struct detour {
 	struct st_segment wait;
 	uint64_t start;		/* the wait's, or an outer detour's if that is later */
+};
+
+/* A wait whose waker the walk has stayed with. */
+struct waiter {
+	const struct st_track *track;
+	const struct st_span *wait;
 };
 
 struct walk {
@@ -30,6 +43,9 @@ struct walk {
 	uint64_t now;
 	unsigned int hops;	/* to a waker, since "now" last moved */
 	ST_ARRAY(struct detour) detours;	/* the innermost last */
+	struct waiter waiters[WAITERS_KEPT];	/* the last ones left, in that order */
+	unsigned int waiter_count;
+	int64_t steps_left;
 	bool always_returns;
 	int error;
 };
@@ -103,6 +119,73 @@ static void leave_at_birth(struct walk *walk)
 	walk->track = next;
 }
 
+static void keep_waiter(struct walk *walk, const struct st_span *wait)
+{
+	/* Whatever makes a child or a pipeline's stage late makes the command late. */
+	if (wait->reason == ST_REASON_CHILD || wait->reason == ST_REASON_PIPE)
+		return;
+	if (walk->waiter_count == WAITERS_KEPT)
+		memmove(walk->waiters, walk->waiters + 1, --walk->waiter_count * sizeof(*walk->waiters));
+	walk->waiters[walk->waiter_count++] = (struct waiter){ walk->track, wait };
+}
+
+static bool timed_out(const struct st_span *span)
+{
+	return span->ended_by == ST_ENDED_BY_INTERRUPT &&
+	       (span->reason == ST_REASON_FUTEX || span->reason == ST_REASON_POLL || span->reason == ST_REASON_SLEEP);
+}
+
+/* Whether the waiter went about its own work during @sleep, which ends now, and met the sleeper soon after. */
+static bool met_by_chance(const struct walk *walk, const struct waiter *waiter, const struct st_span *sleep)
+{
+	const struct st_span *then = st_track_span_before(waiter->track, walk->now);
+	bool needed_it = then->ended_by == ST_ENDED_BY_TASK &&
+			 (then->waker == waiter->wait->waker || then->waker == walk->track->index);
+
+	if (waiter->wait->start < walk->now || waiter->wait->start - walk->now >= walk->now - sleep->start)
+		return false;
+	if (then->start >= walk->now || needed_it || timed_out(then))
+		return false;
+	return then->start > sleep->start || st_reason_is_active(then->reason);
+}
+
+/* Forgets what was found for the time before @time. */
+static void take_back(struct walk *walk, uint64_t time)
+{
+	typeof(walk->path->segments) *segments = &walk->path->segments;
+	typeof(walk->path->gaps) *gaps = &walk->path->gaps;
+
+	while (segments->count > 1 && segments->items[segments->count - 2].start <= time)
+		segments->count--;
+	segments->items[segments->count - 1].start = time;
+	for (; gaps->count && gaps->items[gaps->count - 1].start_ns < time; gaps->count--) {
+		struct systrace_gap *gap = &gaps->items[gaps->count - 1];
+
+		if (gap->start_ns + gap->ns > time) {
+			gap->ns -= time - gap->start_ns;
+			gap->start_ns = time;
+			break;
+		}
+	}
+	walk->now = time;
+}
+
+static bool leave_housekeeper(struct walk *walk, const struct st_span *span)
+{
+	if (!timed_out(span) || walk->detours.count || walk->steps_left <= 0 ||
+	    st_span_end(walk->track, span) != walk->now)
+		return false;
+	for (unsigned int i = walk->waiter_count; i--;) {
+		if (!met_by_chance(walk, &walk->waiters[i], span))
+			continue;
+		take_back(walk, walk->waiters[i].wait->start);
+		walk->track = walk->waiters[i].track;
+		walk->waiter_count = i;
+		return true;
+	}
+	return false;
+}
+
 /*
  * A wake-up's time is when it arrives, and by then the waker may have blocked or
  * ended. The time from then on counts as part of the wait.
@@ -122,6 +205,8 @@ static bool follow_waker(struct walk *walk, const struct st_span *wait, struct s
 		const struct detour detour = { segment, MAX(wait->start, limit_of(walk)) };
 
 		walk->error = walk->error ?: st_array_append(&walk->detours, detour);
+	} else if (!walk->detours.count) {
+		keep_waiter(walk, wait);
 	}
 	walk->track = waker;
 	return true;
@@ -155,7 +240,7 @@ static void step(struct walk *walk)
 		.start = span->start, .track = track->index, .on = span->on,
 		.reason = span->reason, .ended_by = span->ended_by,
 	};
-	if (follow_waker(walk, span, segment))
+	if (follow_waker(walk, span, segment) || leave_housekeeper(walk, span))
 		return;
 	if (span->reason == ST_PATH_LOST)
 		add_gap(walk, span->start);
@@ -209,7 +294,9 @@ int st_path_walk(struct systrace_path *path, const struct st_track *last)
 		cover(&walk, (struct st_segment){
 			.start = usual->end, .track = usual->index, .reason = ST_REASON_TRACER,
 		});
-	while (walk.now && !walk.error)
+	st_array_for_each(track, &path->history.tracks)
+		walk.steps_left += STEPS_PER_SPAN * (int64_t)(*track)->spans.count;
+	for (; walk.now && !walk.error; walk.steps_left--)
 		step(&walk);
 	st_array_free(&walk.detours);
 	reverse(&path->segments);

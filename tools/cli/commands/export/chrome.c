@@ -116,7 +116,7 @@ static const struct st_span *put_states(const struct chrome *chrome, const struc
 			begin_slice(chrome, "state", st_path_reason_key(span->reason), track, from, MIN(end, to));
 			if (span->on || span->ended_by) {
 				json_begin_object(chrome->json, "args");
-				json_text(chrome->json, "on", st_history_name(chrome->history, span->on));
+				json_text(chrome->json, "on", st_history_label(chrome->history, span->on));
 				json_text(chrome->json, "ended_by", st_ended_by_name(span->ended_by));
 				json_end(chrome->json);
 			}

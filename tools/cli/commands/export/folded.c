@@ -64,7 +64,7 @@ static void add_span(struct folded *folded, struct node *node, const struct st_s
 	if (span->reason != ST_REASON_ONCPU)
 		node = child(folded, node, st_path_reason_name(span->reason));
 	if (span->on)
-		node = child(folded, node, st_history_name(folded->history, span->on));
+		node = child(folded, node, st_history_label(folded->history, span->on));
 	node->ns += ns;
 }
 

@@ -60,8 +60,8 @@ static void put_vocabulary(struct json *json, const struct st_history *history)
 	json_end(json);
 	json_begin_array(json, "names");
 	json_null(json, NULL);
-	st_array_for_each(name, &history->names)
-		json_text(json, NULL, *name);
+	st_array_for_each(file, &history->files)
+		json_text(json, NULL, file->label);
 	json_end(json);
 }
 
@@ -166,7 +166,7 @@ static void put_files(struct json *json, const struct systrace_totals *totals, c
 			continue;
 		begin_row(json, "process",
 			  row->process->id ? history->processes.items[row->process->id - 1] : NULL);
-		json_text(json, "name", row->name);
+		json_text(json, "name", row->label);
 		json_text(json, "type", st_type_name(row->type));
 		json_uint(json, "opens", row->io.opens);
 		json_uint(json, "reads", row->io.reads);

@@ -51,6 +51,7 @@ GETTER(command, struct systrace_cause, !row->command ? cell_null() :
 GETTER(bar, struct bucket, in_colour_of(row->bucket, share_of_wall(query, row->ns)))
 GETTER(missing, struct systrace_gap, cell_text(row->ns ? "states" : "creator"))
 GETTER(bucket, struct systrace_segment, in_colour_of(row->bucket, cell_text(row->bucket_name)))
+GETTER(on, struct systrace_segment, cell_text(query->text ? row->label : row->on))
 
 #define CAUSE(member) FIELD(struct systrace_cause, member)
 #define SEGMENT(member) FIELD(struct systrace_segment, member)
@@ -97,7 +98,7 @@ static const struct column segment_columns[] = {
 	{ "bucket", "BUCKET", COLUMN_TEXT, .get = get_bucket },
 	{ "reason", "REASON", COLUMN_TEXT, .get = SEGMENT(reason_name) },
 	{ "ended_by", "ENDED BY", COLUMN_TEXT, .get = SEGMENT(ended_by) },
-	{ "on", "ON", COLUMN_TEXT | COLUMN_CUT, .get = SEGMENT(on) },
+	{ "on", "ON", COLUMN_TEXT | COLUMN_CUT, .get = get_on },
 };
 
 const struct layout why_causes = { "causes", COLUMNS(cause_columns) };

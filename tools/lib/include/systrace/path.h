@@ -78,6 +78,7 @@ struct systrace_segment {
 	const char *on;		/* the file, socket or lock that it waited on, or NULL */
 	/* "task", "unwatched", "interrupt", "network", "kernel", "nothing" so far; or NULL. */
 	const char *ended_by;
+	const char *label;	/* "on", as systrace_file_total.label has it */
 };
 
 /* Segments, summed by process, reason and file. Causes are largest first, and sum to wall_ns. */
