@@ -15,6 +15,12 @@ traced() {
 
 traced 'files and memory' 0 trace_files "$scratch"
 traced 'sockets and polls' 0 trace_sockets
+traced 'outputs that were not written, and odd numbers' 0 trace_outputs
+for report in syscalls 'trace -s --failure'; do
+	# shellcheck disable=SC2086 # a command and its flags
+	systrace $report -o odd "$workloads/trace_outputs" >/dev/null
+	check_match "$report counts the call -1 by its number" $'\nsyscall_-1 +1 +1 ' "$(<odd)"
+done
 
 : >held
 pause 0

@@ -75,7 +75,7 @@ TEST(names)
 	EXPECT_STREQ("newfstatat", st_call_name(ST_CALLS_ARM64, 79, 0, name));
 	EXPECT_STREQ("syscall_1073741824", st_call_name(ST_CALLS_X86_64, 1 << 30, 0, name));
 	EXPECT_STREQ("syscall_3", st_call_name(st_call_abi(EM_AARCH64, true), 3, 0, name));
-	EXPECT_STREQ("[overflow]", st_call_name(ST_CALLS_I386, ST_NR_OVERFLOW, 0, name));
+	EXPECT_STREQ("syscall_-1", st_call_name(ST_CALLS_I386, -1, 0, name));
 	EXPECT_EQ(-ENOENT, st_call_number(ST_CALLS_ARM64, "open"));
 	EXPECT_STREQ("ERESTART_RESTARTBLOCK", st_errno_name(516, err));
 	EXPECT_STREQ("ERRNO_4000", st_errno_name(4000, err));

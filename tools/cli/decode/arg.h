@@ -37,6 +37,15 @@ static inline uint64_t arg_sibling(const struct arg *arg)
 	return arg_at(arg, arg->type->sibling);
 }
 
+/* Room for a call without the memory that it did not write. */
+struct written {
+	struct systrace_call call;
+	struct systrace_data data[ST_CAPTURES];
+};
+
+/* Points arg->call at such a call, in @written. */
+void arg_keep_written(struct arg *arg, struct written *written);
+
 /* The copy of this kind that was made for the argument, the earlier of two; or NULL. */
 const struct systrace_data *arg_copy(const struct arg *arg, enum st_capture_kind kind);
 /* Its first copy, if that has @least bytes. Otherwise prints the address and returns NULL. */

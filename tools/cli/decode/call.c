@@ -20,17 +20,19 @@ static const struct st_call_type unknown_call = {
 };
 
 static struct arg begin_call(struct text *out, const struct systrace_call *call,
-			     unsigned int machine)
+			     unsigned int machine, struct written *written)
 {
 	enum st_call_abi abi = st_call_abi(machine, call->compat);
-
-	return (struct arg){
+	struct arg arg = {
 		.out = out,
 		.call = call,
 		.call_type = st_call_type(abi, call->nr) ?: &unknown_call,
 		.abi = abi,
 		.word = call->compat ? 4 : 8,
 	};
+
+	arg_keep_written(&arg, written);
+	return arg;
 }
 
 static void select_arg(struct arg *arg, unsigned int index)
@@ -115,7 +117,8 @@ static void put_result(struct arg *arg)
 
 void decode_call(struct text *out, const struct systrace_call *call, unsigned int machine)
 {
-	struct arg arg = begin_call(out, call, machine);
+	struct written written;
+	struct arg arg = begin_call(out, call, machine, &written);
 
 	put_call_name(&arg);
 	text_char(out, '(');
@@ -128,7 +131,8 @@ void decode_call(struct text *out, const struct systrace_call *call, unsigned in
 
 void decode_continued(struct text *out, const struct systrace_call *call, unsigned int machine)
 {
-	struct arg arg = begin_call(out, call, machine);
+	struct written written;
+	struct arg arg = begin_call(out, call, machine, &written);
 
 	text_add(out, "... [continued]: ");
 	put_call_name(&arg);
@@ -233,7 +237,8 @@ void decode_call_json(struct json *json, const struct systrace_call *call, unsig
 {
 	char name[ST_CALL_NAME_MAX], errno_name[ST_ERRNO_NAME_MAX];
 	struct text scratch = { .raw = true };
-	struct arg arg = begin_call(&scratch, call, machine);
+	struct written written;
+	struct arg arg = begin_call(&scratch, call, machine, &written);
 	bool returned = !call->pending && !call->no_return;
 
 	json_text(json, "name", st_call_name(arg.abi, call->nr, 0, name));

@@ -24,13 +24,23 @@ void decode_remap_target(const struct arg *arg)
 		decode_ptr(arg);
 }
 
-void decode_ipc_flags(const struct arg *arg)
+static void put_ipc_flags(const struct arg *arg, enum st_set set)
 {
 	uint32_t flags = arg->value & ~IPC_PERMISSIONS;
 
 	if (flags) {
-		put_constant(arg->out, ST_SET_IPC_GET, flags);
+		put_constant(arg->out, set, flags);
 		text_char(arg->out, '|');
 	}
 	text_octal(arg->out, arg->value & IPC_PERMISSIONS);
+}
+
+void decode_ipc_flags(const struct arg *arg)
+{
+	put_ipc_flags(arg, ST_SET_IPC_GET);
+}
+
+void decode_shm_flags(const struct arg *arg)
+{
+	put_ipc_flags(arg, ST_SET_SHMGET);
 }

@@ -85,8 +85,7 @@ void decode_status(struct text *out, uint32_t status)
 
 void decode_wait_status(const struct arg *arg)
 {
-	/* With WNOHANG and no child ready, nothing was written. */
-	const struct systrace_data *status = arg_memory(arg, arg->call->ret > 0 ? 4 : SIZE_MAX);
+	const struct systrace_data *status = arg_memory(arg, 4);
 
 	if (!status)
 		return;

@@ -67,7 +67,8 @@ static void add_total(struct syscall_rows *rows, const struct systrace_call_tota
 		key.thread = total->thread;
 		key.tid = total->tid;
 	}
-	snprintf(key.name, sizeof(key.name), "%s", st_call_name(abi, total->nr, total->op, name));
+	snprintf(key.name, sizeof(key.name), "%s", total->nr == ST_NR_OVERFLOW && !total->tid ?
+		 ST_OVERFLOW_NAME : st_call_name(abi, total->nr, total->op, name));
 	row = must(st_dict_value(&rows->index, &key, sizeof(key), sizeof(*row)));
 	memcpy(&row->key, &key, sizeof(key));
 	row->latency.precision = LATENCY_MODULE;

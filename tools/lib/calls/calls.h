@@ -38,7 +38,7 @@ static inline enum st_call_abi st_call_abi(unsigned int machine, bool compat)
 
 /*
  * Never NULL: a constant string, or @buf holding "syscall_N" for a number that the
- * table lacks, or "[overflow]" for ST_NR_OVERFLOW. @op is st_rec_call_total.op,
+ * table lacks, which may be negative. @op is st_rec_call_total.op,
  * which gives "epoll_ctl:ADD"; pass 0 for the plain name.
  */
 const char *st_call_name(enum st_call_abi abi, uint32_t nr, unsigned int op,

@@ -5,7 +5,6 @@
 
 #include "calls/table.h"
 #include "call_rows.h"
-#include "util/names.h"
 
 const struct st_call_type *st_call_type(enum st_call_abi abi, uint32_t nr)
 {
@@ -20,14 +19,12 @@ const char *st_call_name(enum st_call_abi abi, uint32_t nr, unsigned int op,
 	const struct st_call_type *type = st_call_type(abi, nr);
 	const char *op_name = op ? st_constant_name(ST_SET_EPOLL_CTL, op) : NULL;
 
-	if (nr == ST_NR_OVERFLOW)
-		return ST_OVERFLOW_NAME;
 	if (type && !op_name)
 		return type->name;
 	if (type)
 		snprintf(buf, ST_CALL_NAME_MAX, "%s:%s", type->name, op_name);
 	else
-		snprintf(buf, ST_CALL_NAME_MAX, "syscall_%u", nr);
+		snprintf(buf, ST_CALL_NAME_MAX, "syscall_%d", (int32_t)nr);
 	return buf;
 }
 

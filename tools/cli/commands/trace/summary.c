@@ -22,13 +22,16 @@ static uint32_t epoll_op(const struct systrace_call *call, unsigned int machine)
 	return type && !strcmp(type->name, "epoll_ctl") && st_constant_name(ST_SET_EPOLL_CTL, op) ? op : 0;
 }
 
-void trace_summary_add(struct trace_summary *summary, const struct systrace_call *call,
+void trace_summary_add(struct trace_summary *summary, const struct systrace_event *event,
 		       unsigned int machine)
 {
+	const struct systrace_call *call = &event->call;
 	uint32_t key[] = { call->nr, call->compat, epoll_op(call, machine) };
 	struct systrace_call_total *total = must(st_dict_value(&summary->rows, key, sizeof(key), sizeof(*total)));
 	uint64_t ns = call->end - call->begin;
 
+	/* Any thread will do: a row without one is the overflow row. */
+	total->tid = event->tid;
 	total->nr = call->nr;
 	total->compat = call->compat;
 	total->op = key[2];

@@ -12,7 +12,7 @@ struct trace_summary {
 	struct st_dict rows;
 };
 
-void trace_summary_add(struct trace_summary *summary, const struct systrace_call *call,
+void trace_summary_add(struct trace_summary *summary, const struct systrace_event *event,
 		       unsigned int machine);
 /* Puts them in place of the calls of @totals, and leaves @summary empty. */
 void trace_summary_move(struct trace_summary *summary, struct systrace_totals *totals);

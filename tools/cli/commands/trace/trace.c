@@ -62,7 +62,7 @@ static bool on_call(struct trace *trace, const struct systrace_event *event, boo
 	if (recorded && !trace_filter_passes(&trace->filter, &event->call, info->machine))
 		return true;
 	if (trace->counts_events && !event->call.pending)
-		trace_summary_add(&trace->sums, &event->call, info->machine);
+		trace_summary_add(&trace->sums, event, info->machine);
 	if (trace->no_lines || (trace->whole && event->call.pending))
 		return true;
 	if (recorded && trace->strings < info->strings)
