@@ -82,19 +82,40 @@ static void add_total(struct syscall_rows *rows, const struct systrace_call_tota
 	rows->total_ns += total->total_ns;
 }
 
+static enum who_match match(const struct systrace_totals *totals, const struct syscalls_view *view,
+			    const struct systrace_call_total *total)
+{
+	const struct systrace_process *process = total->process;
+	const struct systrace_thread *thread = total->thread;
+
+	if (!total->calls || (view->process && process != view->process) ||
+	    !st_call_set_has(&view->calls, st_call_abi(totals->machine, total->compat), total->nr))
+		return WHO_NEVER;
+	return who_had(&view->who, &(struct who_span){
+		.process = process->key, .pid = process->pid, .tid = total->tid,
+		.first = thread ? thread->begin : 0,
+		.last = thread ? thread->begin + thread->lifetime_ns : UINT64_MAX,
+		.thread_name = comm_of(thread, process), .process_name = process->comm,
+	});
+}
+
+uint64_t syscalls_renamed(const struct systrace_totals *totals, const struct syscalls_view *view)
+{
+	uint64_t count = 0;
+
+	st_array_for_each(total, &totals->calls)
+		count += match(totals, view, total) == WHO_AT_TIMES;
+	return count;
+}
+
 struct syscall_rows syscalls_gather(const struct systrace_totals *totals, const struct syscalls_view *view)
 {
 	const struct column *order = column_by_key(&syscalls_layout, view->order ?: "total_ns");
 	struct syscall_rows rows = {};
 
 	st_array_for_each(total, &totals->calls) {
-		enum st_call_abi abi = st_call_abi(totals->machine, total->compat);
-
-		if (total->calls && (!view->process || total->process == view->process) &&
-		    st_call_set_has(&view->calls, abi, total->nr) &&
-		    who_has(&view->who, total->tid, comm_of(total->thread, total->process),
-			    total->process->comm))
-			add_total(&rows, total, abi, view->per_thread);
+		if (match(totals, view, total))
+			add_total(&rows, total, st_call_abi(totals->machine, total->compat), view->per_thread);
 	}
 	st_dict_for_each(entry, &rows.index) {
 		struct syscall_row *row = entry->value;

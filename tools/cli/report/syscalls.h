@@ -42,6 +42,8 @@ extern const struct layout syscalls_layout, syscalls_thread_layout;
 
 /* Adds the list that -e was given, or fails. */
 void syscalls_choose(struct st_call_set *calls, const char *list);
+/* How many of the view's totals are WHO_AT_TIMES. */
+uint64_t syscalls_renamed(const struct systrace_totals *totals, const struct syscalls_view *view);
 struct syscall_rows syscalls_gather(const struct systrace_totals *totals, const struct syscalls_view *view);
 void syscalls_free(struct syscall_rows *rows);
 /* Those two, and the table between them. */

@@ -5,6 +5,7 @@
 #include <systrace/path.h>
 
 #include "args/help.h"
+#include "args/who.h"
 #include "base/fail.h"
 #include "sources/record/recording.h"
 #include "state.h"
@@ -23,6 +24,8 @@ static int show_event(const struct systrace_event *event, void *data)
 
 	if (session->programs && st_programs_add(session->programs, event))
 		fail_no_memory();
+	if (session->who)
+		who_follow(session->who, event);
 	if (session->event)
 		session->event(session, event);
 	if (session->watch)
@@ -83,6 +86,12 @@ void session_run(struct session *session)
 	session->state = must(calloc(1, sizeof(*session->state)));
 	if (session->finds_path)
 		session->config.events |= ST_EVENTS_PROCESS | ST_EVENTS_STATE;
+	if (session->who && !session->who->names.count)
+		session->who = NULL;
+	if (session->who) {
+		session->optional_events |= ST_EVENTS_PROCESS & ~session->config.events;
+		session->config.events |= ST_EVENTS_PROCESS;
+	}
 	if (options->input)
 		replay_run(session);
 	else if (options->operands || options->pids.count || options->cgroup || options->all ||
@@ -103,6 +112,14 @@ void session_run(struct session *session)
 void session_stop(struct session *session)
 {
 	session->state->stopping = true;
+}
+
+void session_count_renamed(struct session *session, uint64_t count, const char *cure)
+{
+	if (st_totals_add_loss(session->totals, "renamed", count, count == 1 ?
+			       "total also holds what its thread did under another name" :
+			       "totals also hold what their threads did under other names", cure))
+		fail_no_memory();
 }
 
 int session_finish(struct session *session)

@@ -24,6 +24,7 @@
 struct st_programs;
 struct systrace_path;
 struct session_state;
+struct who;
 
 struct session {
 	const struct options *options;
@@ -43,6 +44,7 @@ struct session {
 	bool finds_path;		/* the critical path, with the events that it needs */
 	uint32_t path_from;		/* as systrace_path_options.from_tid */
 	struct st_programs *programs;	/* if set, it takes every event, and is then finished */
+	struct who *who;		/* if it has names, it is told of each thread's */
 
 	/* The hooks are optional, and may fail(). */
 	void *data;
@@ -81,6 +83,8 @@ void session_run(struct session *session);
 void session_stop(struct session *session);
 /* From a hook, live only: the totals so far, which the caller frees. */
 struct systrace_totals *session_snapshot(struct session *session);
+/* Before the report is printed: says that @count of the totals that it shows are WHO_AT_TIMES. */
+void session_count_renamed(struct session *session, uint64_t count, const char *cure);
 /* Closes the output with its last line, frees everything, and returns the exit status. */
 int session_finish(struct session *session);
 

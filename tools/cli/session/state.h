@@ -23,7 +23,7 @@ struct session_state {
 
 static inline bool session_takes_events(const struct session *session)
 {
-	return session->event || session->programs || session->finds_path;
+	return session->event || session->programs || session->who || session->finds_path;
 }
 
 /* session.c */

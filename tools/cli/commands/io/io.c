@@ -211,6 +211,9 @@ static void print(struct session *session, struct report *report)
 		io_sums_from_requests(&report->sums, session->totals, &settings->filter);
 	else if (settings->views & TOTAL_VIEWS)
 		io_sums_from_counters(&report->sums, session->totals, &settings->filter);
+	session_count_renamed(session, report->sums.renamed +
+			      (settings->views & VIEW_PAGES ? report->sums.renamed_threads : 0),
+			      "with --min 0, --usage adds up single requests");
 	if (settings->views & VIEW_USAGE)
 		io_usage_print(session, &report->sums, &settings->arrangement);
 	if (settings->views & VIEW_PAGES)
@@ -229,7 +232,7 @@ static int run(int argc, char **argv)
 {
 	struct report report = {};
 	struct options options;
-	struct session session = { .options = &options, .data = &report };
+	struct session session = { .options = &options, .data = &report, .who = &report.settings.filter.who };
 	struct st_rule *rules = NULL;
 
 	options_begin(&options, &io_command, argc, argv);

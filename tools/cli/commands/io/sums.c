@@ -143,6 +143,26 @@ static bool is_file(const struct st_file_use *use)
 	       memcmp(&use->pages, &no_pages, sizeof(no_pages));
 }
 
+/* Whether a total of a thread's, from @first to @last, passes --procname and --tid. */
+static bool takes(uint64_t *renamed, const struct who *who, const struct systrace_process *process,
+		  struct who_span span)
+{
+	enum who_match match;
+
+	span.process = process->key;
+	span.pid = process->pid;
+	span.process_name = process->comm;
+	match = who_had(who, &span);
+	*renamed += match == WHO_AT_TIMES;
+	return match;
+}
+
+static struct who_span whole_life(uint32_t tid, const struct systrace_thread *thread, const char *comm)
+{
+	return (struct who_span){ .tid = tid, .first = thread ? thread->begin : 0, .last = UINT64_MAX,
+				  .thread_name = comm };
+}
+
 static void add_memory(struct io_sums *sums, const struct systrace_process *process,
 		       const struct st_usage *usage)
 {
@@ -166,7 +186,8 @@ static void add_allocations(struct io_sums *sums, const struct systrace_totals *
 	st_array_for_each(thread, &totals->threads) {
 		const struct systrace_process *process = thread->process;
 		bool counted = process->id && who_has(who, process->pid, NULL, process->comm);
-		int sign = who_has(who, thread->tid, thread->comm, process->comm) - counted;
+		int sign = takes(&sums->renamed_threads, who, process,
+				 whole_life(thread->tid, thread, thread->comm)) - counted;
 		struct st_usage change = { .pages_allocated = sign * thread->usage.pages_allocated,
 					   .pages_freed = sign * thread->usage.pages_freed };
 
@@ -198,9 +219,10 @@ void io_sums_from_counters(struct io_sums *sums, const struct systrace_totals *t
 	st_array_for_each(use, &totals->uses) {
 		const struct systrace_file_total *file = use->file;
 		const char *comm = st_map_get(&comms, thread_key(file->process, use->tid));
+		struct who_span span = { .tid = use->tid, .first = use->first, .last = use->last, .thread_name = comm };
 
 		if (is_file(use) && (io_filter_name(filter, file->name) || io_filter_name(filter, file->host_name)) &&
-		    who_has(&filter->who, use->tid, comm, file->process->comm))
+		    takes(&sums->renamed, &filter->who, file->process, span))
 			add_part(sums, &(struct io_row){
 				.process = file->process, .name = file->name, .type = file->type,
 				.host_name = file->host_name, .label = file->label,
@@ -211,7 +233,7 @@ void io_sums_from_counters(struct io_sums *sums, const struct systrace_totals *t
 		const char *comm = st_map_get(&comms, thread_key(total->process, total->tid));
 
 		if (name && io_filter_name(filter, name) &&
-		    who_has(&filter->who, total->tid, comm, total->process->comm))
+		    takes(&sums->renamed, &filter->who, total->process, whole_life(total->tid, total->thread, comm)))
 			add_sync_total(sums, total, name);
 	}
 	st_map_free(&comms);

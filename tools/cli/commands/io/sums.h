@@ -36,6 +36,8 @@ struct io_sums {
 	enum io_grouping grouping;
 	struct io_rows types, processes, files;
 	struct st_dict requests;	/* by process and file id, until the names are final */
+	/* The totals that are WHO_AT_TIMES: of files, and of the pages that threads allocated. */
+	uint64_t renamed, renamed_threads;
 };
 
 void io_sums_add_request(struct io_sums *sums, const struct request *request);

@@ -38,6 +38,7 @@ static int run(int argc, char **argv)
 	struct options options;
 	struct session session = {
 		.options = &options,
+		.who = &view.who,
 		.config.collect = ST_COLLECT_CALLS | ST_COLLECT_DETAIL,
 		.optional_collect = ST_COLLECT_DETAIL,
 	};
@@ -45,6 +46,8 @@ static int run(int argc, char **argv)
 	options_begin(&options, &syscalls_command, argc, argv);
 	parse(&options, &view);
 	session_run(&session);
+	session_count_renamed(&session, syscalls_renamed(session.totals, &view),
+			      "'systrace trace' shows the name at each call");
 	by_call = view;
 	by_call.per_thread = false;
 	if (!view.per_thread || options.format != FORMAT_CSV)
