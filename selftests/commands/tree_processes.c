@@ -62,6 +62,18 @@ TEST_F(tree, an_orphan_stays_under_its_first_parent)
 	EXPECT_EQ(5, number(orphan, "exit_status"));
 }
 
+TEST_F(tree, clone_parent_makes_a_sibling)
+{
+	json_object *rows = tree_of(self->family, "clone-parent");
+	json_object *sibling = by_pid(rows, noted("sibling")), *creator = by_pid(rows, noted("child"));
+
+	EXPECT_EQ(noted("its_parent"), number(sibling, "ppid"));
+	EXPECT_EQ(number(by_pid(rows, noted("its_parent")), "id"), number(sibling, "parent"));
+	EXPECT_EQ(number(creator, "id"), number(sibling, "creator"));
+	EXPECT_EQ(NULL, t_json_get(creator, "creator"));
+	EXPECT_STREQ("clone-parent", word(sibling, "argv", 1));
+}
+
 TEST_F(tree, every_kind_of_beginning_and_end)
 {
 	json_object *report = t_tool_json("tree", self->family, "endings"), *rows = rows_of(report);

@@ -62,6 +62,32 @@ TEST_F(tree, each_exec_has_its_own_usage)
 	EXPECT_EQ(noted("max_rss_kb"), number(second, "max_rss_kb"));
 }
 
+/* The program itself is under 2 MiB, and the kernel's count may lag by some pages for each CPU. */
+TEST_F(tree, own_peak_rss_begins_at_the_exec)
+{
+	json_object *rows = tree_of(self->family, "large");
+
+	ASSERT_EQ(4, count_of(rows));
+	for (int i = 0; i < 4; i++) {
+		const int64_t own = i ? 8 << 10 : 48 << 10;
+
+		EXPECT_GE(number(at(rows, i), "max_rss_kb"), 47 << 10);
+		EXPECT_GE(number(at(rows, i), "own_max_rss_kb"), own - 1024);
+		EXPECT_LE(number(at(rows, i), "own_max_rss_kb"), own + 2048);
+	}
+}
+
+TEST_F(tree, cpu_time_is_within_wall_time_across_execs)
+{
+	json_object *rows = tree_of(self->family, "execs", "16", "first");
+
+	ASSERT_EQ(17, count_of(rows));
+	for (int i = 0; i < 17; i++)
+		EXPECT_LE(number(at(rows, i), "cpu_ns"), number(at(rows, i), "wall_ns"));
+	/* None is dropped to achieve that. */
+	EXPECT_GE(usage_of(rows, number(at(rows, 0), "pid"), "cpu_ns"), noted("last") - noted("first"));
+}
+
 TEST_F(tree, upt_trace_appends_what_uproctrace_would)
 {
 	json_object *rows;

@@ -2,6 +2,7 @@
 /* Whom a watch covers. */
 #include <pthread.h>
 #include <sched.h>
+#include <sys/stat.h>
 
 #include "kselftest_harness.h"
 #include "device.h"
@@ -135,6 +136,43 @@ TEST(a_cgroup_and_moves_in_and_out)
 	EXPECT_EQ(1 + 8 + 16 + 64 + 128, t_getpgids(totals, T_ANY));
 	EXPECT_NE(NULL, t_thread_find(totals, born));
 	EXPECT_EQ(NULL, t_thread_find(totals, outsider.pid));
+}
+
+static void call_in(const char *cgroup, int count)
+{
+	T_IN_CHILD(t_cgroup_move(cgroup, 0); T_IN_CHILD(t_call_getpgid(count)));
+}
+
+/* As a restart of a service does, and one of its whole slice. */
+TEST(a_cgroup_that_is_made_again)
+{
+	const char *slice = t_cgroup_new(T_CGROUP_ROOT, NULL), *other = t_cgroup_new(T_CGROUP_ROOT, NULL);
+	const char *unit = t_format("%s/unit", slice), *below = t_format("%s/below", unit);
+	const char *longer = t_format("%s2", unit), *namesake = t_format("%s/unit", other);
+	const char *const made[] = { namesake, longer, unit, below };
+	struct t_totals totals;
+	int watch;
+
+	t_must(mkdir(unit, 0755));
+	watch = t_watch_cgroup(unit, T_CALLS);
+	call_in(unit, 1);
+	t_wait_until(!rmdir(unit));
+	t_must(mkdir(unit, 0755));
+	call_in(unit, 2);
+	t_wait_until(!rmdir(unit));
+	t_wait_until(!rmdir(slice));
+	t_must(mkdir(slice, 0755));
+	call_in(slice, 4);
+	for (size_t i = 0; i < ARRAY_SIZE(made); i++) {
+		t_must(mkdir(made[i], 0755));
+		call_in(made[i], 8 << i);
+	}
+	for (size_t i = ARRAY_SIZE(made); i--;)
+		t_wait_until(!rmdir(made[i]));
+	totals = t_watch_end(watch);
+
+	EXPECT_EQ(1 + 2 + 32 + 64, t_getpgids(totals, T_ANY));
+	EXPECT_EQ(0, t_lost(totals));
 }
 
 TEST(every_ended_task_is_kept)

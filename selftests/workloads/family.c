@@ -9,6 +9,7 @@
 #include <linux/sched.h>
 #include <pthread.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -204,6 +205,80 @@ static int do_usage(char **args)
 	return 0;
 }
 
+/* A child makes a sibling. */
+static int do_clone_parent(char **args)
+{
+	pid_t pid = must_fork();
+
+	if (!pid) {
+		if (!must(syscall(SYS_clone, CLONE_PARENT | SIGCHLD, 0L, 0L, 0L, 0L))) {
+			note("sibling", getpid());
+			note("its_parent", getppid());
+		}
+		_exit(0);
+	}
+	reap("child", pid);
+	must(wait(NULL));
+	return 0;
+}
+
+static void *make_resident(long size)
+{
+	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+
+	require(memory != MAP_FAILED);
+	return memory;
+}
+
+/* Its peak of this many MiB is over before it exits. */
+static int do_touch(char **args)
+{
+	const long size = number_in(args[0]) * MIB;
+
+	return (int)must(munmap(make_resident(size), size));
+}
+
+/* A large process starts a small program by fork and by vfork, and then becomes one. */
+static int do_large(char **args)
+{
+	char *const small[] = { self, "touch", "8", NULL };
+	pid_t pid;
+
+	make_resident(48 * MIB);
+	pid = must_fork();
+	if (!pid)
+		become("touch", "8");
+	await_child(pid);
+	require(!posix_spawn(&pid, self, NULL, NULL, small, environ));
+	await_child(pid);
+	become("touch", "8");
+}
+
+static void note_cpu(const char *key)
+{
+	struct timespec used;
+
+	must(clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used));
+	note(key, used.tv_sec * 1000000000L + used.tv_nsec);
+}
+
+/* Execs itself again and again, each time at another distance from the scheduler's tick. */
+static int do_execs(char **args)
+{
+	const long left = number_in(args[0]);
+	char next[24];
+
+	if (args[1])
+		note_cpu(args[1]);
+	for (long long end = now_ns() + left % 2 * left * 300000; now_ns() < end;)
+		;
+	snprintf(next, sizeof(next), "%ld", left - 1);
+	if (left)
+		become("execs", next);
+	note_cpu("last");
+	return 0;
+}
+
 /* Prints all that a rerun has to get right. */
 static int do_show(char **args)
 {
@@ -226,6 +301,8 @@ int main(int argc, char **argv)
 		{ "exit", do_exit, 1 }, { "many", do_many, 1 }, { "thread-exec", do_thread_exec },
 		{ "reuse", do_reuse }, { "double-fork", do_double_fork }, { "endings", do_endings },
 		{ "work", do_work, 1 }, { "usage", do_usage, 1 }, { "show", do_show },
+		{ "clone-parent", do_clone_parent }, { "touch", do_touch, 1 }, { "large", do_large },
+		{ "execs", do_execs, 1 },
 	};
 
 	self = argv[0];

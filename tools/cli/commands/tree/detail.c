@@ -42,6 +42,8 @@ static void print_identity(const struct tree *tree, const struct systrace_proces
 	if (process->parent)
 		print_relative(tree, st_process_replaces(process) ? "replaces" : "parent",
 			       process->parent);
+	if (tree_creator(tree, process))
+		print_relative(tree, "made by", tree_creator(tree, process));
 	for (const struct systrace_process *child = process->first_child; child;
 	     child = child->next_sibling)
 		print_relative(tree, st_process_replaces(child) ? "replaced by" : "child", child);

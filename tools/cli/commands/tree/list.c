@@ -10,6 +10,7 @@
 
 /* On a terminal: about what the columns before the command take, and the least that it gets. */
 #define BRIEF_WIDTH 54
+#define OWN_RSS_WIDTH 10
 #define PID_AND_BEGIN_WIDTH 20
 #define COMMAND_WIDTH_MIN 20
 #define WIDE_TERMINAL 120
@@ -75,7 +76,7 @@ static struct cell get_command(const struct query *query)
 	const char *mark = is_fork(row) ? "(fork) " : "";
 	char *whole = tree_command_line(row->tree, &row->process), *fitted = NULL;
 	size_t used = BRIEF_WIDTH + (out->width < WIDE_TERMINAL ? 0 : PID_AND_BEGIN_WIDTH) +
-		      text_width(row->branches) + strlen(mark);
+		      (row->process.own_max_rss_kb ? OWN_RSS_WIDTH : 0) + text_width(row->branches) + strlen(mark);
 	struct cell cell;
 
 	if (out->width && !row->tree->verbose && !row->tree->options->columns &&
@@ -86,6 +87,14 @@ static struct cell get_command(const struct query *query)
 	free(fitted);
 	free(whole);
 	return cell_coloured(is_fork(row) ? COLOUR_DIM : COLOUR_NONE, cell);
+}
+
+static struct cell get_creator(const struct query *query)
+{
+	const struct row *row = query->row;
+	const struct systrace_process *creator = tree_creator(row->tree, &row->process);
+
+	return creator ? cell_uint(creator->id) : cell_null();
 }
 
 GETTER(argv, struct row, words_cell(query, row->program.argv, row->program.argc))
@@ -130,6 +139,7 @@ static const struct column columns[] = {
 	{ "user_ns", "USER", COLUMN_TIME | COLUMN_VERBOSE, "user time", MEASURE(USER) },
 	{ "sys_ns", "SYS", COLUMN_TIME | COLUMN_VERBOSE, "system time", MEASURE(SYS) },
 	{ "max_rss_kb", "RSS", COLUMN_KIB, "peak RSS", MEASURE(RSS) },
+	{ NULL, "OWN-RSS", COLUMN_KIB | COLUMN_OPTIONAL, "own peak RSS", MEASURE(OWN_RSS) },
 	{ "min_flt", "MINFLT", COLUMN_COUNT | COLUMN_VERBOSE, "minor faults", MEASURE(MINOR_FAULTS) },
 	{ "maj_flt", "MAJFLT", COLUMN_COUNT | COLUMN_VERBOSE, "major faults", MEASURE(MAJOR_FAULTS) },
 	{ "in_block", "INBLK", COLUMN_COUNT | COLUMN_VERBOSE, "blocks read", MEASURE(BLOCKS_IN) },
@@ -140,6 +150,8 @@ static const struct column columns[] = {
 	ST_BUCKET_LIST(BUCKET_COLUMN)
 	{ "env", NULL, COLUMN_TEXT, "its environment, with --env", get_env },
 	{ "rerun", NULL, COLUMN_TEXT | COLUMN_TRUSTED, "a bash command that runs it again", get_rerun },
+	{ "own_max_rss_kb", NULL, COLUMN_KIB, "own peak RSS", MEASURE(OWN_RSS) },
+	{ "creator", NULL, COLUMN_ID, "the ID of the process that made it, if that is not its parent", get_creator },
 	{ NULL, "CWD", COLUMN_TEXT | COLUMN_VERBOSE, .get = get_cwd },
 	{ NULL, "EXE", COLUMN_TEXT | COLUMN_VERBOSE, .get = get_exe },
 	{ "mostly", "MOSTLY", COLUMN_TEXT | COLUMN_OPTIONAL | COLUMN_NO_DATA,
@@ -163,7 +175,7 @@ const struct column *tree_measure_column(enum measure_id id)
 {
 	const struct column *column = columns;
 
-	while (column->get != get_measure || column->index != id)
+	while (!column->key || column->get != get_measure || column->index != id)
 		column++;
 	return column;
 }

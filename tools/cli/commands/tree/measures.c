@@ -14,6 +14,8 @@ static uint64_t at_least_zero(int64_t value)
 static bool is_known(const struct systrace_totals *totals, const struct systrace_process *process,
 		     enum measure_id id)
 {
+	if (id == MEASURE_OWN_RSS)
+		return process->own_max_rss_kb;
 	if (!process->id && (id == MEASURE_WALL || id == MEASURE_RSS))
 		return false;
 	if (!totals->from_upt)
@@ -33,6 +35,7 @@ struct measured tree_measure(const struct systrace_totals *totals, const struct 
 		[MEASURE_WALL] = excess(end, begin),
 		[MEASURE_CPU] = at_least_zero(usage->cpu_ns),
 		[MEASURE_RSS] = process->max_rss_kb,
+		[MEASURE_OWN_RSS] = process->own_max_rss_kb,
 		[MEASURE_MINOR_FAULTS] = at_least_zero(usage->min_flt),
 		[MEASURE_MAJOR_FAULTS] = at_least_zero(usage->maj_flt),
 		[MEASURE_BLOCKS_IN] = at_least_zero(usage->read_bytes) / ST_BLOCK_SIZE,
@@ -76,6 +79,13 @@ struct words tree_status(const struct systrace_totals *totals, const struct syst
 	else
 		snprintf(words.text, sizeof(words.text), "SIG%d", WTERMSIG(status));
 	return words;
+}
+
+const struct systrace_process *tree_creator(const struct tree *tree, const struct systrace_process *process)
+{
+	const struct systrace_process *creator = st_totals_find_process(tree->totals, process->creator_key);
+
+	return creator == process->parent ? NULL : creator;
 }
 
 char *tree_command_line(const struct tree *tree, const struct systrace_process *process)

@@ -37,6 +37,7 @@ enum measure_id {
 	MEASURE_USER,
 	MEASURE_SYS,
 	MEASURE_RSS,
+	MEASURE_OWN_RSS,
 	MEASURE_MINOR_FAULTS,
 	MEASURE_MAJOR_FAULTS,
 	MEASURE_BLOCKS_IN,
@@ -60,6 +61,8 @@ const char *tree_measure_label(enum measure_id id);
 /* "0", "SIGKILL", "exec", "running" or "?". */
 struct words tree_status(const struct systrace_totals *totals, const struct systrace_process *process);
 bool tree_has_failed(const struct systrace_process *process);
+/* With CLONE_PARENT, the process that made it; otherwise NULL. */
+const struct systrace_process *tree_creator(const struct tree *tree, const struct systrace_process *process);
 /* Its arguments, quoted, or "[comm]" if they are not known. The caller frees it. */
 char *tree_command_line(const struct tree *tree, const struct systrace_process *process);
 
