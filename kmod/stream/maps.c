@@ -7,7 +7,6 @@
 #include <linux/mman.h>
 
 #include "base/compat.h"
-#include "base/pool.h"
 #include "name/name.h"
 #include "peek/vma.h"
 #include "stream/maps.h"
@@ -67,11 +66,10 @@ static bool next_code(unsigned long start, unsigned long end, struct st_rec_map 
 	return false;
 }
 
-static void write_map(const struct st_writer *writer, struct st_rec_map *record, struct file *file,
-		    char *buffer)
+static void write_map(const struct st_writer *writer, struct st_rec_map *record, struct file *file)
 {
-	const char *name = record->start == (unsigned long)current->mm->context.vdso ? "[vdso]" : "";
-	size_t length = strlen(name);
+	const char *text = record->start == (unsigned long)current->mm->context.vdso ? "[vdso]" : "";
+	struct st_name *name = NULL;
 	struct timespec64 mtime;
 
 	if (file) {
@@ -79,16 +77,15 @@ static void write_map(const struct st_writer *writer, struct st_rec_map *record,
 		record->mtime_ns = timespec64_to_ns(&mtime);
 		record->file_size = i_size_read(file_inode(file));
 		record->inode = d_inode(file_user_path(file)->dentry)->i_ino;
-		name = buffer ? st_file_text(file, buffer, ST_PATH_ROOM, &length) : NULL;
+		name = st_name_of_file(file, writer->user.ctx);
 		fput(file);
+		if (!name)
+			st_watch_lose(writer->thread->watch, ST_LOSS_PROCESS_DETAILS, 1);
 	}
-	if (!name) {
-		st_watch_lose(writer->thread->watch, ST_LOSS_PROCESS_DETAILS, 1);
-		name = "";
-		length = 0;
-	}
-	record->length = length;
-	st_write(writer, &record->h, sizeof(*record), name, length);
+	record->length = name ? name->length : strlen(text);
+	st_write(writer, &record->h, sizeof(*record), name ? name->text : text,
+		 record->length + (name ? name->location_size : 0));
+	st_name_free(name, writer->user.ctx);
 }
 
 bool st_write_maps(const struct st_writer *writer)
@@ -100,7 +97,6 @@ bool st_write_maps(const struct st_writer *writer)
 		.start = stream->maps_start,
 		.end = stream->maps_end,
 	};
-	char *buffer = st_alloc(ST_PATH_ROOM, writer->user.ctx);
 	struct st_rec_map map;
 	struct file *file;
 	unsigned long at;
@@ -119,8 +115,7 @@ bool st_write_maps(const struct st_writer *writer)
 		mmap_read_unlock(current->mm);
 		if (!found)
 			break;
-		write_map(writer, &map, file, buffer);
+		write_map(writer, &map, file);
 	}
-	st_free(buffer, ST_PATH_ROOM, writer->user.ctx);
 	return true;
 }

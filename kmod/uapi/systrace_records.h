@@ -168,7 +168,7 @@ enum st_location_flags {
 /*
  * Where a path leads, whatever the root and the mounts of the task that used it. The path in
  * the file system is the head, which follows this struct, and then the last "shared" bytes of the
- * name. This ends a NAME or FILE record that has room left for it, and is not aligned.
+ * name. This ends a NAME, MAP or FILE record that has room left for it, and is not aligned.
  */
 struct st_location {
 	__u32 device;		/* as stat() encodes it, for the superblock */

@@ -48,6 +48,46 @@ else
 	skip 'a 32-bit program' 'not an x86 machine'
 fi
 
+# A container, whose C library has the path of this machine's but is another file.
+mkdir -p 'the root/opt' overlay{,-upper,-work}
+cp caller plugin.so stripped.so* 'the root/opt/'
+ldd caller | grep -o '/[^ ]*' | xargs cp -L --parents -t 'the root'
+# inside ROOT
+inside() { echo "$workloads/contain" "$1" /opt/caller /opt/plugin.so /opt/stripped.so; }
+ln -s 'the root' root
+whole=$(expected "$plugin" plugin_private)
+
+# shellcheck disable=SC2046 # words
+systrace trace -w --max-stack 12 -e getppid -o contained $(inside root)
+check_equal 'a container' "$whole" "$(chains contained)"
+
+at_exit "umount -q $scratch/overlay"
+modprobe overlay
+mount -t overlay -o lowerdir=root,upperdir=overlay-upper,workdir=overlay-work none overlay || die 'no overlay'
+# shellcheck disable=SC2046
+systrace record -q --max-stack 12 -o container.rec $(inside overlay)
+run systrace trace -w -i container.rec -e getppid -o contained
+check_equal 'a recording of one that has exited' "$whole" "$(chains contained)$err"
+umount overlay
+check_fails 'its mount is gone: the reason and the cure' 0 'libc.so.6: it is gone.*SYSTRACE_SYMFS' \
+	systrace trace -w -i container.rec -e getppid -o contained
+SYSTRACE_SYMFS=/nowhere:root run systrace trace -w -i container.rec -e getppid -o contained
+check_equal 'that cure' "$whole" "$(chains contained)$err"
+
+# Its mappings come from /proc. The loader waits in the open of the first plug-in, and then rejects it.
+mkfifo root/opt/gate
+"$workloads/contain" root /opt/caller /opt/gate &
+earlier=$!
+# shellcheck disable=SC2317 # called by wait_until
+at_gate() { sleeps_in "$earlier" wait_for_partner || sleeps_in "$earlier" fifo_open; }
+wait_until at_gate
+systrace record -q --max-stack 16 -o earlier.rec -p $earlier &
+wait_until test -s earlier.rec
+: >root/opt/gate
+wait
+run systrace trace -w -i earlier.rec -e exit_group,close
+check_match 'one that was older than the watch' 'dlopen \(.*through_plugin \(/opt/caller\)' "$out"
+
 rm stripped.so.debug
 cp caller plugin.so
 systrace trace -w -i chains.rec -e getppid -o changed

@@ -77,6 +77,8 @@ void decode_stack_json(struct json *json, const struct systrace_event *event, un
 		json_uint(json, "offset", place.offset);
 		if (place.file_error == -ESTALE)
 			json_boolean(json, "changed", true);
+		else if (place.file_error == -ENOENT)
+			json_boolean(json, "missing", true);
 		json_end(json);
 	}
 	json_end(json);

@@ -7,9 +7,12 @@
 #include "args/help.h"
 #include "args/who.h"
 #include "base/fail.h"
+#include "base/units.h"
 #include "sources/record/recording.h"
 #include "state.h"
 #include "totals/programs.h"
+
+#define MEMFD_PREFIX "/memfd:"
 
 void session_open_output(struct session *session)
 {
@@ -36,6 +39,32 @@ static int show_event(const struct systrace_event *event, void *data)
 	return 0;
 }
 
+/* Code that never had a file, such as the vDSO or a JIT's, has no cure. */
+static int note_unread_code(const struct systrace_error *error, void *data)
+{
+	struct session_state *state = data;
+
+	if (error->kind != SYSTRACE_ERROR_SECTION_LOST || *error->file != '/' ||
+	    !strncmp(error->file, MEMFD_PREFIX, strlen(MEMFD_PREFIX)))
+		return 0;
+	if (!state->unread_files++)
+		state->first_unread = *error;
+	return 0;
+}
+
+static void tell_unread_code(const struct session_state *state)
+{
+	const struct systrace_error *first = &state->first_unread;
+	const char *why = first->error == -ESTALE ? "it has changed, or is another file" :
+			  first->error == -ENOENT ? "it is gone, or is not mounted here" : strerror(-first->error);
+
+	if (!state->unread_files)
+		return;
+	warning("warning: stacks lack names, and may end early, in %s file%s of code, such as %s: %s\n"
+		"  for a container that has ended, or another machine, set SYSTRACE_SYMFS to a copy of its root",
+		human_count(state->unread_files).text, state->unread_files == 1 ? "" : "s", safe(first->file), why);
+}
+
 void session_make_timeline(struct session *session)
 {
 	if (!session_takes_events(session))
@@ -43,7 +72,8 @@ void session_make_timeline(struct session *session)
 	session->timeline = must(systrace_timeline_new());
 	if (session->finds_path)
 		session->path = must(systrace_path_new(session->timeline));
-	if (systrace_timeline_visit(session->timeline, UINT64_MAX, show_event, session))
+	if (systrace_timeline_visit(session->timeline, UINT64_MAX, show_event, session) ||
+	    systrace_timeline_on_error(session->timeline, note_unread_code, session->state))
 		fail_no_memory();
 }
 
@@ -125,11 +155,12 @@ void session_count_renamed(struct session *session, uint64_t count, const char *
 int session_finish(struct session *session)
 {
 	systrace_path_free(session->path);
+	if (!session->no_output)
+		output_close(&session->out);
+	tell_unread_code(session->state);
 	systrace_timeline_free(session->timeline);
 	if (session->state->recording)
 		st_recording_close(session->state->recording);
-	if (!session->no_output)
-		output_close(&session->out);
 	systrace_totals_free(session->totals);
 	free(session->state);
 	return session->exit_status;

@@ -9,6 +9,8 @@
 
 struct session_state {
 	bool stopping;		/* session_stop() was called */
+	uint64_t unread_files;	/* of code, that a stack passed through */
+	struct systrace_error first_unread;
 
 	/* Live. */
 	struct child child;

@@ -4,7 +4,8 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "symbols/object.h"
+#include "symbols/file.h"
+#include "util/containers.h"
 
 #define DEBUG_ROOT "/usr/lib/debug"
 #define BUILD_ID_MAX 64
@@ -28,7 +29,7 @@ static Elf *try_path(Elf *elf, const char *path, GElf_Word crc)
 {
 	Elf *debug = NULL;
 
-	if (!st_elf_open(path, NULL, &debug) && belongs_to(debug, elf, crc))
+	if (!st_elf_open(path, &debug) && belongs_to(debug, elf, crc))
 		return debug;
 	elf_end(debug);
 	return NULL;

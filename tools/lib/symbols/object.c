@@ -1,25 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Finds the file behind a mapping, and makes sure that it is still the same.
- *
- * The paths come from recordings: only regular files are ever opened.
- */
+/* The files behind mappings, and the symbols at their offsets. */
 #include <errno.h>
-#include <fcntl.h>
 #include <gelf.h>
-#include <linux/magic.h>
 #include <string.h>
 #include <sys/auxv.h>
-#include <sys/stat.h>
-#include <sys/statfs.h>
 #include <sys/utsname.h>
-#include <unistd.h>
 
+#include "symbols/file.h"
 #include "symbols/object.h"
 #include "symbols/symbols.h"
-
-/* A smaller file is copied, so that it does not matter if it is rewritten later. */
-#define COPY_LIMIT (16 << 20)
 
 struct identity {
 	const char *name;	/* interned */
@@ -29,12 +18,12 @@ struct identity {
 
 struct st_object {
 	const struct st_objects *all;
-	struct identity id;
-	uint32_t pid;		/* a process that mapped it */
+	struct st_code_file file;
+	bool low_vdso;
 	int error;
 	bool opened, debug_opened, symbols_loaded, reported;
 	Elf *elf, *debug;
-	char *debug_path;
+	char *path, *debug_path;	/* where those were found */
 	void *vdso;
 	struct st_symbols symbols;
 };
@@ -58,10 +47,33 @@ struct st_object *st_object_find(struct st_objects *objects, const struct systra
 	object = st_dict_value(&objects->by_identity, &id, sizeof(id), sizeof(*object));
 	if (object) {
 		object->all = objects;
-		object->id = id;
-		object->pid = pid;
+		object->low_vdso = id.low_vdso;
+		object->file.name = id.name;
+		object->file.inode = id.inode;
+		object->file.size = id.size;
+		object->file.mtime_ns = id.mtime_ns;
+		object->file.pid = pid ?: object->file.pid;
 	}
 	return object;
+}
+
+int st_object_set_location(struct st_object *object, const void *location, size_t size)
+{
+	struct st_code_file *file = &object->file;
+	void *copy;
+
+	if (object->elf || (size == file->location_size && !memcmp(location, file->location, size)))
+		return 0;
+	copy = realloc(file->location, size);
+	if (!copy)
+		return -ENOMEM;
+	file->location = memcpy(copy, location, size);
+	file->location_size = size;
+	/* Another container of the same image may still be there. */
+	object->opened = false;
+	object->debug_opened = false;
+	object->symbols_loaded = false;
+	return 0;
 }
 
 void st_objects_free(struct st_objects *objects)
@@ -74,6 +86,8 @@ void st_objects_free(struct st_objects *objects)
 		st_symbols_free(&object->symbols);
 		elf_end(object->debug);
 		elf_end(object->elf);
+		free(object->file.location);
+		free(object->path);
 		free(object->debug_path);
 		free(object->vdso);
 	}
@@ -83,7 +97,7 @@ void st_objects_free(struct st_objects *objects)
 
 const char *st_object_name(const struct st_object *object)
 {
-	return object->id.name;
+	return object->file.name;
 }
 
 static bool same_kernel(const struct systrace_info *info)
@@ -94,76 +108,9 @@ static bool same_kernel(const struct systrace_info *info)
 	       !strcmp(info->kernel_build, system.version);
 }
 
-static bool other_host(const struct systrace_info *info)
-{
-	struct utsname system;
-
-	return info && *info->host && !uname(&system) && strcmp(info->host, system.nodename) != 0;
-}
-
-static bool unchanged(const struct st_object *object, int fd, const struct stat *now)
-{
-	uint64_t mtime_ns = now->st_mtim.tv_sec * 1000000000ULL + now->st_mtim.tv_nsec;
-	const struct identity *id = &object->id;
-	struct statfs fs;
-
-	if ((id->size && id->size != (uint64_t)now->st_size) ||
-	    (id->mtime_ns && id->mtime_ns != mtime_ns))
-		return false;
-	if (!id->inode || id->inode == now->st_ino)
-		return true;
-	/* Overlays renumber inodes, and so does installing a package on another machine. */
-	return id->size && (other_host(object->all->info) ||
-			    (!fstatfs(fd, &fs) && fs.f_type == OVERLAYFS_SUPER_MAGIC));
-}
-
-/* Returns a descriptor. "object" is as for st_elf_open(). */
-static int open_file(const char *path, const struct st_object *object, struct stat *status)
-{
-	int fd;
-
-	if (*path == '[')
-		return -ENOENT;
-	if (stat(path, status))
-		return -errno;
-	if (!S_ISREG(status->st_mode) || !status->st_size)
-		return -ENOEXEC;
-	fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-	if (fd < 0)
-		return -errno;
-	if (fstat(fd, status) || (object && !unchanged(object, fd, status))) {
-		close(fd);
-		return -ESTALE;
-	}
-	return fd;
-}
-
 int st_object_check(const struct st_object *object)
 {
-	struct stat status;
-	int fd = open_file(object->id.name, object, &status);
-
-	if (fd < 0)
-		return fd;
-	close(fd);
-	return 0;
-}
-
-int st_elf_open(const char *path, const struct st_object *object, Elf **elf)
-{
-	struct stat status = {};
-	int fd = open_file(path, object, &status), err = 0;
-
-	if (fd < 0)
-		return fd;
-	*elf = elf_begin(fd, status.st_size > COPY_LIMIT ? ELF_C_READ_MMAP : ELF_C_READ, NULL);
-	if (elf_kind(*elf) != ELF_K_ELF || elf_cntl(*elf, ELF_C_FDREAD)) {
-		elf_end(*elf);
-		*elf = NULL;
-		err = -ENOEXEC;
-	}
-	close(fd);
-	return err;
+	return st_code_file_check(&object->file, object->all->info);
 }
 
 static int open_vdso(struct st_object *object)
@@ -171,7 +118,7 @@ static int open_vdso(struct st_object *object)
 	const Elf64_Ehdr *header = (const void *)getauxval(AT_SYSINFO_EHDR);
 	size_t size;
 
-	if (!header || object->id.low_vdso || !same_kernel(object->all->info))
+	if (!header || object->low_vdso || !same_kernel(object->all->info))
 		return -ESTALE;
 	size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
 	object->vdso = malloc(size);
@@ -183,20 +130,10 @@ static int open_vdso(struct st_object *object)
 
 static int open_object(struct st_object *object)
 {
-	const char *name = object->id.name;
-	char path[PATH_MAX];
-	int err;
-
 	elf_version(EV_CURRENT);
-	if (!strcmp(name, "[vdso]"))
+	if (!strcmp(object->file.name, "[vdso]"))
 		return open_vdso(object);
-	err = st_elf_open(name, object, &object->elf);
-	/* A process in a container names files from its own root. */
-	if (err && object->id.size && *name == '/' &&
-	    snprintf(path, sizeof(path), "/proc/%u/root%s", object->pid, name) < (int)sizeof(path) &&
-	    !st_elf_open(path, object, &object->elf))
-		return 0;
-	return err;
+	return st_code_file_open(&object->file, object->all->info, &object->elf, &object->path);
 }
 
 Elf *st_object_elf(struct st_object *object)
@@ -213,7 +150,7 @@ static Elf *debug_elf(struct st_object *object)
 	char path[PATH_MAX];
 
 	if (!object->debug_opened && st_object_elf(object)) {
-		object->debug = st_debug_file_open(object->elf, object->id.name, path);
+		object->debug = st_debug_file_open(object->elf, object->path ?: object->file.name, path);
 		object->debug_path = object->debug ? strdup(path) : NULL;
 	}
 	object->debug_opened = true;
@@ -234,7 +171,7 @@ int st_object_open_debug_frame(struct st_object *object)
 		const char *name = elf_strptr(debug, names, header.sh_name);
 
 		if (name && (!strcmp(name, ".debug_frame") || !strcmp(name, ".zdebug_frame")))
-			return open_file(object->debug_path, NULL, &(struct stat){});
+			return st_regular_open(object->debug_path);
 	}
 	return -1;
 }
@@ -279,7 +216,7 @@ bool st_object_locate(struct st_object *object, struct systrace_location *locati
 		location->symbol = st_symbols_find(&object->symbols, address,
 						   &location->symbol_offset);
 
-	if (!object->error || object->error == -ENOEXEC || object->reported || !*object->id.name)
+	if (!object->error || object->error == -ENOEXEC || object->reported || !*object->file.name)
 		return false;
 	object->reported = true;
 	return true;

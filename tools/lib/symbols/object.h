@@ -7,7 +7,6 @@
 #define ST_SYMBOLS_OBJECT_H
 
 #include <libelf.h>
-#include <limits.h>
 #include <systrace/timeline.h>
 
 #include "util/containers.h"
@@ -25,6 +24,9 @@ struct st_object *st_object_find(struct st_objects *objects, const struct systra
 				 uint32_t pid);
 void st_objects_free(struct st_objects *objects);
 
+/* Keeps the struct st_location of the latest mapping, which need not be valid. Returns 0 or -ENOMEM. */
+int st_object_set_location(struct st_object *object, const void *location, size_t size);
+
 const char *st_object_name(const struct st_object *object);
 /* Whether the file can still be read by its name: as systrace_image_check(). */
 int st_object_check(const struct st_object *object);
@@ -40,10 +42,5 @@ Elf *st_object_elf(struct st_object *object);
 int st_object_open_debug_frame(struct st_object *object);
 /* Where the file's first segment is loaded, if its @offset is mapped at @address. */
 bool st_object_base(struct st_object *object, uint64_t offset, uint64_t address, uint64_t *base);
-
-/* If @object is given, the file has to be the one that it describes, or this gives -ESTALE. */
-int st_elf_open(const char *path, const struct st_object *object, Elf **elf);
-/* debug_file.c: the debug file of @elf, which is at @name, or NULL. The caller ends it. */
-Elf *st_debug_file_open(Elf *elf, const char *name, char path[PATH_MAX]);
 
 #endif /* ST_SYMBOLS_OBJECT_H */

@@ -22,6 +22,18 @@ int st_timeline_locate(struct systrace_timeline *timeline, struct st_mounts *mou
 	return host ? st_map_put(&timeline->host_names, record->file, (void *)host) : -ENOMEM;
 }
 
+int st_timeline_locate_code(struct systrace_timeline *timeline, const struct systrace_map *map,
+			    const struct st_rec_map *record)
+{
+	size_t size = record->h.size - sizeof(*record) - record->length;
+	struct st_object *object;
+
+	if (size < sizeof(struct st_location))
+		return 0;
+	object = st_object_find(&timeline->objects, map, 0);
+	return object ? st_object_set_location(object, record->name + record->length, size) : -ENOMEM;
+}
+
 const char *st_timeline_host_name(const struct systrace_timeline *timeline, uint32_t id)
 {
 	return st_map_get(&timeline->host_names, id);

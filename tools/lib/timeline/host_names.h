@@ -10,6 +10,9 @@
 /* The record must be valid. Returns 0 or -ENOMEM. */
 int st_timeline_locate(struct systrace_timeline *timeline, struct st_mounts *mounts,
 		       const struct st_rec_name *record);
+/* Likewise, for the file of a mapping that is about to be emitted. */
+int st_timeline_locate_code(struct systrace_timeline *timeline, const struct systrace_map *map,
+			    const struct st_rec_map *record);
 /* NULL if the file has no other path. */
 const char *st_timeline_host_name(const struct systrace_timeline *timeline, uint32_t id);
 

@@ -60,9 +60,9 @@ static int describe_line(struct st_mount_records *records, char *line, uint64_t 
 	return 0;
 }
 
-int st_mounts_describe(struct st_mount_records *records, uint64_t time)
+static int describe(struct st_mount_records *records, const char *mountinfo, uint64_t time)
 {
-	FILE *file = fopen("/proc/self/mountinfo", "re");
+	FILE *file = fopen(mountinfo, "re");
 	char *line = NULL;
 	size_t room = 0;
 	int err = 0;
@@ -74,6 +74,11 @@ int st_mounts_describe(struct st_mount_records *records, uint64_t time)
 	free(line);
 	fclose(file);
 	return err;
+}
+
+int st_mounts_describe(struct st_mount_records *records, uint64_t time)
+{
+	return describe(records, ST_OWN_MOUNTINFO, time);
 }
 
 static const char *keep_folder(struct st_mounts *mounts, const char *path)
@@ -103,6 +108,19 @@ int st_mounts_add(struct st_mounts *mounts, const void *record, size_t size)
 	st_dict_free(&mounts->by_point);
 	st_map_free(&mounts->by_device);
 	return 0;
+}
+
+int st_mounts_read(struct st_mounts *mounts, const char *mountinfo)
+{
+	struct st_mount_records records = {};
+	int err = describe(&records, mountinfo, 0);
+
+	for (size_t at = 0, size; !err && at < records.count; at += size) {
+		size = ((const struct st_record *)(records.items + at))->size;
+		err = st_mounts_add(mounts, records.items + at, size);
+	}
+	st_array_free(&records);
+	return err;
 }
 
 void st_mounts_free(struct st_mounts *mounts)
@@ -214,6 +232,7 @@ static void follow_given(const struct st_mounts *mounts, struct st_place *place)
 static void find_elsewhere(const struct st_mounts *mounts, struct st_place *place)
 {
 	const struct mount *mount = st_map_get(&mounts->by_device, place->location.device), *best = NULL;
+	const char *best_rest = NULL;
 
 	for (; mount; mount = mount->same_device) {
 		const char *rest = mount->root_hidden ? NULL : below(mount->root, place->inner);
@@ -221,11 +240,13 @@ static void find_elsewhere(const struct st_mounts *mounts, struct st_place *plac
 		if (!rest)
 			continue;
 		join(place->host, mount->point, rest);
-		if (mount_of(mounts, place->host) == mount)
+		if (mount_of(mounts, place->host) == mount) {
 			best = mount;
+			best_rest = rest;
+		}
 	}
 	if (best)
-		join(place->host, best->point, below(best->root, place->inner));
+		join(place->host, best->point, best_rest);
 	else
 		place->host[0] = '\0';
 }
@@ -254,4 +275,20 @@ int st_mounts_locate(struct st_mounts *mounts, const char *name, size_t length, 
 	else if (!holds_here(mounts, place))
 		find_elsewhere(mounts, place);
 	return 1;
+}
+
+bool st_mounts_place(struct st_mounts *mounts, const char *path, struct st_place *place)
+{
+	const struct mount *mount;
+	const char *rest;
+
+	if (strlen(path) >= PATH_MAX || (!mounts->by_point.count && index_mounts(mounts)))
+		return false;
+	mount = mount_of(mounts, path);
+	rest = mount && !mount->root_hidden ? below(mount->point, path) : NULL;
+	if (!rest)
+		return false;
+	join(place->inner, mount->root, rest);
+	place->location = (struct st_location){ .device = mount->device, .length = strlen(place->inner) };
+	return true;
 }

@@ -12,6 +12,7 @@
 #include "util/containers.h"
 
 #define ST_REC_MOUNT ST_REC_USER
+#define ST_OWN_MOUNTINFO "/proc/self/mountinfo"
 
 enum st_mount_flags {
 	ST_MOUNT_ROOT_HIDDEN = 1 << 0,	/* NFS says that each mount is of its top folder */
@@ -44,6 +45,8 @@ struct st_mounts {
 
 /* Takes a record that need not be aligned. Returns 0, -EBADMSG or -ENOMEM. */
 int st_mounts_add(struct st_mounts *mounts, const void *record, size_t size);
+/* Adds the mounts that this file of /proc lists now, if there is one. Returns 0 or -ENOMEM. */
+int st_mounts_read(struct st_mounts *mounts, const char *mountinfo);
 void st_mounts_free(struct st_mounts *mounts);
 
 /* Where a file's name leads. */
@@ -59,5 +62,7 @@ struct st_place {
  */
 int st_mounts_locate(struct st_mounts *mounts, const char *name, size_t length, const void *tail,
 		     size_t size, struct st_place *place);
+/* The other way: the location of a path under these mounts, whose head is all of "inner". */
+bool st_mounts_place(struct st_mounts *mounts, const char *path, struct st_place *place);
 
 #endif /* ST_MOUNTS_H */

@@ -217,6 +217,11 @@ static int emit_name(struct st_decoder *decoder, struct systrace_timeline *timel
 static int emit_map(struct systrace_timeline *timeline, const struct st_rec_map *record,
 		    struct systrace_event *event)
 {
+	char *name = strndup(record->name, record->length);
+	int err;
+
+	if (!name)
+		return -ENOMEM;
 	event->type = SYSTRACE_EVENT_MAP;
 	event->process = record->process;
 	event->map = (struct systrace_map){
@@ -226,8 +231,11 @@ static int emit_map(struct systrace_timeline *timeline, const struct st_rec_map 
 		.inode = record->inode,
 		.file_size = record->file_size,
 		.mtime_ns = record->mtime_ns,
+		.name = name,
 	};
-	return emit_with(timeline, event, &event->map.name, record->name, record->length);
+	err = st_timeline_locate_code(timeline, &event->map, record) ?: systrace_timeline_emit(timeline, event);
+	free(name);
+	return err;
 }
 
 /* After these no more of a thread's TEXT can come. */

@@ -10,6 +10,7 @@
 
 #include "sources/record/survey.h"
 #include "systrace.h"
+#include "util/mounts.h"
 
 #define READ_STEP 4096
 
@@ -87,8 +88,10 @@ static char *skip_field(char *at)
 }
 
 /* "start-end rwxp offset device inode name" */
-static void add_map(struct st_records *records, uint64_t process, int folder, char *line)
+static void add_map(struct st_records *records, uint64_t process, int folder, struct st_mounts *mounts,
+		    char *line)
 {
+	struct st_place place;
 	char link[64], path[PATH_MAX], *at;
 	struct systrace_map map = {};
 	struct stat status;
@@ -116,13 +119,29 @@ static void add_map(struct st_records *records, uint64_t process, int folder, ch
 		map.file_size = status.st_size;
 		map.mtime_ns = status.st_mtim.tv_sec * 1000000000ULL + status.st_mtim.tv_nsec;
 	}
-	st_records_map(records, process, &map);
+	if (map.inode && st_mounts_place(mounts, map.name, &place))
+		st_records_placed_map(records, process, &map, &place);
+	else
+		st_records_map(records, process, &map);
+}
+
+/* Only those of another namespace, whose paths will lead nowhere once the process has ended. */
+static void read_mounts(struct st_records *records, struct st_mounts *mounts, int folder)
+{
+	struct stat its, own;
+	char path[32];
+
+	if (fstatat(folder, "ns/mnt", &its, 0) || stat("/proc/self/ns/mnt", &own) || its.st_ino == own.st_ino)
+		return;
+	snprintf(path, sizeof(path), "/proc/%u/mountinfo", records->tid);
+	records->error = records->error ?: st_mounts_read(mounts, path);
 }
 
 static void add_maps(struct st_records *records, uint64_t process, int folder)
 {
 	int fd = openat(folder, "maps", O_RDONLY | O_CLOEXEC);
 	FILE *maps = fd < 0 ? NULL : fdopen(fd, "r");
+	struct st_mounts mounts = {};
 	char *line = NULL;
 	size_t room = 0;
 
@@ -131,8 +150,10 @@ static void add_maps(struct st_records *records, uint64_t process, int folder)
 			close(fd);
 		return;
 	}
+	read_mounts(records, &mounts, folder);
 	while (getline(&line, &room, maps) > 0)
-		add_map(records, process, folder, line);
+		add_map(records, process, folder, &mounts, line);
+	st_mounts_free(&mounts);
 	free(line);
 	fclose(maps);
 }

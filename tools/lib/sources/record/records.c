@@ -4,7 +4,7 @@
 
 #include "sources/record/format.h"
 #include "sources/record/records.h"
-#include "util/containers.h"
+#include "util/mounts.h"
 
 #define TEXT_PIECE 4096
 
@@ -77,11 +77,10 @@ void st_records_text(struct st_records *records, uint64_t process, enum st_text_
 	} while (offset < length);
 }
 
-void st_records_map(struct st_records *records, uint64_t process, const struct systrace_map *map)
+static void add_map(struct st_records *records, uint64_t process, const struct systrace_map *map,
+		    const char *tail, size_t size)
 {
-	size_t length = map->name ? strlen(map->name) : 0;
-	struct st_rec_map *record =
-		st_records_add_with(records, ST_REC_MAP, sizeof(*record), map->name, length);
+	struct st_rec_map *record = st_records_add_with(records, ST_REC_MAP, sizeof(*record), tail, size);
 
 	record->process = process;
 	record->start = map->start;
@@ -90,5 +89,21 @@ void st_records_map(struct st_records *records, uint64_t process, const struct s
 	record->inode = map->inode;
 	record->file_size = map->file_size;
 	record->mtime_ns = map->mtime_ns;
-	record->length = length;
+	record->length = map->name ? strlen(map->name) : 0;
+}
+
+void st_records_map(struct st_records *records, uint64_t process, const struct systrace_map *map)
+{
+	add_map(records, process, map, map->name, map->name ? strlen(map->name) : 0);
+}
+
+void st_records_placed_map(struct st_records *records, uint64_t process, const struct systrace_map *map,
+			   const struct st_place *place)
+{
+	char tail[PATH_MAX + sizeof(place->location) + sizeof(place->inner)];
+	char *end = mempcpy(tail, map->name, strlen(map->name));
+
+	end = mempcpy(end, &place->location, sizeof(place->location));
+	end = mempcpy(end, place->inner, place->location.length);
+	add_map(records, process, map, tail, end - tail);
 }

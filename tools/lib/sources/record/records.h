@@ -40,4 +40,9 @@ void st_records_text(struct st_records *records, uint64_t process, enum st_text_
 		     const void *text, size_t length);
 void st_records_map(struct st_records *records, uint64_t process, const struct systrace_map *map);
 
+struct st_place;
+/* With the location that st_mounts_place() gave for its name. */
+void st_records_placed_map(struct st_records *records, uint64_t process, const struct systrace_map *map,
+			   const struct st_place *place);
+
 #endif /* ST_RECORD_RECORDS_H */
