@@ -142,8 +142,10 @@ char **option_list(const struct options *options, const char *separators)
 {
 	char **words = split_list(options->value, separators);
 
-	if (!*words)
+	if (!*words) {
+		free(words);
 		usage_error(options, "%s has an empty name or list", options->flag);
+	}
 	return words;
 }
 
