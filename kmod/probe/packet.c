@@ -4,7 +4,7 @@
  * them is delivered, so the socket's own tracepoints come first. Where there is none, as for UDP
  * before 6.3, the batch's headers decide.
  *
- * Context:  the network softirq, which is also an RCU read section for the socket.
+ * Context:  the network softirq. The socket is only peeked at.
  */
 #include <linux/if_vlan.h>
 #include <linux/ip.h>
@@ -69,7 +69,7 @@ void st_on_socket(void *unused, const struct sock *sk)
 {
 	st_probe_guard();
 	if (st_delivery())
-		__this_cpu_write(st_deliveries.sk, (struct sock *)sk);
+		__this_cpu_write(st_deliveries.sk, sk);
 }
 
 void st_on_tcp_packet(void *unused, ST_TCP_PROBE_ARGS)
@@ -82,12 +82,19 @@ void st_on_tcp_state(void *unused, const struct sock *sk, const int from, const 
 	st_on_socket(unused, sk);
 }
 
+/* TCP holds its socket's lock until it has done with the packet. */
+static bool is_being_served(const struct sock *sk)
+{
+	spinlock_t copy;	/* never taken */
+
+	return !copy_from_kernel_nofault(&copy, &sk->sk_lock.slock, sizeof(copy)) && spin_is_locked(&copy);
+}
+
 enum st_reason st_delivery_reason(const struct st_delivery *delivery)
 {
-	struct sock *sk = delivery->sk;
+	const struct sock *sk = delivery->sk;
 
-	/* TCP holds its socket's lock until it has done with the packet. */
-	if (sk && (ST_HAVE_DATA_READY || spin_is_locked(&sk->sk_lock.slock)))
+	if (sk && (ST_HAVE_DATA_READY || is_being_served(sk)))
 		return st_poll_reason(st_sock_medium(sk));
 	return delivery->udp ? ST_REASON_UDP : delivery->tcp ? ST_REASON_TCP : ST_REASON_NET_OTHER;
 }

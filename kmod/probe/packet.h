@@ -10,7 +10,7 @@
 /* What this CPU's network softirq is delivering. */
 struct st_delivery {
 	const struct task_struct *task;		/* under which it runs; NULL if none */
-	struct sock *sk;			/* the last that was seen to be given a packet */
+	const struct sock *sk;			/* the last that was seen to be given a packet */
 	bool tcp, udp;				/* it has had such a packet */
 	bool loopback;
 };

@@ -2,6 +2,7 @@
 /* The reasons of disk, faults and klock, and those of kwait that block. */
 #include <fcntl.h>
 #include <linux/membarrier.h>
+#include <linux/vhost.h>
 #include <pthread.h>
 #include <sys/ioctl.h>
 #include <sys/mount.h>
@@ -262,6 +263,25 @@ TEST_F(once, unknown_wait)
 		SKIP(return, "membarrier() does not wait here");
 	T_RUN_IN(W, T_TIMES(3) t_must(syscall(SYS_membarrier, MEMBARRIER_CMD_GLOBAL, 0, 0)));
 	EXPECT_TRUE(t_mostly_waited(W, ST_REASON_OTHER, "*synchronize_rcu*"));
+}
+
+/* A kernel thread before 6.4, and since then a thread of its owner. */
+TEST(a_vhost_worker_with_nothing_to_do_is_idle)
+{
+	int watch = t_watch((struct st_config){ .scope = ST_SCOPE_ALL, .collect = ST_COLLECT_TIME });
+	char *name = t_format("vhost-%d", getpid());
+	int device, worker = 0;
+
+	t_run("modprobe", "vhost_net");
+	device = open("/dev/vhost-net", O_RDWR);
+	if (device < 0)
+		SKIP(return, "the kernel has no CONFIG_VHOST_NET");
+	t_must(ioctl(device, VHOST_SET_OWNER, 0));
+	t_wait_until(worker = (int)strtol(t_run("sh", "-c", t_format("ps -eLo tid,comm | grep ' %s$'", name)).out,
+					  NULL, 10));
+	t_wait_state(worker, 'S');
+	t_task_syscall(worker);
+	EXPECT_EQ(ST_REASON_IDLE, t_thread(t_watch_end(watch), worker)->reason);
 }
 
 T_BLOCKED_MAIN

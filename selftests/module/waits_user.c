@@ -2,6 +2,7 @@
 /* The reasons of ulock and uwait: each with a wait whose length is known. */
 #include <linux/futex.h>
 #include <poll.h>
+#include <pthread.h>
 #include <pty.h>
 #include <sched.h>
 #include <sys/epoll.h>
@@ -31,6 +32,33 @@ TEST_F(blocked, futex)
 	t_waiter_hold(W, 'S');
 	ASSERT_EQ(1, syscall(SYS_futex, word, FUTEX_WAKE, 1));
 	EXPECT_TRUE(t_waited(W, ST_REASON_FUTEX, t_format("futex*%lx*", (uintptr_t)word)));
+}
+
+static struct futex_waitv futex_at(const int *word)
+{
+	return (struct futex_waitv){ .uaddr = (uintptr_t)word, .flags = FUTEX_32 };
+}
+
+static void *wake_when_told(void *word)
+{
+	t_wait_until(__atomic_load_n((int *)word + 1, __ATOMIC_RELAXED));
+	t_must(syscall(SYS_futex, word, FUTEX_WAKE, 1));
+	return NULL;
+}
+
+/* Not the address of the array, nor the first in it. */
+TEST_F(blocked, futex_among_several)
+{
+	int *words = t_shared(3 * sizeof(*words));
+	struct futex_waitv both[] = { futex_at(words), futex_at(words + 1) };
+	pthread_t waker;
+
+	T_BLOCK_IN(W, pthread_create(&waker, NULL, wake_when_told, words + 1);
+		   t_must(syscall(SYS_futex_waitv, both, 2, 0, NULL, 0)));
+	t_wait_syscall(W->pid, SYS_futex_waitv);
+	t_waiter_hold(W, 'S');
+	words[2] = 1;
+	EXPECT_TRUE(t_waited(W, ST_REASON_FUTEX, t_format("futex:%p", words + 1)));
 }
 
 TEST_F(blocked, flock)
@@ -198,6 +226,39 @@ TEST_F(blocked, poll_stopped_and_continued)
 	W->held_ns = stopped;
 	EXPECT_TRUE(t_waited(W, ST_REASON_STOPPED, NULL));
 	EXPECT_EQ(0, t_waiter_end(W)->reason_ns[ST_REASON_SLEEP]);
+}
+
+static void restart_unwatched(struct t_waiter *waiter)
+{
+	t_must(kill(waiter->pid, SIGSTOP));
+	t_wait_state(waiter->pid, 'T');
+	t_must(kill(waiter->pid, SIGCONT));
+	t_wait_syscall(waiter->pid, SYS_restart_syscall);
+	t_waiter_hold(waiter, 'S');
+	t_waiter_interrupt(waiter);
+}
+
+/* ppoll(), which is all that arm64 has, begins again under its own number. */
+#ifdef SYS_poll
+TEST_F(blocked, poll_restarted_earlier)
+{
+	struct pollfd event = { .fd = t_must(eventfd(0, 0)), .events = POLLIN };
+
+	T_BLOCK_IN(W, poll(&event, 1, 1000000));
+	t_wait_syscall(W->pid, SYS_poll);
+	restart_unwatched(W);
+	EXPECT_TRUE(t_waited(W, ST_REASON_POLL, NULL));
+}
+#endif
+
+TEST_F(blocked, futex_restarted_earlier)
+{
+	int *word = t_shared(sizeof(*word));
+
+	T_BLOCK_IN(W, syscall(SYS_futex, word, FUTEX_WAIT, 0, &(struct timespec){ 1000 }));
+	t_wait_syscall(W->pid, SYS_futex);
+	restart_unwatched(W);
+	EXPECT_TRUE(t_waited(W, ST_REASON_FUTEX, t_format("futex:%p", word)));
 }
 
 TEST_F(blocked, sleep_stopped_and_continued)
