@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "base/pool.h"
+#include "base/secret.h"
 #include "base/task_work.h"
 #include "base/work.h"
 #include "control/deferred.h"
@@ -17,7 +18,6 @@
 #include "model/task.h"
 #include "peek/nr.h"
 #include "probe/hooks.h"
-#include "probe/wait.h"
 #include "read/debugfs.h"
 #include "read/device.h"
 
@@ -54,7 +54,7 @@ static int __init systrace_init(void)
 
 	st_nr_init();
 	st_hooks_init();
-	st_wait_init();
+	st_secret_init();
 	for (i = 0; i < ARRAY_SIZE(parts); i++) {
 		err = parts[i].init ? parts[i].init() : 0;
 		if (err) {

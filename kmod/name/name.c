@@ -15,14 +15,13 @@
 #include <linux/file.h>
 #include <linux/fs_struct.h>
 #include <linux/magic.h>
-#include <linux/random.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/task.h>
-#include <linux/siphash.h>
 
 #include "base/arch.h"
 #include "base/compat.h"
 #include "base/pool.h"
+#include "base/secret.h"
 #include "model/defer.h"
 #include "name/name.h"
 #include "peek/user.h"
@@ -254,12 +253,10 @@ static void get_folder(struct task_struct *task, int folder, struct path *path)
 static u32 tag_of_mounts(const struct st_watch *watch, const struct task_struct *task)
 {
 	const void *own = st_mount_namespace(task);
-	static siphash_key_t key;
 
 	if (own == st_mount_namespace(pid_task(watch->opener, PIDTYPE_PID) ?: &init_task))
 		return 0;
-	get_random_once(&key, sizeof(key));
-	return siphash_1u64((unsigned long)own, &key) | 1;
+	return st_secret_hash(&own, sizeof(own)) | 1;
 }
 
 static void answer_given(struct task_struct *task, const struct request *request, const struct path *root)

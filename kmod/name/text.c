@@ -8,6 +8,7 @@
 
 #include "base/compat.h"
 #include "base/pool.h"
+#include "base/secret.h"
 #include "name/text.h"
 #include "peek/socket.h"
 
@@ -123,6 +124,17 @@ static struct st_name *join(struct span text, struct span inner, struct st_locat
 	return name;
 }
 
+/* A device's number is soon used again, and so is any one address. */
+static u32 tag_of(const struct super_block *sb)
+{
+	struct {
+		const void *addresses[3];
+		uuid_t uuid;
+	} marks = { { sb, sb->s_root, sb->s_fs_info }, sb->s_uuid };
+
+	return st_secret_hash(&marks, sizeof(marks));
+}
+
 /* Returns ERR_PTR(-ENAMETOOLONG) if the buffers are too small, unless they are the "largest". */
 static struct st_name *make(const struct st_path_source *source, struct span outer, struct span inner,
 			    bool largest, enum st_ctx ctx)
@@ -131,7 +143,7 @@ static struct st_name *make(const struct st_path_source *source, struct span out
 	struct dentry *dentry = source->path->dentry;
 	struct st_location location = {
 		.device = new_encode_dev(dentry->d_sb->s_dev),
-		.mounts = source->mounts,
+		.tag = source->given ? source->mounts : tag_of(dentry->d_sb),
 		.flags = source->given ? ST_LOCATION_AS_GIVEN : 0,
 	};
 	struct span text;

@@ -17,7 +17,7 @@ struct st_path_source {
 	const struct path *path;
 	const struct path *root;	/* of the task that used it, unless that is current */
 	const struct st_name *given;	/* a call's argument, to go under the path; or NULL */
-	u32 mounts;			/* as in struct st_location */
+	u32 mounts;			/* with "given": the tag of struct st_location */
 };
 
 /* With its location, in a context that may lock. NULL if there is no memory. */

@@ -9,11 +9,10 @@
  */
 #include <uapi/linux/futex.h>
 #include <linux/poll.h>
-#include <linux/random.h>
-#include <linux/siphash.h>
 #include <linux/stacktrace.h>
 #include <linux/swap.h>
 
+#include "base/secret.h"
 #include "model/defer.h"
 #include "peek/nr.h"
 #include "peek/peek.h"
@@ -24,9 +23,6 @@
 
 #define POLL_SET_MAX	8
 #define STACK_DEPTH	24
-
-/* Kernel locks are told apart by a keyed hash, since their address is a secret. */
-static siphash_key_t lock_key __read_mostly;
 
 struct call {
 	const struct st_nr *nr;
@@ -201,7 +197,7 @@ static void find_kernel_lock(const struct st_task *t, const struct call *call,
 	else if (t->lock)
 		wait_on_lock(wait, wait->reason == ST_REASON_MUTEX ? ST_ROW_MUTEX :
 			     wait->reason == ST_REASON_RWSEM ? ST_ROW_RWSEM : ST_ROW_OTHER_LOCK,
-			     (u32)siphash_1u64((unsigned long)t->lock, &lock_key));
+			     st_secret_hash(&t->lock, sizeof(t->lock)));
 }
 
 /* Of several futexes, the waker tells which one it was. */
@@ -320,8 +316,7 @@ static noinline struct st_row *row_of_stack(struct st_thread *thread)
 	unsigned long entries[STACK_DEPTH];
 	unsigned int count = stack_trace_save(entries, STACK_DEPTH, 0);
 
-	return st_row_of_stack(thread, siphash(entries, count * sizeof(*entries), &lock_key),
-			       entries, count);
+	return st_row_of_stack(thread, st_secret_hash(entries, count * sizeof(*entries)), entries, count);
 }
 
 static struct st_row *row_of(struct st_thread *thread, struct st_task *t, const struct st_wait *wait)
@@ -393,9 +388,4 @@ void st_wait_adopt(struct st_task *t, struct st_thread *thread)
 		st_wait_begin(thread, &wait);
 	if (!llist_empty(&t->unnamed))
 		st_defer_to_worker(t);
-}
-
-void st_wait_init(void)
-{
-	get_random_bytes(&lock_key, sizeof(lock_key));
 }

@@ -85,6 +85,5 @@ static inline const struct sched_entity *st_throttled_by(const struct task_struc
 	return NULL;
 }
 
-void st_wait_init(void);
 
 #endif /* ST_PROBE_WAIT_H */

@@ -172,7 +172,11 @@ enum st_location_flags {
  */
 struct st_location {
 	__u32 device;		/* as stat() encodes it, for the superblock */
-	__u32 mounts;		/* with _AS_GIVEN: 0 in the watcher's mount namespace, else a tag */
+	/*
+	 * Tells apart file systems that had that device one after another. With _AS_GIVEN it tells
+	 * mount namespaces apart instead, and is 0 in the watcher's.
+	 */
+	__u32 tag;
 	__u16 flags;		/* enum st_location_flags */
 	__u16 shared;
 	__u32 length;		/* of the head */

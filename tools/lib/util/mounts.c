@@ -218,7 +218,7 @@ static void follow_given(const struct st_mounts *mounts, struct st_place *place)
 	const struct mount *mount = st_map_get(&mounts->by_device, place->location.device);
 	const char *rest = NULL, *inner;
 
-	for (; mount && !place->location.mounts && !rest; mount = mount->same_device) {
+	for (; mount && !place->location.tag && !rest; mount = mount->same_device) {
 		inner = below(mount->root, place->inner);
 		rest = below(mount->point, place->host);
 		if (!rest || (!mount->root_hidden && (!inner || strcmp(inner, rest))))
