@@ -13,7 +13,7 @@
 #include "control/release.h"
 #include "control/watch.h"
 #include "model/defer.h"
-#include "name/name.h"
+#include "name/request.h"
 #include "probe/metadata.h"
 #include "stream/stream.h"
 

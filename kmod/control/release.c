@@ -16,7 +16,7 @@
 #include "base/work.h"
 #include "control/release.h"
 #include "model/defer.h"
-#include "name/name.h"
+#include "name/request.h"
 
 #define RETRY_MS 20
 

@@ -5,7 +5,7 @@
  * Context:  the thread's own probes, the scheduler's included.
  */
 #include "name/lookup.h"
-#include "name/name.h"
+#include "name/request.h"
 
 /* Returns false if the socket now has other addresses, whose traffic needs another row. */
 static bool follow_socket(struct st_thread *thread, struct st_row *row, const struct st_socket *socket,

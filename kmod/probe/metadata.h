@@ -2,7 +2,7 @@
 #ifndef ST_PROBE_METADATA_H
 #define ST_PROBE_METADATA_H
 
-#include "name/name.h"
+#include "name/request.h"
 #include "peek/nr.h"
 
 /* The path that the current task's call waits on. */

@@ -18,7 +18,7 @@
 #include "model/call.h"
 #include "model/note.h"
 #include "name/lookup.h"
-#include "name/name.h"
+#include "name/request.h"
 #include "peek/vma.h"
 #include "probe/marks.h"
 #include "probe/probes.h"

@@ -489,7 +489,10 @@ struct st_rec_file {
 	__u8 type;		/* enum st_type */
 	__u8 family;
 	__u8 reason;		/* for which it was waited on longest */
-	__u8 reason_count;	/* of struct st_reason_waits; 0 if all had that one */
+	union {
+		__u8 reason_count;	/* of struct st_reason_waits; 0 if all had that one */
+		__u8 reserved;
+	};
 	__u16 count_count;
 	__u16 name_length;
 	struct st_io io;

@@ -15,7 +15,7 @@ static void add(struct st_mounts *mounts, uint32_t id, uint32_t parent, uint32_t
 {
 	struct st_rec_mount *record = calloc(1, sizeof(*record) + 2UL * PATH_MAX);
 
-	*record = (struct st_rec_mount){ .h.flags = device == NFS ? ST_MOUNT_ROOT_HIDDEN : 0, id, parent, device };
+	*record = (struct st_rec_mount){ { .flags = device == NFS ? ST_MOUNT_ROOT_HIDDEN : 0 }, id, parent, device };
 	t_must(st_mounts_add(mounts, record, stpcpy(stpcpy(record->paths, root) + 1, point) + 1 - (char *)record));
 	free(record);
 }

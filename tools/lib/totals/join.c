@@ -141,7 +141,8 @@ static void bound_cpu(struct systrace_process *process)
 {
 	const uint64_t cpu = process->usage.cpu_ns > 0 ? process->usage.cpu_ns : 0;
 
-	if (cpu <= process->lifetime_ns)
+	/* A file of uproctrace has no lifetimes. */
+	if (cpu <= process->lifetime_ns || !process->lifetime_ns)
 		return;
 	process->usage.cpu_ns = (int64_t)process->lifetime_ns;
 	if (st_process_replaces(process))

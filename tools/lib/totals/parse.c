@@ -6,21 +6,18 @@
  * against its record, and records are copied out, never read in place.
  */
 #include <errno.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
-#include <sys/sysmacros.h>
 
 #include "calls/calls.h"
 #include "totals/join.h"
-#include "util/mounts.h"
+#include "totals/places.h"
 #include "util/names.h"
 
 struct parser {
 	struct systrace_totals *totals;
 	struct st_loose_rows loose;
-	struct st_mounts mounts;
-	struct st_dict devices;	/* to struct newest */
+	struct st_places places;
 	size_t threads;		/* how many the snapshot has */
 	bool summarised, ended;
 };
@@ -188,54 +185,14 @@ static int take_reasons(struct record *record, struct st_loose_use *row)
 	return err;
 }
 
-/* The file system that was last used under a device's number. Only it can still be mounted. */
-struct newest {
-	uint64_t first;
-	uint32_t tag;
-};
-
 static int note_device(struct parser *parser, const struct record *record)
 {
 	const struct st_rec_file *file = &record->file;
 	size_t at = file->count_count * sizeof(struct st_count) + file->name_length +
 		    file->reason_count * sizeof(struct st_reason_waits);
-	struct st_location location;
-	struct newest *newest;
 
-	if (at + sizeof(location) > record->left)
-		return 0;
-	memcpy(&location, record->rest + at, sizeof(location));
-	if (location.flags & ST_LOCATION_AS_GIVEN)
-		return 0;
-	newest = st_dict_value(&parser->devices, &location.device, sizeof(location.device), sizeof(*newest));
-	if (newest && file->first >= newest->first)
-		*newest = (struct newest){ file->first, location.tag };
-	return newest ? 0 : -ENOMEM;
-}
-
-static int take_place(struct parser *parser, const struct record *record, const char *name,
-		      struct st_loose_use *row)
-{
-	struct st_place place;
-	const struct st_location *location = &place.location;
-	int found = st_mounts_locate(&parser->mounts, name, record->file.name_length, record->rest,
-				     record->left, &place);
-	const struct newest *newest;
-	bool on_host;
-
-	if (found <= 0)
-		return found;
-	newest = st_dict_get(&parser->devices, &location->device, sizeof(location->device));
-	row->as_given = location->flags & ST_LOCATION_AS_GIVEN;
-	on_host = place.host[0] && (row->as_given || (newest && newest->tag == location->tag));
-	if (!on_host && row->as_given)
-		snprintf(place.host, sizeof(place.host), "in namespace #%08x", location->tag);
-	else if (!on_host)
-		snprintf(place.host, sizeof(place.host), "%s on %u:%u #%08x", place.inner,
-			 major(location->device), minor(location->device), location->tag);
-	row->place = st_totals_intern(parser->totals, place.host, sizeof(place.host));
-	row->host_name = on_host ? row->place : NULL;
-	return row->place ? 0 : -ENOMEM;
+	return at > record->left ? 0 :
+	       st_places_note(&parser->places, file->first, record->rest + at, record->left - at);
 }
 
 static int take_file(struct parser *parser, struct record *record)
@@ -267,7 +224,9 @@ static int take_file(struct parser *parser, struct record *record)
 		row->name = st_totals_intern(parser->totals, ST_OVERFLOW_NAME, sizeof(ST_OVERFLOW_NAME));
 	if (!row->name)
 		return -ENOMEM;
-	return take_reasons(record, row) ?: take_place(parser, record, name, row);
+	return take_reasons(record, row) ?:
+	       st_places_locate(&parser->places, parser->totals, name, from->name_length, record->rest,
+				record->left, row);
 }
 
 static int take_call(struct parser *parser, struct record *record)
@@ -316,7 +275,7 @@ static int take_owners(struct parser *parser, struct record *record)
 	if (record->h.type == ST_REC_FILE)
 		return note_device(parser, record);
 	if (record->h.type == ST_REC_MOUNT)
-		return st_mounts_add(&parser->mounts, record->rest - sizeof(record->h), record->h.size);
+		return st_mounts_add(&parser->places.mounts, record->rest - sizeof(record->h), record->h.size);
 	return record->h.type == ST_REC_PROCESS ? take_process(parser, record) : 0;
 }
 
@@ -393,8 +352,7 @@ int st_totals_parse(const void *bytes, size_t size, struct systrace_totals **tot
 		st_array_free(&row->use.errnos);
 		st_array_free(&row->reasons);
 	}
-	st_mounts_free(&parser.mounts);
-	st_dict_free(&parser.devices);
+	st_places_free(&parser.places);
 	st_array_free(&parser.loose.uses);
 	st_map_free(&parser.loose.parents);
 	st_map_free(&parser.loose.waits);
