@@ -108,6 +108,13 @@
 #define st_uring_task(req) ((req)->tctx ? (req)->tctx->task : NULL)
 #endif
 
+/* From 6.13 the private data of an overlayfs file only begins with the file behind it. */
+#if ST_BEFORE(6, 13)
+#define ST_OVERLAY_FILE_IS_WRAPPED false
+#else
+#define ST_OVERLAY_FILE_IS_WRAPPED true
+#endif
+
 /* Before 6.16 the exit tracepoint had only the task, and fault events were x86's own. */
 #if ST_BEFORE(6, 16)
 #define ST_EXIT_ARGS struct task_struct *task

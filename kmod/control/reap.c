@@ -19,7 +19,7 @@
 #include "control/reap.h"
 #include "control/release.h"
 #include "control/scope.h"
-#include "model/note.h"
+#include "model/extent.h"
 #include "model/pass.h"
 #include "model/row.h"
 #include "model/series.h"
@@ -215,6 +215,7 @@ static void reap_watch(struct st_watch *watch, struct round *round, bool age_not
 	if (watch->cgroup && round->unlinked)
 		st_synchronize_rcu();
 	retire_old(watch, round);
+	st_extents_settle_if_many(watch);
 	if (watch->flags & ST_WATCH_RECENT) {
 		sweep(watch, round);
 		if (age_notes && round->now > NOTE_AGE)

@@ -19,7 +19,7 @@
 #include "control/scope.h"
 #include "control/watch.h"
 #include "model/defer.h"
-#include "model/note.h"
+#include "model/extent.h"
 #include "model/series.h"
 #include "model/thread.h"
 #include "probe/hooks.h"
@@ -118,6 +118,7 @@ static void stop(struct work_struct *work)
 	do
 		st_tasks_release(true);
 	while (detach_threads(watch));
+	st_extents_settle(watch);
 	st_notes_sweep(watch, U64_MAX);
 	mutex_unlock(&watch->lock);
 	st_rings_close(watch);

@@ -4,10 +4,7 @@
 
 #include "model/row.h"
 
-/* A note on dirty pages covers this many in a row, of one file. */
-#define ST_EXTENT_PAGES 32
-
-enum st_note_kind { ST_NOTE_DIRTY, ST_NOTE_URING, ST_NOTE_AIO };
+enum st_note_kind { ST_NOTE_PAGES, ST_NOTE_DIRECT, ST_NOTE_URING, ST_NOTE_AIO };
 
 /* An io_uring or AIO request, as it was submitted. */
 struct st_request {
@@ -28,8 +25,15 @@ struct st_note {
 	union {
 		struct {
 			struct st_row *row;
-			u32 pages;	/* a bit for each that the row has dirtied */
-		} dirty;
+			pgoff_t first;
+			u32 owned;	/* a bit for each page whose bios are the row's */
+			u32 dirty;	/* those of them that it has dirtied, until they are counted as clean */
+		} pages;
+		struct {
+			struct st_row *row;
+			const void *cgroup;	/* only to be compared */
+			u64 inode;
+		} direct;
 		struct st_request request;
 	};
 };
@@ -41,17 +45,18 @@ bool st_note_put(const struct st_note *note, struct st_note *old);
 bool st_note_take(u64 key, enum st_note_kind kind, const struct st_watch *watch,
 		  struct st_note *copy);
 
-/* How pages ceased to be dirty. */
-struct st_cleaning {
-	bool discarded;
-	unsigned int device_bytes;	/* for each page */
-};
+/* Keeps a copy, or counts a loss. */
+void st_note_add(const struct st_note *note);
 
-void st_notes_dirty(struct st_watch *watch, struct st_row *row, const struct address_space *mapping,
-		    struct folio *folio);
-/* Counts the folio's pages for the rows that dirtied them, in every watch, and forgets them. */
-void st_notes_clean(const struct address_space *mapping, struct folio *folio,
-		    struct st_cleaning how);
+/* Runs under a bucket's lock, on notes of any key and kind. Returns true to have the note freed. */
+typedef bool st_note_visitor(struct st_note *note, void *data);
+
+/* The notes that may have this key; and, in a context that may sleep, all. */
+void st_notes_visit(u64 key, st_note_visitor *visit, void *data);
+void st_notes_visit_all(st_note_visitor *visit, void *data);
+
+/* The bytes that one watch's notes may take. */
+unsigned long st_notes_share(void);
 
 void st_notes_sweep(struct st_watch *watch, u64 before);
 

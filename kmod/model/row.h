@@ -38,6 +38,7 @@ enum st_row_kind {
 	ST_ROW_STACK,		/* id: a keyed hash of the kernel stack */
 	ST_ROW_INODE,		/* id: its number. I/O to a file that no call names */
 	ST_ROW_METADATA,	/* I/O to a file system's own blocks */
+	ST_ROW_SWAP,
 	ST_ROW_OTHER_IO,
 };
 

@@ -48,6 +48,7 @@ struct st_task {
 	bool in_tracer;
 	const void *lock;		/* the sleeping lock that it contends for */
 	struct st_fault_mark fault;
+	const struct folio *filling;	/* the last that it added to the page cache; only to be peeked at */
 
 	raw_spinlock_t links;		/* guards "threads", "sole_thread" and "gone" */
 	bool gone;			/* out of the hash table */

@@ -97,6 +97,7 @@ struct st_thread {
 	bool exited;			/* no longer counted in group->running */
 	bool busy;			/* its task is asleep with a pointer to this */
 	bool opening;			/* task work is to see what an open of uses[ST_USE_METADATA] gave */
+	bool follows_io;		/* probe/storage.c sees each of its reads and writes */
 	u8 odd_calls;			/* how many of "calls" have numbers past the tables */
 	char comm[ST_COMM_LEN];
 

@@ -12,6 +12,7 @@
 #include "base/pool.h"
 #include "base/work.h"
 #include "model/totals.h"
+#include "model/unowned.h"
 #include "uapi/systrace.h"
 
 struct st_ring;
@@ -76,6 +77,7 @@ struct st_watch {
 	struct st_gauge threads ____cacheline_aligned_in_smp;
 	struct st_gauge rows;
 	struct st_gauge note_bytes;
+	struct st_unowned unowned;
 	atomic_t alive;			/* threads, counted only for pids or a command */
 	refcount_t refs;
 	wait_queue_head_t readers;
@@ -101,6 +103,7 @@ struct st_watch {
 	struct list_head passes;
 	struct st_series_table *series;
 	s64 rows_after_sweep;
+	long notes_after_settling;	/* their bytes */
 	bool sweep_again;
 	u64 begin_realtime;
 	u64 begin_monotonic;

@@ -156,6 +156,8 @@ static size_t describe(const struct st_row_key *key, struct label *label)
 		return LABEL(label, DISK, "[inode:%llu]", key->id);
 	case ST_ROW_METADATA:
 		return LABEL(label, DISK, "[metadata]");
+	case ST_ROW_SWAP:
+		return LABEL(label, DISK, "[swap]");
 	case ST_ROW_OTHER_IO:
 		return LABEL(label, DISK, "[other]");
 	case ST_ROW_SPILL:
@@ -192,6 +194,35 @@ struct st_row *st_row_of_id(struct st_thread *thread, enum st_row_kind kind, u64
 		return row;
 	length = describe(&key, &label);
 	return make_named(thread, row, &key, label.type, label.name, length);
+}
+
+/* Its name has the device, and its key the generation too, since a number alone recurs. */
+struct st_row *st_row_of_inode(struct st_thread *thread, const struct inode *inode)
+{
+	const struct super_block *sb = st_peek(inode->i_sb);
+	struct st_location location = { .device = new_encode_dev(st_peek(sb->s_dev)), .flags = ST_LOCATION_NO_PATH };
+	struct st_row_key key = st_key_of(ST_ROW_INODE, st_peek(inode->i_ino));
+	struct st_name *name;
+	struct label label;
+	struct st_row *row;
+	size_t length;
+
+	key.file.tag = (u64)st_peek(inode->i_generation) << 32 | location.device;
+	row = st_row_find(thread->owner, key) ?: st_row_create(thread, &key, ST_TYPE_DISK, ST_CTX_LOCKED);
+	if (!row || !row->naming)
+		return row;
+	row->flags |= ST_FILE_UNCONNECTED;
+	length = describe(&key, &label);
+	name = st_alloc(st_name_size(length + sizeof(location)), ST_CTX_LOCKED);
+	if (name) {
+		name->length = length;
+		name->location_size = sizeof(location);
+		memcpy(name->text, label.name, length);
+		memcpy(name->text + length, &location, sizeof(location));
+	}
+	if (st_name_set(thread->watch, row, name))
+		row->naming = ST_NAMING_DONE;
+	return row;
 }
 
 /* The return addresses are kept in place of a name, and the reader looks them up. */

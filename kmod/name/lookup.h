@@ -7,6 +7,8 @@
 
 /* Past max_files all of these give the thread's spill row, and without memory NULL. */
 struct st_row *st_row_of_id(struct st_thread *thread, enum st_row_kind kind, u64 id);
+/* For a file that no call names. The inode is only peeked at. */
+struct st_row *st_row_of_inode(struct st_thread *thread, const struct inode *inode);
 struct st_row *st_row_of_stack(struct st_thread *thread, u32 hash, const unsigned long *entries,
 			       unsigned int count);
 struct st_row *st_row_prepare(struct st_thread *thread, struct st_row *row,

@@ -54,7 +54,8 @@ const struct st_io_info st_io_classes[ST_IO_CLASSES] = {
 static const struct st_nr described[] = {
 	CALLS("read readv pread64 preadv preadv2", READ, READ, FD(1)),
 	CALLS("mq_timedreceive mq_timedreceive_time64", USER, READ, FD(1)),
-	CALLS("write writev pwrite64 pwritev pwritev2 sendto sendmsg", WRITE, WRITE, FD(1)),
+	CALLS("write writev sendto sendmsg", WRITE, WRITE, FD(1)),
+	CALLS("pwrite64 pwritev pwritev2", WRITE, WRITE, FD(1), .flags = ST_NR_AT_OFFSET),
 	CALLS("mq_timedsend mq_timedsend_time64", USER, MQ_SEND, FD(1)),
 	CALLS("recvfrom", READ, RECV, FD(1)),
 	CALLS("recvmsg", READ, RECVMSG, FD(1)),

@@ -14,6 +14,7 @@
 #include "name/lookup.h"
 #include "peek/user.h"
 #include "probe/aio.h"
+#include "probe/storage.h"
 #include "probe/transfer.h"
 #include "stream/call.h"
 
@@ -74,6 +75,8 @@ void st_aio_submit(struct st_thread *thread, const unsigned long *args, bool com
 			continue;
 		row = st_row_of_place(thread, &place, ST_CTX_PROBE);
 		*only = !i || *only == row ? row : NULL;
+		if (st_storage_counts(thread, row))
+			st_storage_submit(thread, row);
 		note.key = key_of(thread, address);
 		note.request.file = place.id;
 		note.request.fd = place.fd;

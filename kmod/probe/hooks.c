@@ -86,7 +86,9 @@
 	X(mm_page_free, st_on_page_free, PAGES, "pages freed")			\
 	X(writeback_dirty_folio, st_on_dirty, PAGES, "pages dirtied")		\
 	X(mm_filemap_delete_from_page_cache, st_on_uncache, PAGES, "pages discarded") \
-	X(block_bio_queue, st_on_bio, PAGES, "pages written back")		\
+	X(mm_filemap_add_to_page_cache, st_on_cache, PAGES, "device bytes")	\
+	X(block_bio_queue, st_on_bio, PAGES, "device bytes")			\
+	X(block_bio_complete, st_on_bio_end, PAGES, "device bytes")		\
 	X(mm_vmscan_wakeup_kswapd, st_on_wake_kswapd, PAGES, "reclaim")		\
 	X(mm_vmscan_direct_reclaim_end, st_on_reclaimed, PAGES, "reclaim")	\
 	MEMCG_HOOKS(X)								\

@@ -55,6 +55,8 @@ static void plan(const struct st_thread *thread, struct st_call *call, const str
 		fds = fds ?: named;
 		call->steps |= ST_STEP_DETAIL | (call->detail->at_entry ? ST_STEP_GENERAL : 0);
 	}
+	if (thread->follows_io && call->steps & ST_STEP_BYTES)
+		call->steps |= ST_STEP_GENERAL;
 	/* A 32-bit call has a large key too. */
 	if (call->key >= ST_RULE_NR_MAX || fds != (call->steps & ST_STEP_BYTES ? BIT(0) : 0))
 		call->steps |= ST_STEP_GENERAL;

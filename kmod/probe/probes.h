@@ -12,6 +12,7 @@ struct io_ring_ctx;
 struct io_uring_cqe;
 struct k_sigaction;
 struct linux_binprm;
+struct request_queue;
 struct sk_buff;
 struct sock;
 
@@ -38,7 +39,7 @@ void st_on_contention_begin(void *unused, void *lock, unsigned int flags);
 void st_on_contention_end(void *unused, void *lock, int ret);
 void st_on_fault(void *unused, unsigned long address, struct pt_regs *regs, unsigned long error);
 
-/* syscall.c, uring.c, pages.c */
+/* syscall.c, uring.c, pages.c, bio.c */
 void st_on_sys_enter(void *unused, struct pt_regs *regs, long nr);
 void st_on_sys_exit(void *unused, struct pt_regs *regs, long ret);
 void st_on_uring_submit(void *unused, ST_URING_SUBMIT_ARGS);
@@ -49,7 +50,9 @@ void st_on_page_alloc(void *unused, struct page *page, unsigned int order, gfp_t
 void st_on_page_free(void *unused, struct page *page, unsigned int order);
 void st_on_dirty(void *unused, struct folio *folio, struct address_space *mapping);
 void st_on_uncache(void *unused, struct folio *folio);
+void st_on_cache(void *unused, struct folio *folio);
 void st_on_bio(void *unused, struct bio *bio);
+void st_on_bio_end(void *unused, struct request_queue *queue, struct bio *bio);
 void st_on_wake_kswapd(void *unused, int node, int zone, int order, gfp_t gfp);
 void st_on_reclaimed(void *unused, ST_RECLAIMED_ARGS);
 

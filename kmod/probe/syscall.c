@@ -22,6 +22,7 @@
 #include "probe/aio.h"
 #include "probe/plan.h"
 #include "probe/probes.h"
+#include "probe/storage.h"
 #include "probe/syscall.h"
 #include "probe/transfer.h"
 #include "stream/call.h"
@@ -84,6 +85,8 @@ static noinline void enter_general(struct st_thread *thread, struct st_call *cal
 		thread->uses[ST_USE_FD1] = row_in(thread, regs, call->fd[1]);
 	if (call->io == ST_IO_CLOSE)
 		st_transfer_before_close(thread);
+	else if (call->steps & ST_STEP_BYTES && st_storage_counts(thread, thread->uses[ST_USE_FD0]))
+		st_storage_enter(thread);
 	if (call->detail && call->detail->at_entry)
 		st_call_begin(thread, call, regs);
 	note_writeback(thread, call);
@@ -199,6 +202,9 @@ static noinline void finish_general(struct st_thread *thread, const struct pt_re
 {
 	struct st_outcome outcome = { .flags = regs ? 0 : ST_CALL_NO_RETURN };
 
+	if (unlikely(thread->follows_io) && call->steps & ST_STEP_BYTES &&
+	    st_storage_counts(thread, thread->uses[ST_USE_FD0]))
+		st_storage_leave(thread, call, regs, ret);
 	if (call->io && regs)
 		st_transfer_count(thread, call, regs, ret, ns, &outcome);
 	if (!call->detail)

@@ -15,6 +15,7 @@
 #include "peek/socket.h"
 #include "peek/user.h"
 #include "probe/aio.h"
+#include "probe/storage.h"
 #include "probe/transfer.h"
 
 /* Bounds the time spent with preemption off. */
@@ -256,6 +257,8 @@ static void count_open(struct st_thread *thread, long ret, u64 ns, struct st_out
 
 	thread->uses[ST_USE_RET] = row;
 	outcome->opened = BIT(ST_USE_RET);
+	if (st_storage_counts(thread, row))
+		st_storage_opened(thread, row);
 	count_plain(thread, row, ST_OP_OPEN, ret, ns, outcome);
 }
 

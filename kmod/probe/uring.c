@@ -20,6 +20,7 @@
 #include "model/note.h"
 #include "name/lookup.h"
 #include "probe/probes.h"
+#include "probe/storage.h"
 #include "probe/transfer.h"
 #include "stream/call.h"
 
@@ -159,6 +160,8 @@ void st_on_uring_submit(void *unused, ST_URING_SUBMIT_ARGS)
 		/* For the pages that it dirties or reads before the submission returns. */
 		if (thread->collect & ST_COLLECT_PAGES)
 			thread->uses[ST_USE_ASYNC] = st_row_of_fd(thread, note.request.fd);
+		if (op != ST_OP_CLOSE && st_storage_counts(thread, thread->uses[ST_USE_ASYNC]))
+			st_storage_submit(thread, thread->uses[ST_USE_ASYNC]);
 		note.watch = thread->watch;
 		note.request.begin = st_now();
 		st_note_put(&note, &old);

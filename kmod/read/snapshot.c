@@ -289,6 +289,26 @@ static noinline void add_overflow_thread(struct st_cursor *cursor)
 		st_record_add(cursor, &calls.h, sizeof(calls), ST_REC_CALL_TOTAL);
 }
 
+static noinline void add_unowned(struct st_cursor *cursor, enum st_unowned_kind kind)
+{
+	const struct st_unowned *unowned = &cursor->watch->unowned;
+	struct st_rec_file file = {
+		.process = ST_NO_PROCESS,
+		.fd = -1,
+		.type = ST_TYPE_DISK,
+		.name_length = strlen(st_unowned_names[kind]),
+		.pages.device_read_bytes = atomic64_read(&unowned->read_bytes[kind]),
+		.pages.device_write_bytes = atomic64_read(&unowned->write_bytes[kind]),
+	};
+	size_t start;
+
+	if (!file.pages.device_read_bytes && !file.pages.device_write_bytes)
+		return;
+	start = st_record_open(cursor, &file.h, sizeof(file), ST_REC_FILE);
+	seq_write(cursor->out, st_unowned_names[kind], file.name_length);
+	st_record_close(cursor, start);
+}
+
 static void add_overflow(struct st_cursor *cursor)
 {
 	struct st_rec_file file = {
@@ -297,8 +317,11 @@ static void add_overflow(struct st_cursor *cursor)
 		.io = cursor->pass.overflow.io,
 		.pages = cursor->pass.overflow.pages,
 	};
+	enum st_unowned_kind kind;
 	size_t start;
 
+	for (kind = 0; kind < ST_UNOWNED_KINDS; kind++)
+		add_unowned(cursor, kind);
 	if (cursor->pass.overflow.threads)
 		add_overflow_thread(cursor);
 	if (cursor->pass.overflow.rows) {

@@ -162,7 +162,7 @@ struct st_rec_late_state {
 enum st_location_flags {
 	/* A call's path argument under its folder's path. Links and mounts were not followed. */
 	ST_LOCATION_AS_GIVEN	= 1 << 0,
-	ST_LOCATION_NO_PATH	= 1 << 1,	/* it is too long: only the device is known */
+	ST_LOCATION_NO_PATH	= 1 << 1,	/* it is too long, or was never seen: only the device is known */
 };
 
 /*
@@ -471,6 +471,9 @@ struct st_reason_waits {
 	__u64 waits;
 	__u64 wait_ns;
 };
+
+/* In place of a FILE's process: block I/O that kernel threads sent for no one process. */
+#define ST_NO_PROCESS (~0ULL)
 
 /*
  * What one thread of a process did with one file under one number: sum them by

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/sysmacros.h>
 
 #include "totals/join.h"
 
@@ -42,9 +43,29 @@ static void take_name_of(struct st_loose_use *row, const struct st_loose_use *ot
 	row->as_given = other->as_given;
 }
 
+struct inode_key {
+	uint64_t process, inode;
+	uint32_t disk, device;
+};
+
+/* A file system that has no device of its own may be an overlay, whose pages are on another. */
+static struct inode_key inode_key(const struct st_loose_use *row, uint32_t device)
+{
+	return (struct inode_key){ row->process->id, row->use.inode, row->type == ST_TYPE_DISK,
+				   major(device) ? device : 0 };
+}
+
+static const struct st_loose_use *find_by_inode(const struct st_dict *named, const struct st_loose_use *row)
+{
+	struct inode_key key = inode_key(row, row->device), anywhere = inode_key(row, 0);
+
+	return st_dict_get(named, &key, sizeof(key)) ?: st_dict_get(named, &anywhere, sizeof(anywhere));
+}
+
 /*
  * Some rows lack a good name: a socket that another thread connected later, or pages known
- * only by their inode. They take the name of the process's other row with that inode.
+ * only by their inode. They take the name of the process's other row with that inode. A file's
+ * number is reused once it is deleted, so that is the last such row to have begun before them.
  */
 static int name_by_inode(struct st_loose_rows *loose)
 {
@@ -53,25 +74,23 @@ static int name_by_inode(struct st_loose_rows *loose)
 
 	for (int pass = 0; pass < 2 && !err; pass++) {
 		st_array_for_each(row, &loose->uses) {
-			bool disk = row->type == ST_TYPE_DISK;
-			const uint64_t key[] = { row->process->id, row->use.inode, disk };
-			bool unconnected = row->use.flags & ST_FILE_UNCONNECTED;
+			struct inode_key key = inode_key(row, row->device);
 			const struct st_loose_use *named;
 			struct st_dict_entry *entry;
 
-			if (!is_named_by_inode(row->type) || !key[1])
+			if (!is_named_by_inode(row->type) || !key.inode)
 				continue;
-			if (pass && unconnected) {
-				named = st_dict_get(&connected, key, sizeof(key));
+			if (row->use.flags & ST_FILE_UNCONNECTED) {
+				named = pass ? find_by_inode(&connected, row) : NULL;
 				if (named)
 					take_name_of(row, named);
-			} else if (!pass && !unconnected) {
-				entry = st_dict_add(&connected, key, sizeof(key));
-				if (!entry)
-					err = -ENOMEM;
-				else if (!entry->value)
-					entry->value = row;
+				continue;
 			}
+			entry = st_dict_add(&connected, &key, sizeof(key));
+			if (!entry)
+				err = -ENOMEM;
+			else if (!entry->value || (pass && key.disk))
+				entry->value = row;
 		}
 	}
 	st_dict_free(&connected);

@@ -13,6 +13,7 @@ struct st_loose_use {
 	const char *place;		/* its host's name, or else where it is, in words; or NULL */
 	bool as_given;			/* see ST_LOCATION_AS_GIVEN */
 	struct systrace_waits reasons;
+	uint32_t device;		/* as in struct st_location, or 0 */
 	uint8_t type, family;
 	size_t index;			/* of its file */
 };

@@ -209,7 +209,7 @@ static int take_file(struct parser *parser, struct record *record)
 			 .reason = st_reason_known(from->reason),
 			 .inode = from->inode, .first = from->first, .last = from->last,
 			 .io = from->io, .pages = from->pages },
-		.process = owner(parser, from->process),
+		.process = from->process == ST_NO_PROCESS ? &parser->totals->kernel : owner(parser, from->process),
 		.type = from->type < ST_TYPES ? from->type : ST_TYPE_NONE, .family = from->family,
 	};
 	err = take_counts(record, from->count_count, &row->use.errnos);
@@ -345,6 +345,9 @@ int st_totals_parse(const void *bytes, size_t size, struct systrace_totals **tot
 	if (!parser.totals)
 		return -ENOMEM;
 	parser.totals->overflow.size = sizeof(parser.totals->overflow);
+	parser.totals->kernel = (struct systrace_process){
+		.size = sizeof(parser.totals->kernel), .comm = "[kernel]",
+	};
 	parser.totals->machine = ST_MACHINE_NATIVE;
 	memcpy(parser.totals->overflow.comm, ST_OVERFLOW_NAME, sizeof(ST_OVERFLOW_NAME));
 	err = parse(&parser, bytes, size);

@@ -19,7 +19,8 @@ int st_places_note(struct st_places *places, uint64_t first_use, const void *tai
 	if (size < sizeof(location))
 		return 0;
 	memcpy(&location, tail, sizeof(location));
-	if (location.flags & ST_LOCATION_AS_GIVEN)
+	/* A row that is known only by its inode has no tag. */
+	if (location.flags & ST_LOCATION_AS_GIVEN || !location.tag)
 		return 0;
 	newest = st_dict_value(&places->devices, &location.device, sizeof(location.device), sizeof(*newest));
 	if (newest && first_use >= newest->first_use)
@@ -39,6 +40,7 @@ int st_places_locate(struct st_places *places, struct systrace_totals *totals, c
 	if (found <= 0)
 		return found;
 	newest = st_dict_get(&places->devices, &location->device, sizeof(location->device));
+	row->device = location->device;
 	row->as_given = location->flags & ST_LOCATION_AS_GIVEN;
 	on_host = place.host[0] && (row->as_given || (newest && newest->tag == location->tag));
 	if (!on_host && row->as_given)

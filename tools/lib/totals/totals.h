@@ -39,6 +39,7 @@ struct systrace_totals {
 	bool stopped;
 	uint64_t held_ns, holds_cut;	/* as in struct st_rec_summary */
 	struct systrace_process overflow;	/* owns the rows whose process is not known */
+	struct systrace_process kernel;		/* owns those of ST_NO_PROCESS */
 	bool from_upt;			/* no threads, files or exit statuses are known */
 
 	ST_ARRAY(struct systrace_process) processes;	/* by id, without "overflow" */

@@ -25,8 +25,15 @@ GETTER(dirtied, struct io_row,
 	cell_known(context_of(query)->totals->collect & ST_COLLECT_PAGES, row->pages.dirtied))
 GETTER(still_dirty, struct io_row,
 	cell_uint(excess(row->pages.dirtied, row->pages.written + row->pages.discarded)))
-GETTER(page_bytes, struct io_row, cell_uint((row->pages.dirtied + row->pages_allocated) *
-					    context_of(query)->totals->page_size + row->pages.device_read_bytes))
+
+/* What was written counts once, whether it is in the cache, on the device or both. */
+static uint64_t page_bytes(const struct io_row *row, uint64_t page_size)
+{
+	return row->pages_allocated * page_size + row->pages.device_read_bytes + row->pages.device_write_bytes +
+	       excess(row->pages.dirtied * page_size, row->pages.device_write_bytes);
+}
+
+GETTER(page_bytes, struct io_row, cell_uint(page_bytes(row, context_of(query)->totals->page_size)))
 
 #define OF(member)	FIELD(struct io_row, member)
 #define BYTES		(COLUMN_SIZE | COLUMN_SPARSE)
@@ -192,9 +199,23 @@ void io_usage_print(struct session *session, struct io_sums *sums, const struct 
 	print_pair(session, sums, &processes, &files, arrangement);
 }
 
+/* Of every row, shown or not: what to compare with the devices' own counters. */
+static void print_device_totals(struct session *session, const struct io_sums *sums)
+{
+	struct st_file_pages all = {};
+
+	st_array_for_each(row, &sums->processes.list)
+		st_file_pages_add(&all, &(*row)->pages);
+	if (all.device_read_bytes || all.device_write_bytes)
+		fprintf(session->out.file, "\nIn all, %s from block devices and %s to them.\n",
+			human_size(all.device_read_bytes).text, human_size(all.device_write_bytes).text);
+}
+
 void io_pages_print(struct session *session, struct io_sums *sums, const struct io_arrangement *arrangement)
 {
 	if (session->options->format == FORMAT_JSON)
 		json_uint(output_json(&session->out), "page_size", session->totals->page_size);
 	print_pair(session, sums, &process_pages, &file_pages, arrangement);
+	if (session->options->format == FORMAT_TEXT)
+		print_device_totals(session, sums);
 }

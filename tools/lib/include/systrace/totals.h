@@ -63,6 +63,7 @@ int systrace_totals_summary(const struct systrace_totals *totals, struct systrac
 /*
  * One exec, or a fork that never execs. What found no room in the module's tables
  * belongs to a stand-in named "[overflow]", whose id is 0 and which is not listed.
+ * So does block I/O that is no one process's, to one named "[kernel]".
  */
 struct systrace_process {
 	uint32_t size;
