@@ -237,6 +237,8 @@ void st_write_state(struct st_task *t, struct st_thread *thread, u8 ended, u8 re
 		.file = row ? row->id : 0,
 		.sequence = sequence,
 	};
+	if (unlikely(thread->exited) && thread->tid == thread->group->pid && !thread_group_leader(t->task))
+		record->state.h.flags = ST_STATE_DISPLACED;
 	/* The thread may have joined the watch since the time was taken. */
 	now = max(now, thread->begin);
 	late = now < slot.ring->last;

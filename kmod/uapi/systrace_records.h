@@ -141,9 +141,13 @@ enum st_waker {
 	ST_WAKER_KERNEL,	/* a kernel thread, waker_tid */
 };
 
+enum st_state_flags {
+	ST_STATE_DISPLACED	= 1 << 0,	/* a leader whose tid another thread's exec has taken */
+};
+
 /* A thread changes state. */
 struct st_rec_state {
-	struct st_record h;
+	struct st_record h;	/* flags: enum st_state_flags */
 	__u8 reason;		/* enum st_reason from now on, or ST_REASON_ENDED */
 	__u8 ended;		/* what the time before counted as: only now is a poll known */
 	__u8 waker;		/* enum st_waker */

@@ -110,6 +110,7 @@ struct systrace_state {
 	uint32_t sequence;
 	bool ended;		/* the thread is gone */
 	bool gap;		/* STATE events of this thread were lost just before */
+	bool displaced;		/* it is of the leader whose tid another thread's exec has taken */
 	struct systrace_file file;	/* the name may come later, or only with the totals */
 };
 

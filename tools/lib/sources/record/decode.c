@@ -112,6 +112,7 @@ static void decode_state(const struct st_rec_state *record, struct systrace_even
 		.waker_tid = record->waker_tid,
 		.sequence = record->sequence,
 		.ended = ended,
+		.displaced = record->h.flags & ST_STATE_DISPLACED,
 		.file.id = record->file,
 	};
 }
