@@ -96,8 +96,10 @@ static struct cell get_reasons(const struct query *query)
 	const struct wait *wait = query->row;
 	struct pairs pairs = pairs_begin(query->json);
 
+	/* The overflow row's waits have no reason. */
 	st_array_for_each(waits, &wait->reasons)
-		pairs_add(&pairs, st_reason_key(waits->reason), waits->wait_ns);
+		if (waits->reason)
+			pairs_add(&pairs, st_reason_key(waits->reason), waits->wait_ns);
 	return pairs_end(&pairs);
 }
 
