@@ -39,7 +39,7 @@ measure() {
 	[[ $1 != strace ]] || n=$((n / 10))
 	[[ $2 == forkexec ]] || runs=1
 	case $1 in
-	record) least_of $runs per_recorded_operation "$2" $((n * 3)) ;;
+	record | no-calls) least_of $runs per_recorded_operation "$2" $((n * 3)) ;;
 	trace) least_of $runs per_recorded_operation "$2" "$n" ;;
 	*) least_of $runs per_operation "$2" "$n" ;;
 	esac

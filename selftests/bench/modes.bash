@@ -5,8 +5,8 @@
 # mode_NAME sets $label and prepares the machine. It sets $wrapper if the workload runs under a
 # command, and fails if its tracer is not installed. leave_mode undoes it.
 
-our_modes='floor none watch-time all time syscalls io record trace unwatched'
-peer_modes='filetop offcputime syscount bpftrace perf perf-unwatched strace'
+our_modes='floor none watch-time all time syscalls io record no-calls trace overlap unwatched'
+peer_modes='ebpf-time ebpf-calls filetop offcputime syscount bpftrace perf perf-unwatched strace'
 background=''
 read -ra ops <<<"${OPS:-getppid read filewrite openclose pingpong forkexec}"
 # A host's speed can halve for seconds at a time. So what is compared by the clock takes turns.
@@ -39,6 +39,7 @@ leave_mode() {
 		rm -f "$scratch/lttng.pid"
 		umount -l "/lib/modules/$(uname -r)"
 	fi
+	[[ ! -d /sys/fs/bpf/tuned ]] || { rm -r /sys/fs/bpf/tuned && pause 1; }
 	[[ ! -d /sys/module/floor ]] || rmmod floor
 	module_unload
 	rm -rf "${out_dir:?}"/*
@@ -48,9 +49,9 @@ leave_mode() {
 has() { command -v "$1" >/dev/null; }
 
 under_tool() {
-	label="systrace $1"
+	label="systrace $1${3:+ $3}"
 	module_load watch=none
-	wrapper=(systrace "$1" -o "$out_dir/output" --)
+	wrapper=(systrace "$@" -o "$out_dir/output" --)
 }
 
 mode_nothing() { label='nothing attached'; }
@@ -61,8 +62,17 @@ mode_all() { label='insmod: all counters' && module_load; }
 mode_time() { under_tool time; }
 mode_syscalls() { under_tool syscalls; }
 mode_io() { under_tool io; }
-mode_record() { under_tool record && wrapper=(systrace record --force -o "$out_dir/output" --); }
+mode_why() { under_tool why; }
+mode_record() { under_tool record --force; }
+mode_no-calls() { under_tool record --force --no-calls; }
+mode_time-only() { under_tool record --force --time-only; }
 mode_trace() { under_tool trace; }
+
+mode_overlap() {
+	under_tool syscalls
+	label+=', beside all counters'
+	module_load
+}
 
 mode_unwatched() {
 	label='unwatched, beside systrace syscalls'
@@ -70,6 +80,16 @@ mode_unwatched() {
 	in_background systrace syscalls -o /dev/null sleep 1000000
 }
 
+# tuned_ebpf calls|time
+tuned_ebpf() {
+	label="tuned eBPF for $1"
+	[[ $BENCH_EBPF ]] && has bpftool || return
+	mountpoint -q /sys/fs/bpf || mount -t bpf bpf /sys/fs/bpf
+	bpftool prog loadall "$BENCH_EBPF/$1.o" /sys/fs/bpf/tuned autoattach || die "$label did not load"
+}
+
+mode_ebpf-time() { tuned_ebpf time; }
+mode_ebpf-calls() { tuned_ebpf calls; }
 mode_filetop() { label=filetop && has filetop && in_background filetop 1000000; }
 mode_offcputime() { label=offcputime && has offcputime && in_background offcputime 1000000; }
 mode_syscount() { label='syscount -L' && has syscount && in_background syscount -L; }
@@ -105,14 +125,14 @@ mode_strace() {
 }
 
 mode_lttng() {
-	label='LTTng, syscalls and sched_switch'
+	label='LTTng: syscalls, switches, wake-ups'
 	[[ $BENCH_LTTNG ]] || return
 	{
 		# Its daemon loads the modules from where the kernel's own are.
 		mount --bind "$BENCH_LTTNG" "/lib/modules/$(uname -r)"
 		lttng-sessiond --background --pidfile="$scratch/lttng.pid"
 		lttng create bench --output "$out_dir/lttng" && lttng enable-event --kernel --syscall --all &&
-			lttng enable-event --kernel sched_switch && lttng start
+			lttng enable-event --kernel sched_switch,sched_waking && lttng start
 	} &>"$out_dir/tracer" || die "$label: $(<"$out_dir/tracer")"
 }
 
