@@ -76,7 +76,7 @@ static unsigned int hook_groups(const struct st_watch *watch)
 	       (watch->scope == ST_SCOPE_CGROUP ? ST_HOOKS_CGROUP : 0) |
 	       (watch->collect & ST_COLLECT_CALLS ? ST_HOOKS_CALLS : 0) |
 	       (watch->collect & ST_COLLECT_PAGES ? ST_HOOKS_PAGES : 0) |
-	       (watch->events & ST_EVENTS_PROCESS ? ST_HOOKS_RSS : 0) |
+	       (watch->collect & ST_COLLECT_OWN_RSS ? ST_HOOKS_RSS : 0) |
 	       (watch->events & ST_EVENTS_SIGNALS ? ST_HOOKS_SIGNALS : 0);
 }
 

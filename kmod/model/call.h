@@ -31,9 +31,13 @@ struct st_call_detail {
 	struct st_tally *counts;
 	struct st_tally *last_bins;	/* the block that the last duration fell in */
 	const struct st_rule *rule;
+	u16 data_room;			/* as in struct st_call_event */
 	u8 args;			/* how many to record */
+	u8 files;			/* a bit for each enum st_use that its entry sets */
 	bool streamed;			/* it gets a record, if it passes the filters */
+	bool filtered;			/* there are such */
 	bool at_entry;			/* its record needs something noted at its entry */
+	bool needs_task;		/* or something that only task work can get */
 };
 
 /* One thread's totals for one syscall, in one cache line. */

@@ -72,30 +72,33 @@ struct st_recent_files {
 	} slots[5];
 };
 
-/* What one thread did with one file under one number, or how it waited on a lock. */
+/*
+ * What one thread did with one file under one number, or how it waited on a lock. A read or
+ * a write touches two of its cache lines: the first, and the third, which is inside "io".
+ */
 struct st_row {
-	struct hlist_node hash;
 	u64 owner;
 	struct st_row_key key;
-	struct st_io io;
 	u64 last;
+	u32 renames;		/* st_renames() when its name was last known to hold */
+	u8 naming;		/* enum st_naming */
+	bool announced;		/* its name is in the stream */
+	u8 type : 4;		/* enum st_type */
+	u8 medium : 4;		/* enum st_medium */
+	u8 reason;		/* of its first wait, and of all that are not in "counts" */
+	struct hlist_node hash;
 
 	u32 id;
-	u32 renames;		/* st_renames() when its name was last known to hold */
 	u8 family;		/* these two are a socket's */
 	u8 stage : 2;
 	u8 flags : 6;		/* enum st_file_flags, but for ST_FILE_OPEN */
-	u8 type : 4;		/* enum st_type */
-	u8 medium : 4;		/* enum st_medium */
-	u8 naming;		/* enum st_naming */
-	u8 reason;		/* of its first wait, and of all that are not in "counts" */
-	bool announced;		/* its name is in the stream */
 	bool unhashed;		/* by the reaper, which will fold it */
 	bool lost;		/* its name is counted as lost */
 	struct st_name *name;
 	u64 process;
 	u64 first;
 	struct st_tally *counts;	/* errnos, and from ST_COUNT_BIN up waits by reason */
+	struct st_io io;
 	union st_link link;
 
 	/* As struct st_file_pages. Writeback adds to these from any CPU. */
@@ -107,6 +110,7 @@ struct st_row {
 };
 
 static_assert(sizeof(struct st_row) <= 256 && ST_TYPES <= 16 && ST_MEDIA <= 16);
+static_assert(offsetofend(struct st_row, hash.next) == 64 && offsetof(struct st_row, io.reads) == 128);
 
 extern struct st_hash st_rows;
 

@@ -30,6 +30,7 @@ struct st_call_event {
 	u64 bytes;
 	u32 nr;
 	u32 written_back;		/* the machine's count at its entry */
+	u16 data_room;			/* the most that its DATA records can take */
 	u8 flags;			/* enum st_call_flags */
 	u8 arg_count;
 	bool paged;			/* "pages" is not all zero */

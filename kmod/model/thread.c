@@ -58,7 +58,7 @@ void st_thread_note_own_rss(struct st_thread *thread, struct mm_struct *mm)
 	struct st_process *process = READ_ONCE(thread->process);
 	u64 kb = get_mm_hiwater_rss(mm) * (PAGE_SIZE / SZ_1K);
 
-	if (thread->watch->events & ST_EVENTS_PROCESS && kb > READ_ONCE(process->own_max_rss_kb))
+	if (thread->watch->collect & ST_COLLECT_OWN_RSS && kb > READ_ONCE(process->own_max_rss_kb))
 		WRITE_ONCE(process->own_max_rss_kb, kb);
 }
 

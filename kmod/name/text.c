@@ -30,7 +30,7 @@ const char *st_path_text(const struct path *path, char *buffer, size_t size, siz
 	text = d_path(path, buffer, size);
 	if (IS_ERR(text))
 		return NULL;
-	*length = strlen(text);
+	*length = buffer + size - 1 - text;
 	if (d_unhashed(path->dentry) && *length > suffix && !strcmp(text + *length - suffix, deleted))
 		*length -= suffix;
 	return text;
@@ -102,36 +102,55 @@ static void append(struct span *folder, const struct st_name *given)
 	folder->length += given->length;
 }
 
-static struct st_name *join(struct span text, struct span inner, struct st_location location,
+static struct st_name *join(struct span text, const char *head, const struct st_location *location,
 			    enum st_ctx ctx)
 {
-	struct st_name *name;
-	size_t shared = 0;
+	struct st_name *name = st_alloc(st_name_size(text.length + sizeof(*location) + location->length), ctx);
 
-	while (shared < min(text.length, inner.length) &&
-	       text.text[text.length - shared - 1] == inner.text[inner.length - shared - 1])
-		shared++;
-	location.shared = shared;
-	location.length = inner.length - shared;
-	name = st_alloc(st_name_size(text.length + sizeof(location) + location.length), ctx);
 	if (!name)
 		return NULL;
 	name->length = text.length;
-	name->location_size = sizeof(location) + location.length;
+	name->location_size = sizeof(*location) + location->length;
 	memcpy(name->text, text.text, text.length);
-	memcpy(name->text + text.length, &location, sizeof(location));
-	memcpy(name->text + text.length + sizeof(location), inner.text, location.length);
+	memcpy(name->text + text.length, location, sizeof(*location));
+	if (location->length)
+		memcpy(name->text + text.length + sizeof(*location), head, location->length);
 	return name;
+}
+
+static size_t common_end(struct span a, struct span b)
+{
+	size_t length = 0;
+
+	while (length < min(a.length, b.length) && a.text[a.length - length - 1] == b.text[b.length - length - 1])
+		length++;
+	return length;
+}
+
+/*
+ * Under a mount of a whole file system, a path ends with the file's path in that, unless a chroot
+ * has cut it shorter. Returns the length of that end, or 0.
+ */
+static size_t whole_mount_end(const struct path *path, size_t length)
+{
+	const struct dentry *dentry = path->dentry, *parent;
+	size_t end = 0;
+
+	rcu_read_lock();
+	for (; (parent = READ_ONCE(dentry->d_parent)) != dentry && end <= length; dentry = parent)
+		end += READ_ONCE(dentry->d_name.len) + 1;
+	rcu_read_unlock();
+	return dentry == path->mnt->mnt_root && end <= length ? end : 0;
 }
 
 /* A device's number is soon used again, and so is any one address. */
 static u32 tag_of(const struct super_block *sb)
 {
-	struct {
-		const void *addresses[3];
-		uuid_t uuid;
-	} marks = { { sb, sb->s_root, sb->s_fs_info }, sb->s_uuid };
+	u64 uuid[2], marks;
 
+	memcpy(uuid, &sb->s_uuid, sizeof(uuid));
+	marks = (unsigned long)sb + rol64((unsigned long)sb->s_root, 21) +
+		rol64((unsigned long)sb->s_fs_info, 42) + uuid[0] + uuid[1];
 	return st_secret_hash(&marks, sizeof(marks));
 }
 
@@ -146,6 +165,7 @@ static struct st_name *make(const struct st_path_source *source, struct span out
 		.tag = source->given ? source->mounts : tag_of(dentry->d_sb),
 		.flags = source->given ? ST_LOCATION_AS_GIVEN : 0,
 	};
+	u32 renames = st_renames();
 	struct span text;
 
 	if (extra + sizeof(cut_mark) > outer.length)
@@ -162,8 +182,15 @@ static struct st_name *make(const struct st_path_source *source, struct span out
 		if (text.length < sizeof(cut_mark))
 			return NULL;
 		memcpy(text.text, cut_mark, sizeof(cut_mark) - 1);
-	} else if (source->root) {
-		leave_out_root(&text, source->root, inner);
+	} else {
+		if (source->root)
+			leave_out_root(&text, source->root, inner);
+		location.shared = source->given ? 0 : whole_mount_end(source->path, text.length);
+		/* After the names that were read. The count is odd during a rename. */
+		smp_rmb();
+		if (location.shared && renames == st_renames() && !(renames & 1))
+			return join(text, NULL, &location, ctx);
+		location.shared = 0;
 	}
 	append(&text, source->given);
 
@@ -173,11 +200,13 @@ static struct st_name *make(const struct st_path_source *source, struct span out
 		return ERR_CAST(inner.text);
 	if (IS_ERR(inner.text)) {
 		location.flags |= ST_LOCATION_NO_PATH;
-		return join(text, (struct span){ text.text }, location, ctx);
+		return join(text, NULL, &location, ctx);
 	}
 	inner.length = strlen(inner.text);
 	append(&inner, source->given);
-	return join(text, inner, location, ctx);
+	location.shared = common_end(text, inner);
+	location.length = inner.length - location.shared;
+	return join(text, inner.text, &location, ctx);
 }
 
 struct st_name *st_name_of_path(const struct st_path_source *source, enum st_ctx ctx)

@@ -6,10 +6,11 @@
 #include <linux/mm.h>
 #include <linux/sched/mm.h>
 #include <linux/uaccess.h>
+#include <asm/word-at-a-time.h>
 
 #include "peek/user.h"
 
-#define STRING_STEP 128
+#define STRING_STEP 64
 
 /* Does not queue for the lock behind a writer, which may be off its CPU for long. */
 static bool copy_from_other(struct task_struct *task, void *to, unsigned long from, size_t size)
@@ -27,11 +28,28 @@ static bool copy_from_other(struct task_struct *task, void *to, unsigned long fr
 	return mapped && access_process_vm(task, from, to, size, FOLL_NOFAULT) == size;
 }
 
+/* As copy_from_user_nofault(), less its check of the destination, which costs more than most copies. */
+static bool copy_own(void *to, unsigned long from, size_t size)
+{
+	const void __user *source = (const void __user *)from;
+	bool copied;
+
+	pagefault_disable();
+	copied = current->mm && access_ok(source, size) && !raw_copy_from_user(to, source, size);
+	pagefault_enable();
+	return copied;
+}
+
 static bool copy_in_page(const struct st_user *user, void *to, unsigned long from, size_t size)
 {
-	if (user->task != current)
-		return copy_from_other(user->task, to, from, size);
-	return current->mm && !copy_from_user_nofault(to, (const void __user *)from, size);
+	return user->task == current ? copy_own(to, from, size) : copy_from_other(user->task, to, from, size);
+}
+
+bool st_user_read(const struct st_user *user, void *to, unsigned long from, size_t size)
+{
+	if (likely(user->task == current && from && size))
+		return copy_own(to, from, size);
+	return st_user_copy(user, to, from, size) == size;
 }
 
 size_t st_user_copy(const struct st_user *user, void *to, unsigned long from, size_t size)
@@ -51,12 +69,29 @@ bool st_user_words(const struct st_user *user, unsigned long *to, unsigned long 
 {
 	unsigned int i, size = st_user_word_size(user);
 
+	if (!user->compat)
+		return st_user_read(user, to, from, count * size);
 	for (i = 0; i < count; i++) {
 		to[i] = 0;
 		if (!st_user_read(user, &to[i], from + i * size, size))
 			return false;
 	}
 	return true;
+}
+
+/* As strnlen(), which takes a byte at a time. */
+static size_t length_of(const char *text, size_t size)
+{
+	const struct word_at_a_time constants = WORD_AT_A_TIME_CONSTANTS;
+	unsigned long word, zeros;
+	size_t at;
+
+	for (at = 0; at + sizeof(word) <= size; at += sizeof(word)) {
+		memcpy(&word, text + at, sizeof(word));
+		if (has_zero(word, &zeros, &constants))
+			return at + find_zero(create_zero_mask(prep_zero_mask(word, zeros, &constants)));
+	}
+	return at + strnlen(text + at, size - at);
 }
 
 /* Returns the length without the NUL, "size" if it is longer, or -EFAULT. */
@@ -69,7 +104,7 @@ long st_user_string(const struct st_user *user, char *to, unsigned long from, si
 				   min_t(size_t, size - done, STRING_STEP));
 		if (!got)
 			return -EFAULT;
-		length = strnlen(to + done, got);
+		length = length_of(to + done, got);
 		done += length;
 		if (length < got)
 			break;

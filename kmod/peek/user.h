@@ -26,12 +26,7 @@ size_t st_user_copy(const struct st_user *user, void *to, unsigned long from, si
 bool st_user_words(const struct st_user *user, unsigned long *to, unsigned long from,
 		   unsigned int count);
 long st_user_string(const struct st_user *user, char *to, unsigned long from, size_t size);
-
-static inline bool st_user_read(const struct st_user *user, void *to, unsigned long from,
-				size_t size)
-{
-	return st_user_copy(user, to, from, size) == size;
-}
+bool st_user_read(const struct st_user *user, void *to, unsigned long from, size_t size);
 
 /* The words of a msghdr and of an iovec, which are laid out alike for both word sizes. */
 enum { ST_MSG_NAME, ST_MSG_NAME_LENGTH, ST_MSG_IOV, ST_MSG_IOV_COUNT, ST_MSG_WORDS = 7 };

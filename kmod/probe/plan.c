@@ -7,6 +7,7 @@
 #include "base/pool.h"
 #include "probe/plan.h"
 #include "stream/call.h"
+#include "stream/capture.h"
 
 #define MOST_ODD_CALLS 64
 
@@ -18,10 +19,12 @@ static unsigned int plan_record(const struct st_thread *thread, struct st_call *
 	const struct st_watch *watch = thread->watch;
 	const struct st_filter *filter = watch->filter;
 	const struct st_rule *rule = filter ? st_rule_of(watch, st_call_nr(call), call->compat) : NULL;
+	struct st_capture_needs needs = rule ? st_captures_need(rule) : (struct st_capture_needs){};
 
 	detail->at_entry = watch->events & ST_EVENTS_MAPS && nr->flags & ST_NR_MAPS;
 	if (!filter || !st_rule_streams(watch, rule))
 		return 0;
+	detail->filtered = filter->min_duration || watch->flags & (ST_WATCH_ONLY_FAILED | ST_WATCH_ONLY_IO);
 	if (watch->flags & ST_WATCH_ONLY_IO && !st_io_classes[nr->io].on_files &&
 	    nr->io != ST_IO_SOCKETCALL) {
 		/* It has an op only if it waits, and then it takes the general path. */
@@ -32,22 +35,40 @@ static unsigned int plan_record(const struct st_thread *thread, struct st_call *
 	detail->streamed = true;
 	detail->rule = rule;
 	detail->args = rule ? rule->args : 6;
-	detail->at_entry |= (rule && rule->captures[0].kind) || nr->flags & ST_NR_NEW_REGS;
+	detail->data_room = needs.room;
+	detail->at_entry |= needs.at_entry || nr->flags & ST_NR_NEW_REGS;
+	detail->needs_task = needs.sleep || filter->stack_size || (filter->paths_size && needs.room);
 	call->steps |= ST_STEP_RECORD;
-	if (filter->stack_size || filter->paths_size || filter->min_duration ||
+	if (needs.room || filter->stack_size || filter->paths_size || filter->min_duration ||
 	    watch->flags & ST_WATCH_ONLY_FAILED ||
 	    (call->steps & ST_STEP_BYTES && detail->args < ST_TRANSFER_ARGS))
 		call->steps |= ST_STEP_GENERAL;
 	return rule && nr->io != ST_IO_SOCKETCALL ? rule->fd_args : 0;
 }
 
+static unsigned int steps_of(enum st_io_class io)
+{
+	switch (io) {
+	case ST_IO_NONE:
+		return 0;
+	case ST_IO_READ:
+	case ST_IO_RECV:
+	case ST_IO_RECVMSG:
+		return ST_STEP_READ;
+	case ST_IO_WRITE:
+		return ST_STEP_WRITE;
+	default:
+		return ST_STEP_GENERAL;
+	}
+}
+
 static void plan(const struct st_thread *thread, struct st_call *call, const struct st_nr *nr)
 {
 	unsigned int fds = 0, named, i;
 
-	call->io = nr->io;
-	call->steps = nr->io == ST_IO_READ ? ST_STEP_READ : nr->io == ST_IO_WRITE ? ST_STEP_WRITE :
-		      nr->io == ST_IO_NONE ? 0 : ST_STEP_GENERAL;
+	/* Once epoll_ctl has been told apart by its operation, it is like any other call. */
+	call->io = call->op ? ST_IO_NONE : nr->io;
+	call->steps = steps_of(call->io);
 	for (i = 0; i < 2 && nr->fd[i] && st_io_classes[nr->io].on_files; i++)
 		fds |= BIT(nr->fd[i] - 1);
 	if (call->detail) {
@@ -57,11 +78,14 @@ static void plan(const struct st_thread *thread, struct st_call *call, const str
 	}
 	if (thread->follows_io && call->steps & ST_STEP_BYTES)
 		call->steps |= ST_STEP_GENERAL;
-	/* A 32-bit call has a large key too. */
-	if (call->key >= ST_RULE_NR_MAX || fds != (call->steps & ST_STEP_BYTES ? BIT(0) : 0))
+	if (call->compat || st_call_nr(call) >= ST_RULE_NR_MAX || thread->watch->flags & ST_WATCH_GENERAL ||
+	    fds != (call->steps & ST_STEP_BYTES ? BIT(0) : 0))
 		call->steps |= ST_STEP_GENERAL;
 	for (i = 0; i < 2 && fds; i++, fds &= fds - 1)
 		call->fd[i] = st_arch_arg_offset(call->compat, __ffs(fds)) / sizeof(long) + 1;
+	if (call->detail)
+		call->detail->files = (call->fd[0] || call->io == ST_IO_SOCKETCALL ? BIT(ST_USE_FD0) : 0) |
+				      (call->fd[1] ? BIT(ST_USE_FD1) : 0);
 }
 
 struct st_call *st_call_create(struct st_thread *thread, u32 nr, bool compat, unsigned int op)

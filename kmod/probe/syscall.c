@@ -3,9 +3,10 @@
  * The syscall probes. The general path serves every call: it finds the call's files, counts
  * it, and then takes its bytes (transfer.c), its details and its record (stream/call.c).
  *
- * The fast path is for a task in one watch and a call without ST_STEP_GENERAL in its plan.
- * It takes the same steps through the same inline functions, and hands over to the general
- * path wherever one would need more than additions.
+ * The fast path is for a call without ST_STEP_GENERAL in its plan. It takes the same steps
+ * through the same inline functions, and hands over to the general path wherever one would
+ * need more than additions. A task in one watch, timed by the cycle counter, needs no stack
+ * frame to reach it.
  *
  * Entries and exits do not pair. A forked child and a call that seccomp refused
  * have only an exit, as has the call that a task was in when the watch began.
@@ -36,13 +37,11 @@ static noinline struct st_call *enter_special(struct st_thread *thread, struct s
 	const struct st_nr *inner;
 	unsigned long args[6];
 
-	st_arch_args(regs, call->compat, args);
-	switch (call->io) {
-	case ST_IO_EPOLL_CTL:
-		if (op < EPOLL_CTL_ADD || op > EPOLL_CTL_MOD)
-			break;
+	if (call->io == ST_IO_EPOLL_CTL && op >= EPOLL_CTL_ADD && op <= EPOLL_CTL_MOD)
 		return st_call_find(thread, nr, call->compat, op) ?:
 		       st_call_create(thread, nr, call->compat, op);
+	st_arch_args(regs, call->compat, args);
+	switch (call->io) {
 	case ST_IO_SOCKETCALL:
 		inner = st_nr_inner(st_nr_of(nr, true), args, true);
 		thread->uses[ST_USE_FD0] = inner->fd[0] ? st_row_of_fd(thread, args[0]) : NULL;
@@ -95,7 +94,20 @@ static noinline void enter_general(struct st_thread *thread, struct st_call *cal
 	thread->call = call;
 }
 
-static void enter_thread(struct st_thread *thread, const struct pt_regs *regs, u32 nr)
+/* Returns false if the file's row needs more than finding. */
+static __always_inline bool find_file_fast(struct st_thread *thread, const struct st_call *call,
+					   const struct pt_regs *regs)
+{
+	struct st_row *row = st_row_find_fd(thread, st_arch_arg(regs, false, 0));
+
+	if (!st_row_ready(row))
+		return false;
+	thread->uses[ST_USE_FD0] = row;
+	note_writeback(thread, call);
+	return true;
+}
+
+static noinline void enter_thread(struct st_thread *thread, const struct pt_regs *regs, u32 nr)
 {
 	bool compat = st_arch_call_compat(current);
 	struct st_call *call;
@@ -114,23 +126,34 @@ static noinline void enter_each(const struct pt_regs *regs, u32 nr)
 {
 	struct st_task *t = st_current();
 	struct st_thread *thread;
+	struct st_call *call;
+	u64 now;
 
-	if (t)
-		st_task_for_each_thread(thread, t)
+	if (!t)
+		return;
+	now = st_now();
+	st_task_for_each_thread(thread, t) {
+		call = thread->collect & ST_COLLECT_CALLS && !st_arch_call_compat(current) ?
+		       st_call_find(thread, nr, false, 0) : NULL;
+		if (!call) {
 			enter_thread(thread, regs, nr);
+		} else if (call->steps & ST_STEP_GENERAL ||
+			   (call->steps & ST_STEP_BYTES && !find_file_fast(thread, call, regs))) {
+			enter_general(thread, call, regs);
+		} else {
+			thread->call = call;
+			thread->call_begin = now;
+		}
+	}
 }
 
 static noinline void enter_fast_with_file(struct st_thread *thread, struct st_call *call,
 					  const struct pt_regs *regs)
 {
-	struct st_row *row = st_row_find_fd(thread, st_arch_arg(regs, false, 0));
-
-	if (!st_row_ready(row)) {
+	if (!find_file_fast(thread, call, regs)) {
 		enter_general(thread, call, regs);
 		return;
 	}
-	thread->uses[ST_USE_FD0] = row;
-	note_writeback(thread, call);
 	thread->call = call;
 	thread->call_begin = st_now_by_cycles();
 }
@@ -229,6 +252,7 @@ static __always_inline void finish_fast(struct st_thread *thread, const struct p
 
 	/* A write can give a socket its port, and so a new name. Another call may have waited for a file. */
 	if (unlikely(ret < 0 || (op && !row) || (op == ST_OP_WRITE && row->naming) ||
+		     (op == ST_OP_READ && !st_transfer_read_all(call, regs)) ||
 		     (!op && detailed && thread->call_off_cpu)))
 		return finish_general(thread, regs, ret, call, ns);
 	if (detailed && unlikely(!st_tally_holds(call->detail->last_bins, st_tally_bin(ns))))
@@ -310,24 +334,34 @@ static noinline void enter_late(struct st_thread *thread, const struct pt_regs *
 	thread->newborn = false;
 }
 
+static noinline void leave_without_entry(struct st_thread *thread, const struct pt_regs *regs, long ret)
+{
+	struct st_call *call;
+
+	enter_late(thread, regs, ret);
+	call = thread->call;
+	if (call)
+		finish_general(thread, regs, ret, call, count(thread, call, ret, st_now()));
+}
+
 static noinline void leave_each(const struct pt_regs *regs, long ret)
 {
 	struct st_task *t = st_current();
 	struct st_thread *thread;
 	struct st_call *call;
+	u64 now;
 
 	if (!t)
 		return;
+	now = st_now();
 	st_task_for_each_thread(thread, t) {
-		if (!(thread->collect & ST_COLLECT_CALLS)) {
-			thread->call = NULL;
-			continue;
-		}
-		if (!thread->call)
-			enter_late(thread, regs, ret);
 		call = thread->call;
-		if (call)
-			finish_general(thread, regs, ret, call, count(thread, call, ret, st_now()));
+		if (unlikely(!(thread->collect & ST_COLLECT_CALLS)))
+			thread->call = NULL;
+		else if (likely(call))
+			finish(thread, regs, ret, call, count(thread, call, ret, now));
+		else
+			leave_without_entry(thread, regs, ret);
 	}
 }
 

@@ -119,7 +119,7 @@ static long sum_messages(struct ended *call, bool truncated)
 /* The bytes that a call which succeeded has moved, or -1. A peek takes none out. */
 static long bytes_moved(struct ended *call, enum st_io_class io)
 {
-	unsigned long flags = call->args[io == ST_IO_RECVMSG ? 2 : 3];
+	unsigned long flags = call->args[st_transfer_flags_arg(io)];
 
 	switch (io) {
 	case ST_IO_RECV:
@@ -356,10 +356,16 @@ static noinline void count_by_args(struct st_thread *thread, const struct st_cal
 void st_transfer_count(struct st_thread *thread, const struct st_call *call,
 		       const struct pt_regs *regs, long ret, u64 ns, struct st_outcome *outcome)
 {
+	struct st_row *row = thread->uses[ST_USE_FD0];
+
 	if (call->io == ST_IO_OPEN)
 		count_open(thread, ret, ns, outcome);
 	else if (call->io == ST_IO_CLOSE)
-		count_plain(thread, thread->uses[ST_USE_FD0], ST_OP_CLOSE, ret, ns, outcome);
+		count_plain(thread, row, ST_OP_CLOSE, ret, ns, outcome);
+	else if (call->steps & ST_STEP_READ && !call->compat && st_transfer_read_all(call, regs))
+		count_plain(thread, row, ST_OP_READ, ret, ns, outcome);
+	else if (call->steps & ST_STEP_WRITE && row && !row->naming)
+		count_plain(thread, row, ST_OP_WRITE, ret, ns, outcome);
 	else
 		count_by_args(thread, call, regs, ret, ns, outcome);
 }

@@ -2,12 +2,27 @@
 #ifndef ST_PROBE_TRANSFER_H
 #define ST_PROBE_TRANSFER_H
 
+#include <linux/socket.h>
+
 #include "model/row.h"
 #include "stream/call.h"
 
 /* Counts one request, made in any way. "ret" is the bytes moved or a negative errno. */
 void st_transfer_add(struct st_thread *thread, struct st_row *row, enum st_op op, long ret,
 		     u64 begin, u64 ns);
+
+/* Which argument of a receive has its flags. */
+static inline unsigned int st_transfer_flags_arg(enum st_io_class io)
+{
+	return io == ST_IO_RECVMSG ? 2 : 3;
+}
+
+/* For a 64-bit call with ST_STEP_READ: whether its result is the bytes that it took. */
+static inline bool st_transfer_read_all(const struct st_call *call, const struct pt_regs *regs)
+{
+	return likely(call->io == ST_IO_READ) ||
+	       !(st_arch_arg(regs, false, st_transfer_flags_arg(call->io)) & (MSG_PEEK | MSG_TRUNC));
+}
 
 void st_transfer_count(struct st_thread *thread, const struct st_call *call,
 		       const struct pt_regs *regs, long ret, u64 ns, struct st_outcome *outcome);

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The records of syscalls. One that needs user memory or a name, or that does not fit,
+ * The records of syscalls. One that needs a stack or a late name, or that does not fit,
  * is left as a job, and the task writes it on its way back to user mode.
  */
 #include <linux/sched/task_stack.h>
+#include <linux/slab.h>
 
 #include "base/clock.h"
 #include "model/call.h"
@@ -19,32 +20,76 @@ static size_t pack_call(struct st_rec_call *record, const struct st_call_event *
 	struct st_packer packer = st_pack_start(record, call->nr, call->ns, call->args[ST_ARG_RET]);
 	unsigned int i;
 
-	for (i = 0; i < call->arg_count; i++)
-		st_pack(&packer, ST_FIELD_ARG0 + i, call->args[i]);
-	for (i = 0; i < ARRAY_SIZE(call->files); i++)
-		st_pack_optional(&packer, ST_FIELD_FILE0 + i, call->files[i] ? call->files[i]->id : 0);
+#pragma GCC unroll 6
+	for (i = 0; i < 6; i++)
+		if (i < call->arg_count)
+			st_pack(&packer, ST_FIELD_ARG0 + i, call->args[i]);
+#pragma GCC unroll 3
+	for (i = 0; i < 3; i++)
+		if (call->files[i])
+			st_pack_optional(&packer, ST_FIELD_FILE0 + i, call->files[i]->id);
 	st_pack_optional(&packer, ST_FIELD_OFF_CPU, call->off_cpu);
 	st_pack_optional(&packer, ST_FIELD_DELAY, delay);
 	st_pack_optional(&packer, ST_FIELD_BYTES, call->flags & ST_CALL_BYTES ? call->bytes : 0);
 	return st_pack_end(record, &packer);
 }
 
-/* The delay is known only once there is room. */
-static bool write_call(const struct st_writer *writer, const struct st_call_event *call, u8 type)
+static void copy_staged(u8 *to, u8 *staged, size_t size, u64 time)
+{
+	struct st_record *record;
+
+	for (record = (void *)staged; (u8 *)record < staged + size; record = (void *)record + record->size)
+		record->time = time;
+	memcpy(to, staged, size);
+}
+
+/*
+ * Writes the call with its DATA and PAGES, all or none. The DATA take at most "size" bytes, and
+ * are copied straight into the ring unless they are "staged". The delay is known only once there is room.
+ */
+static bool write_records(const struct st_writer *writer, const struct st_call_event *call, u8 type,
+			  u8 *staged, size_t size)
 {
 	enum st_room room = type == ST_REC_ASYNC ? ST_ROOM_STATE : ST_ROOM_BULK;
 	u64 now, end = call->begin + call->ns;
+	u32 tid = writer->thread->tid;
+	struct st_rec_call *record;
 	struct st_slot slot;
-	struct st_rec_call *record = st_write_reserve(writer, &slot, ST_LONGEST_CALL, room);
+	u8 *to = st_write_reserve(writer, &slot, size + sizeof(struct st_rec_pages) + ST_LONGEST_CALL, room);
 
-	if (!record)
+	if (!to)
 		return false;
 	now = max3(st_now(), slot.ring->last, end);
+	if (unlikely(staged))
+		copy_staged(to, staged, size, now);
+	else if (size)
+		size = st_pack_captures(&writer->user, call, to, tid, now);
+	if (call->paged) {
+		*(struct st_rec_pages *)(to + size) = (struct st_rec_pages){
+			{ sizeof(struct st_rec_pages), ST_REC_PAGES, .tid = tid, .time = now }, call->pages
+		};
+		size += sizeof(struct st_rec_pages);
+	}
+	record = (void *)(to + size);
 	record->h.type = type;
 	record->h.flags = call->flags;
-	record->h.tid = writer->thread->tid;
+	record->h.tid = tid;
+	slot.ring->head += size;
 	st_ring_commit(&slot, &record->h, pack_call(record, call, now - end), now);
 	return true;
+}
+
+/* Another task's memory, and another process's files, cannot be read with interrupts off. */
+static noinline bool write_staged(const struct st_writer *writer, const struct st_call_event *call, u8 type)
+{
+	u8 *staged = kvmalloc(call->data_room, GFP_KERNEL | __GFP_NOWARN);
+	size_t size = staged ? st_pack_captures(&writer->user, call, staged, writer->thread->tid, 0) : 0;
+	bool written = write_records(writer, call, type, staged, size);
+
+	if (!staged)
+		st_watch_lose_memory(writer->thread->watch);
+	kvfree(staged);
+	return written;
 }
 
 /* The filters that need nothing of the task. */
@@ -58,43 +103,40 @@ bool st_call_passes(const struct st_watch *watch, const struct st_call_event *ca
 }
 
 /* Returns false if the ring had no room. "regs" may be NULL. */
-bool st_write_call(const struct st_writer *plain_writer, const struct st_call_event *call,
+bool st_write_call(struct st_writer *writer, const struct st_call_event *call,
 		   const struct pt_regs *regs, u8 type)
 {
-	const struct st_filter *filter = plain_writer->thread->watch->filter;
-	struct st_rec_pages pages = { .h.type = ST_REC_PAGES, .pages = call->pages };
-	struct st_writer writer = *plain_writer;
-	unsigned int i;
+	const struct st_filter *filter = writer->thread->watch->filter;
 
-	writer.user.compat = call->flags & ST_CALL_COMPAT;
-	if (filter->paths_size && !st_call_touches_paths(&writer, call))
+	writer->user.compat = call->flags & ST_CALL_COMPAT;
+	if (unlikely(filter->paths_size) && !st_call_touches_paths(writer, call))
 		return true;
-	for (i = 0; i < ARRAY_SIZE(call->files); i++)
-		if (!st_write_name(&writer, call->files[i]))
-			return false;
-	if (!st_write_captures(&writer, call))
+	if (!st_write_name(writer, call->files[0]) || !st_write_name(writer, call->files[1]) ||
+	    !st_write_name(writer, call->files[2]))
 		return false;
-	if (filter->stack_size && regs && !st_write_stack(&writer, regs, filter->stack_size))
+	if (regs && filter->stack_size && !st_write_stack(writer, regs, filter->stack_size))
 		return false;
-	if (call->paged && !st_write(&writer, &pages.h, sizeof(pages), NULL, 0))
-		return false;
-	return write_call(&writer, call, type);
+	if (unlikely(writer->user.ctx == ST_CTX_SLEEP) && call->data_room)
+		return write_staged(writer, call, type);
+	return write_records(writer, call, type, NULL, call->data_room);
 }
 
 static void forget(struct st_call_event *call)
 {
 	call->execed = false;
+	if (call->paged)
+		memset(&call->pages, 0, sizeof(call->pages));
 	call->paged = false;
-	memset(&call->pages, 0, sizeof(call->pages));
 }
 
 bool st_write_own_call(const struct st_writer *writer)
 {
+	struct st_writer own = *writer;
 	struct st_call_event *call = &writer->thread->stream->call;
 	struct st_watch *watch = writer->thread->watch;
 	bool has_stack = current->mm && !call->execed;
 
-	if (!st_write_call(writer, call, has_stack ? task_pt_regs(current) : NULL, ST_REC_CALL))
+	if (!st_write_call(&own, call, has_stack ? task_pt_regs(current) : NULL, ST_REC_CALL))
 		st_ring_drop(watch, ST_LOSS_CALL_EVENTS);
 	forget(call);
 	return true;
@@ -143,38 +185,42 @@ static void count_pages_meanwhile(const struct st_thread *thread, struct st_call
 	call->paged |= !!pages->written_back;
 }
 
-/* Whether the exit probe can write the call, given room. */
-static bool needs_no_task(const struct st_watch *watch, const struct st_call_event *call)
+static bool awaits_name(const struct st_row *row)
 {
-	unsigned int i;
-
-	for (i = 0; i < ARRAY_SIZE(call->files); i++)
-		if (call->files[i] && call->files[i]->naming == ST_NAMING_ASKED)
-			return false;
-	return !(call->rule && call->rule->captures[0].kind) && !watch->filter->stack_size &&
-	       !call->paged;
+	return row && unlikely(row->naming == ST_NAMING_ASKED);
 }
 
-void st_call_end(struct st_thread *thread, const struct st_call *call, long ret, u64 ns,
-		 const struct st_outcome *outcome)
+static void write_or_post(struct st_thread *thread, const struct st_call_detail *detail)
 {
 	struct st_writer writer = { thread, { current, ST_CTX_PROBE }, ST_FULL_FAIL };
 	struct st_call_event *event = &thread->stream->call;
-	const struct st_call_detail *detail = call->detail;
-	const struct st_nr *nr = st_nr_of(st_call_nr(call), call->compat);
-	unsigned int used = outcome->opened;
 
-	if (call->fd[1])
-		used |= BIT(ST_USE_FD1);
-	if (call->fd[0] || call->io == ST_IO_SOCKETCALL)
-		used |= BIT(ST_USE_FD0);
-	if (!detail->at_entry)
-		st_arch_args(task_pt_regs(current), call->compat, event->args);
+	if (unlikely(detail->needs_task || thread->stream->jobs) || awaits_name(event->files[0]) ||
+	    awaits_name(event->files[1]) || awaits_name(event->files[2])) {
+		st_post(thread, ST_JOB_CALL, ST_CTX_PROBE);
+	} else if (likely(st_write_call(&writer, event, NULL, ST_REC_CALL))) {
+		forget(event);
+	} else if (st_stream_waits(thread)) {
+		st_post(thread, ST_JOB_CALL, ST_CTX_PROBE);
+	} else {
+		st_ring_drop(thread->watch, ST_LOSS_CALL_EVENTS);
+		forget(event);
+	}
+}
+
+static void record_call(struct st_thread *thread, const struct st_call *call, long ret, u64 ns,
+			const struct st_outcome *outcome)
+{
+	struct st_call_event *event = &thread->stream->call;
+	const struct st_call_detail *detail = call->detail;
+	unsigned int used = outcome->opened | detail->files;
+
 	event->nr = st_call_nr(call);
 	event->ns = ns;
 	event->off_cpu = outcome->off_cpu;
 	event->args[ST_ARG_RET] = ret;
 	event->arg_count = detail->args;
+	event->data_room = detail->data_room;
 	event->flags = outcome->flags | (call->compat ? ST_CALL_COMPAT : 0);
 	event->files[0] = used & BIT(ST_USE_FD0) ? thread->uses[ST_USE_FD0] : NULL;
 	event->files[1] = used & BIT(ST_USE_FD1) ? thread->uses[ST_USE_FD1] : NULL;
@@ -182,22 +228,32 @@ void st_call_end(struct st_thread *thread, const struct st_call *call, long ret,
 	event->rule = detail->rule;
 	event->begin = thread->call_begin;
 	event->bytes = outcome->bytes;
-	if (call->steps & (ST_STEP_BYTES | ST_STEP_GENERAL))
+	if (call->steps & (ST_STEP_BYTES | ST_STEP_GENERAL) && call->steps & ST_STEP_RECORD)
 		count_pages_meanwhile(thread, event);
+	if (unlikely(detail->filtered) && !st_call_passes(thread->watch, event)) {
+		forget(event);
+		return;
+	}
+	if (unlikely(call->compat) && !detail->at_entry)
+		st_arch_args(task_pt_regs(current), true, event->args);
+	else if (!detail->at_entry)
+		st_arch_args(task_pt_regs(current), false, event->args);
+	write_or_post(thread, detail);
+}
 
-	if (!detail->streamed || !st_call_passes(thread->watch, event))
-		forget(event);
-	else if (!thread->stream->jobs && needs_no_task(thread->watch, event) &&
-		 st_write_call(&writer, event, NULL, ST_REC_CALL))
-		forget(event);
-	else if (!st_stream_waits(thread) && needs_no_task(thread->watch, event) &&
-		 !thread->stream->jobs)
-		st_write_own_call(&writer);
+void st_call_end(struct st_thread *thread, const struct st_call *call, long ret, u64 ns,
+		 const struct st_outcome *outcome)
+{
+	const struct st_nr *nr;
+
+	if (call->detail->streamed)
+		record_call(thread, call, ret, ns, outcome);
 	else
-		st_post(thread, ST_JOB_CALL, ST_CTX_PROBE);
-
-	if (thread->events & ST_EVENTS_MAPS && nr->flags & ST_NR_MAPS && !IS_ERR_VALUE(ret) &&
-	    current->mm)
+		forget(&thread->stream->call);
+	if (likely(!call->detail->at_entry))
+		return;
+	nr = st_nr_of(st_call_nr(call), call->compat);
+	if (thread->events & ST_EVENTS_MAPS && nr->flags & ST_NR_MAPS && !IS_ERR_VALUE(ret) && current->mm)
 		st_maps_after_call(thread, nr, ret);
 }
 

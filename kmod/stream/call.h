@@ -36,7 +36,7 @@ void st_write_async(struct st_thread *thread, const struct st_async *async);
 const struct st_rule *st_rule_of(const struct st_watch *watch, u32 nr, bool compat);
 bool st_rule_streams(const struct st_watch *watch, const struct st_rule *rule);
 bool st_call_passes(const struct st_watch *watch, const struct st_call_event *call);
-bool st_write_call(const struct st_writer *writer, const struct st_call_event *call,
+bool st_write_call(struct st_writer *writer, const struct st_call_event *call,
 		   const struct pt_regs *regs, u8 type);
 bool st_write_own_call(const struct st_writer *writer);
 

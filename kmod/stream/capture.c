@@ -21,7 +21,7 @@ struct copy {
 	const struct st_user *user;
 	const struct st_call_event *call;
 	const struct st_capture *capture;
-	char *buffer;			/* of ST_PATH_ROOM bytes */
+	char *buffer;			/* of at least buffer_size() bytes */
 	const char *data;		/* the buffer, unless it is somewhere else */
 	size_t room;
 	bool cut;
@@ -245,45 +245,62 @@ void st_capture_at_entry(struct st_call_event *call, bool compat)
 	}
 }
 
-static bool write_data(const struct st_writer *writer, const struct copy *copy, long length)
+static size_t buffer_size(const struct st_capture *capture)
 {
-	struct st_rec_data record = {
-		.h = { .type = ST_REC_DATA, .flags = copy->cut ? ST_DATA_CUT : 0 },
-		.capture = copy->capture - copy->call->rule->captures,
-		.kind = copy->capture->kind,
-		.arg = copy->capture->arg,
-		.capture_flags = copy->capture->flags,
-		.length = length,
-	};
-
-	return length == NOTHING || st_write(writer, &record.h, sizeof(record), copy->data, length);
+	if (capture->kind == ST_CAPTURE_FD_NAME)
+		return ST_PATH_ROOM;
+	return max_t(size_t, capture->max, capture->flags & ST_CAPTURE_PATH ? ST_ENTRY_BYTES : TASK_COMM_LEN) + 1;
 }
 
-static bool start_copying(struct copy *copy, const struct st_writer *writer,
-			  const struct st_call_event *call)
+struct st_capture_needs st_captures_need(const struct st_rule *rule)
 {
-	*copy = (struct copy){ .user = &writer->user, .call = call };
-	if (!call->rule || !call->rule->captures[0].kind)
-		return false;
-	copy->buffer = st_alloc(ST_PATH_ROOM, writer->user.ctx);
-	if (!copy->buffer)
-		st_watch_lose_memory(writer->thread->watch);
-	return copy->buffer;
+	struct st_capture_needs needs = {};
+	const struct st_capture *capture;
+
+	for (capture = rule->captures; capture < rule->captures + ST_CAPTURES && capture->kind; capture++) {
+		needs.room += ALIGN(sizeof(struct st_rec_data) + buffer_size(capture), 8);
+		needs.at_entry |= at_entry(capture);
+		needs.sleep |= capture->kind == ST_CAPTURE_FD_NAME;
+	}
+	return needs;
 }
 
-bool st_write_captures(const struct st_writer *writer, const struct st_call_event *call)
+/* Returns the record's size. */
+static size_t finish_data(struct st_rec_data *record, const struct copy *copy, size_t length)
 {
+	size_t size = ALIGN(sizeof(*record) + length, 8);
+
+	if (copy->data != copy->buffer)
+		memmove(record->data, copy->data, length);
+	/* What is there came from past a string's end, or from an older record. */
+	if (length % 8)
+		*(u64 *)(record->data + ALIGN_DOWN(length, 8)) &= BIT_ULL(8 * (length % 8)) - 1;
+	record->h.size = size;
+	record->h.type = ST_REC_DATA;
+	record->h.flags = copy->cut ? ST_DATA_CUT : 0;
+	record->capture = copy->capture - copy->call->rule->captures;
+	record->kind = copy->capture->kind;
+	record->arg = copy->capture->arg;
+	record->capture_flags = copy->capture->flags;
+	record->length = length;
+	return size;
+}
+
+size_t st_pack_captures(const struct st_user *user, const struct st_call_event *call, u8 *to, u32 tid,
+			u64 time)
+{
+	struct copy copy = { .user = user, .call = call };
 	unsigned int at = 0, i;
-	bool written = true;
-	struct copy copy;
+	size_t size = 0;
 	long length;
 
-	if (!start_copying(&copy, writer, call))
-		return true;
 	for_each_capture(copy.capture, call) {
-		i = copy.capture - call->rule->captures;
+		struct st_rec_data *record = (void *)(to + size);
+
+		copy.buffer = (char *)record->data;
 		copy.room = copy.capture->max;
 		if (at_entry(copy.capture) && !call->execed && !(call->flags & ST_CALL_PENDING)) {
+			i = copy.capture - call->rule->captures;
 			length = call->entry_length[i];
 			copy.data = (const char *)call->entry + at;
 			copy.cut = call->entry_cut & BIT(i);
@@ -291,12 +308,13 @@ bool st_write_captures(const struct st_writer *writer, const struct st_call_even
 		} else {
 			length = wanted(copy.capture, call) ? make(&copy) : NOTHING;
 		}
-		written = write_data(writer, &copy, length);
-		if (!written)
-			break;
+		if (length == NOTHING)
+			continue;
+		record->h.tid = tid;
+		record->h.time = time;
+		size += finish_data(record, &copy, length);
 	}
-	st_free(copy.buffer, ST_PATH_ROOM, writer->user.ctx);
-	return written;
+	return size;
 }
 
 /* Whether "test" holds for any of the paths among the call's arguments. */
@@ -304,12 +322,17 @@ bool st_capture_any_path(const struct st_writer *writer, const struct st_call_ev
 			 bool (*test)(const char *path, size_t length, const void *context),
 			 const void *context)
 {
+	struct copy copy = { .user = &writer->user, .call = call };
 	bool found = false;
-	struct copy copy;
 	long length;
 
-	if (!start_copying(&copy, writer, call))
+	if (!call->rule || !call->rule->captures[0].kind)
 		return false;
+	copy.buffer = st_alloc(ST_PATH_ROOM, writer->user.ctx);
+	if (!copy.buffer) {
+		st_watch_lose_memory(writer->thread->watch);
+		return false;
+	}
 	for_each_capture(copy.capture, call) {
 		copy.room = ST_CAPTURE_MAX;
 		length = copy.capture->flags & ST_CAPTURE_PATH ? make(&copy) : NOTHING;

@@ -6,8 +6,17 @@
 
 void st_capture_at_entry(struct st_call_event *call, bool compat);
 
-/* Returns false if the ring had no room. */
-bool st_write_captures(const struct st_writer *writer, const struct st_call_event *call);
+struct st_capture_needs {
+	u16 room;	/* for all of a call's DATA records */
+	bool at_entry;
+	bool sleep;
+};
+
+struct st_capture_needs st_captures_need(const struct st_rule *rule);
+
+/* Makes the DATA records, and returns their size. */
+size_t st_pack_captures(const struct st_user *user, const struct st_call_event *call, u8 *to, u32 tid,
+			u64 time);
 
 bool st_capture_any_path(const struct st_writer *writer, const struct st_call_event *call,
 			 bool (*test)(const char *path, size_t length, const void *context),

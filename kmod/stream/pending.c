@@ -12,6 +12,7 @@
 #include "base/clock.h"
 #include "peek/peek.h"
 #include "stream/call.h"
+#include "stream/capture.h"
 
 #define PENDING_AFTER (NSEC_PER_SEC / 4)
 
@@ -44,6 +45,7 @@ static bool find_pending(const struct st_thread *thread, struct task_struct *tas
 	}
 	st_arch_args(regs, compat, event->args);
 	event->rule = st_rule_of(thread->watch, event->nr, compat);
+	event->data_room = event->rule ? st_captures_need(event->rule).room : 0;
 	event->arg_count = event->rule ? event->rule->args : 6;
 	event->flags = ST_CALL_PENDING | (compat ? ST_CALL_COMPAT : 0) |
 		       st_io_classes[nr->io].call_flags;

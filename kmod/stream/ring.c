@@ -4,8 +4,8 @@
  * so a record never wraps. The kernel's own ring_buffer costs eight times as many
  * instructions a record, and caps a record at a page.
  *
- * The reader can write to all that it maps. So nothing is ever read back but the
- * tail, and that only to judge how full the ring is, never as an index.
+ * The reader can write to all that it maps. So nothing that is read back is trusted:
+ * the tail only tells how full the ring is, and is never an index.
  *
  * Context:  a ring is written only by its CPU, with interrupts off. The reader is
  *           woken through irq_work, since a run queue's lock may be held.
@@ -15,6 +15,9 @@
 
 /* Always left free, so that drops can be told of. */
 #define LOST_ROOM (ST_LOSSES * sizeof(struct st_rec_lost))
+
+/* A call reserves room for the most that could be copied, and seldom uses more than this. */
+#define USUAL_RECORD 256UL
 
 static u64 fill_of(const struct st_ring *ring)
 {
@@ -81,7 +84,8 @@ bool st_ring_make_room(struct st_watch *watch, struct st_ring *ring, size_t size
 	 * Once for each poll. On PREEMPT_RT a thread does the waking, and its own
 	 * switches are records, which would wake it again without end.
 	 */
-	if (fill + size >= 4 * part && READ_ONCE(watch->polled) && xchg(&watch->polled, false))
+	if (fill + min(size, USUAL_RECORD) >= 4 * part && READ_ONCE(watch->polled) &&
+	    xchg(&watch->polled, false))
 		st_watch_wake_readers(watch);
 	if (fill + size + 2 * LOST_ROOM > room * part ||
 	    ring->head + size + 2 * LOST_ROOM > backed) {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Writing a thread's records without losing them. A probe cannot wait, so what
- * does not fit, or needs locks or user memory, becomes a job for task work. That
+ * does not fit, or needs locks, becomes a job for task work. That
  * runs before the task is back in user mode, and there waits for the reader. A
  * thread thus has at most one job of each kind, and its records stay in order.
  *
@@ -56,12 +56,11 @@ int st_stream_create(struct st_thread *thread, struct task_struct *task, enum st
 /* For the records that are written with a call's. */
 static bool about_a_call(u8 type)
 {
-	return type == ST_REC_NAME || type == ST_REC_DATA || type == ST_REC_STACK ||
-	       type == ST_REC_PAGES;
+	return type == ST_REC_NAME || type == ST_REC_STACK;
 }
 
-void *st_write_reserve(const struct st_writer *writer, struct st_slot *slot, size_t size,
-		   enum st_room room)
+void *st_write_reserve_preemptible(const struct st_writer *writer, struct st_slot *slot, size_t size,
+				   enum st_room room)
 {
 	struct st_watch *watch = writer->thread->watch;
 	struct st_hold *hold = writer->hold;
@@ -105,15 +104,14 @@ bool st_write(const struct st_writer *writer, struct st_record *record, size_t s
 	return true;
 }
 
-/* Tells the reader a row's name, unless it has it. */
-bool st_write_name(const struct st_writer *writer, struct st_row *row)
+bool st_write_new_name(const struct st_writer *writer, struct st_row *row)
 {
 	struct st_rec_name record = { .h.type = ST_REC_NAME };
 	const struct st_name *name;
 	const char *text;
 	size_t length;
 
-	if (!row || READ_ONCE(row->announced) || !row->id)
+	if (!row->id)
 		return true;
 	WRITE_ONCE(row->announced, true);
 	name = st_row_name(row);

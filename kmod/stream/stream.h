@@ -2,8 +2,8 @@
 #ifndef ST_STREAM_STREAM_H
 #define ST_STREAM_STREAM_H
 
+#include "model/row.h"
 #include "model/stream.h"
-#include "model/thread.h"
 #include "peek/user.h"
 #include "stream/hold.h"
 
@@ -21,11 +21,27 @@ struct st_writer {
 /* Fills in the header's tid, size and time. Returns whether the record was written. */
 bool st_write(const struct st_writer *writer, struct st_record *record, size_t size,
 	    const void *tail, size_t tail_size);
-bool st_write_name(const struct st_writer *writer, struct st_row *row);
+bool st_write_new_name(const struct st_writer *writer, struct st_row *row);
+
+/* Tells the reader a row's name, unless it has it. The row may be NULL. */
+static inline bool st_write_name(const struct st_writer *writer, struct st_row *row)
+{
+	return !row || likely(READ_ONCE(row->announced)) || st_write_new_name(writer, row);
+}
+
+void *st_write_reserve_preemptible(const struct st_writer *writer, struct st_slot *slot, size_t size,
+				   enum st_room room);
 
 /* As st_ring_reserve(), but waits for room if the writer may. NULL too once the watch is sealed. */
-void *st_write_reserve(const struct st_writer *writer, struct st_slot *slot, size_t size,
-		   enum st_room room);
+static inline void *st_write_reserve(const struct st_writer *writer, struct st_slot *slot, size_t size,
+				     enum st_room room)
+{
+	struct st_watch *watch = writer->thread->watch;
+
+	if (writer->user.ctx > ST_CTX_PROBE)
+		return st_write_reserve_preemptible(writer, slot, size, room);
+	return READ_ONCE(watch->sealed) ? NULL : st_ring_reserve(watch, slot, size, room);
+}
 
 /* Does a job for the current task or its newborn child: now if it can, or else in task work. */
 void st_post(struct st_thread *thread, enum st_job job, enum st_ctx ctx);

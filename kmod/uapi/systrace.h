@@ -58,6 +58,7 @@ enum st_collect {
 	ST_COLLECT_DETAIL	= 1 << 2,	/* errnos, histograms, deviation; implies CALLS */
 	ST_COLLECT_PAGES	= 1 << 3,	/* memory and writeback; implies DETAIL */
 	ST_COLLECT_STACKS	= 1 << 4,	/* kernel stacks of kwait.other waits */
+	ST_COLLECT_OWN_RSS	= 1 << 5,	/* st_rec_process.own_max_rss_kb */
 };
 
 /* Records to stream. */
@@ -83,6 +84,7 @@ enum st_watch_flags {
 	ST_WATCH_ONLY_RULES	= 1 << 2,	/* only calls that have a rule */
 	ST_WATCH_ONLY_FAILED	= 1 << 3,
 	ST_WATCH_ONLY_IO	= 1 << 4,	/* only calls with an st_op */
+	ST_WATCH_GENERAL	= 1 << 5,	/* for tests: no call takes the probes' fast path */
 };
 
 /* What a DATA record is copied from. "arg" and "len_arg" index the arguments. */

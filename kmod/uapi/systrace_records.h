@@ -399,7 +399,7 @@ struct st_rec_process {
 	__s64 carried_ns[ST_BUCKETS];
 	struct st_usage carried;
 	/* An older module's record ends here. */
-	__u64 own_max_rss_kb;	/* since its own exec or fork; 0 without ST_EVENTS_PROCESS */
+	__u64 own_max_rss_kb;	/* since its own exec or fork; 0 without ST_COLLECT_OWN_RSS */
 	__u64 creator;		/* with CLONE_PARENT, the process that it is a copy of; else 0 */
 };
 

@@ -39,7 +39,6 @@ leave_mode() {
 		rm -f "$scratch/lttng.pid"
 		umount -l "/lib/modules/$(uname -r)"
 	fi
-	[[ ! -d /sys/fs/bpf/tuned ]] || { rm -r /sys/fs/bpf/tuned && pause 1; }
 	[[ ! -d /sys/module/floor ]] || rmmod floor
 	module_unload
 	rm -rf "${out_dir:?}"/*
@@ -83,9 +82,7 @@ mode_unwatched() {
 # tuned_ebpf calls|time
 tuned_ebpf() {
 	label="tuned eBPF for $1"
-	[[ $BENCH_EBPF ]] && has bpftool || return
-	mountpoint -q /sys/fs/bpf || mount -t bpf bpf /sys/fs/bpf
-	bpftool prog loadall "$BENCH_EBPF/$1.o" /sys/fs/bpf/tuned autoattach || die "$label did not load"
+	[[ $BENCH_EBPF ]] && in_background "$BENCH_EBPF/attach" "$BENCH_EBPF/$1.o"
 }
 
 mode_ebpf-time() { tuned_ebpf time; }

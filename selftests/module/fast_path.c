@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The two paths through the syscall probes agree. A child makes the same random calls twice:
- * alone in a watch, where the fast path takes most of them, and then in two watches at
- * once, where the general path takes all. Only times and ids may differ.
+ * where the fast path takes most of them, and where the general path takes all. Only times
+ * and ids may differ. Then the same in two watches at once, which is another way into both.
  */
 #include <fcntl.h>
 #include <signal.h>
@@ -39,9 +39,11 @@ static long call(long nr, long a, long b, long c, long d)
 static long random_call(const char *path)
 {
 	long fd = FIRST_FD + random() % FDS, size = random() % 8 ? random() % 99 : random() % 70000;
+	static const long receive_flags[] = { 0, MSG_DONTWAIT, MSG_PEEK, MSG_TRUNC };
 	static struct iovec part = { buffer, 7 };
+	long flags, got;
 
-	switch (random() % 12) {
+	switch (random() % 13) {
 	case 0 ... 2:
 		return call(SYS_read, fd, (long)buffer, size, random_value());
 	case 3 ... 5:
@@ -56,6 +58,10 @@ static long random_call(const char *path)
 	case 9:
 		call(SYS_umask, random_value(), random_value(), 0, 0);
 		break;
+	case 11:
+		flags = receive_flags[random() % 4];
+		got = syscall(SYS_recvfrom, fd, buffer, size, flags, 0L, 0L);
+		return flags & MSG_PEEK ? 0 : got < size ? got : size;
 	case 10:
 		/* A number that no call has. */
 		call(random() % 2 ? 1000 : 70000, random_value(), 0, 0, 0);
@@ -169,7 +175,7 @@ static void print_totals(FILE *out, struct t_totals totals, struct outcome *outc
 	}
 }
 
-static struct outcome run(struct st_config config, const char *path, unsigned int seed, bool general)
+static struct outcome run(struct st_config config, const char *path, unsigned int seed, bool overlap)
 {
 	struct outcome outcome = {};
 	long *truth = t_shared(sizeof(*truth));
@@ -199,7 +205,7 @@ static struct outcome run(struct st_config config, const char *path, unsigned in
 	config.pids = (uintptr_t)&child;
 	config.pid_count = 1;
 	watch = t_watch(config);
-	other = general ? t_watch_pid(child, T_CALLS) : -1;
+	other = overlap ? t_watch_pid(child, T_CALLS) : -1;
 	ring = config.events ? t_ring_map(watch, 0, RING_SIZE) : NULL;
 	kill(child, SIGCONT);
 	if (t_reap(child))
@@ -228,31 +234,33 @@ static const struct st_rule rules[] = {
 };
 
 FIXTURE(both_paths) {};
-FIXTURE_VARIANT(both_paths) { unsigned int collect, events, rule_count; };
+FIXTURE_VARIANT(both_paths) { unsigned int collect, events, rule_count; bool overlap; };
 FIXTURE_VARIANT_ADD(both_paths, counters) { T_CALLS };
 FIXTURE_VARIANT_ADD(both_paths, details) { ST_COLLECT_DETAIL };
 FIXTURE_VARIANT_ADD(both_paths, records) { T_CALLS, ST_EVENTS_CALLS };
 FIXTURE_VARIANT_ADD(both_paths, records_by_rules) { T_CALLS, ST_EVENTS_CALLS, ARRAY_SIZE(rules) };
+FIXTURE_VARIANT_ADD(both_paths, beside_another_watch) { T_CALLS, ST_EVENTS_CALLS, 0, true };
 FIXTURE_SETUP(both_paths) {}
 FIXTURE_TEARDOWN(both_paths) {}
 
 TEST_F(both_paths, give_the_same_rows_and_records)
 {
-	const struct st_config config = {
+	struct st_config config = {
 		.collect = variant->collect, .events = variant->events, .ring_size = RING_SIZE,
 		.rules = (uintptr_t)rules, .rule_count = variant->rule_count,
 	};
 	const char *path = t_format("%s/data", t_scratch());
 	unsigned int seed = (unsigned int)t_now();
-	struct outcome fast = run(config, path, seed, false), general = run(config, path, seed, true);
+	struct outcome fast = run(config, path, seed, variant->overlap), general;
 	char *one, *two;
 
+	config.flags = ST_WATCH_GENERAL;
+	general = run(config, path, seed, variant->overlap);
 	TH_LOG("seed %u; %ld of %ld records were written fast", seed, fast.prompt, fast.records);
 	EXPECT_LT(CALLS, fast.truth);
 	EXPECT_EQ(fast.truth, fast.bytes);
 	EXPECT_EQ(general.truth, general.bytes);
-	/* The fast path needs the cycle counter. */
-	if (variant->events && t_stat("cycle_clock"))
+	if (variant->events)
 		EXPECT_LT(general.prompt + CALLS / 4, fast.prompt);
 	do {
 		one = strsep(&fast.text, "\n");

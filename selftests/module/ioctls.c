@@ -109,8 +109,8 @@ static struct st_config random_config(void)
 	struct st_config config = {
 		.size = random() % 30 ? sizeof(config) : mostly_below(8192),
 		.scope = random() % 4 ? ST_SCOPE_PIDS : mostly_below(4),
-		.collect = mostly_below(32),
-		.flags = mostly_below(32) | ST_WATCH_LOSSY,
+		.collect = mostly_below(64),
+		.flags = mostly_below(64) | ST_WATCH_LOSSY,
 	};
 
 	pid = random() % 30 ? getpid() : (pid_t)mrand48();

@@ -13,7 +13,7 @@
 #include "timeline/unwind.h"
 #include "watch/recorder.h"
 
-enum { FLAG_ENV = FLAG_LONG, FLAG_MAX_STACK, FLAG_STRINGS, FLAG_NO_CALLS, FLAG_NO_STATES };
+enum { FLAG_ENV = FLAG_LONG, FLAG_MAX_STACK, FLAG_STRINGS, FLAG_NO_CALLS, FLAG_NO_STATES, FLAG_TIME_ONLY };
 
 struct record {
 	struct target target;
@@ -121,6 +121,10 @@ static void parse(struct record *record, struct options *options, struct st_conf
 		case FLAG_NO_CALLS:
 			config->events &= ~ST_EVENTS_CALLS;
 			break;
+		case FLAG_TIME_ONLY:
+			config->collect &= ~(ST_COLLECT_CALLS | ST_COLLECT_DETAIL | ST_COLLECT_PAGES);
+			config->events &= ~(ST_EVENTS_CALLS | ST_EVENTS_MAPS);
+			break;
 		case FLAG_NO_STATES:
 			config->events &= ~ST_EVENTS_STATE;
 			break;
@@ -128,8 +132,8 @@ static void parse(struct record *record, struct options *options, struct st_conf
 	}
 	if (!(config->events & ST_EVENTS_CALLS) &&
 	    (record->options.max_stack || record->options.strings))
-		fail("--max-stack and --strings add to each call, which --no-calls leaves out\n"
-		     "  give one or the other");
+		fail("--max-stack and --strings add to each call, which %s leaves out\n"
+		     "  give one or the other", config->collect & ST_COLLECT_CALLS ? "--no-calls" : "--time-only");
 }
 
 static int run(int argc, char **argv)
@@ -139,7 +143,7 @@ static int run(int argc, char **argv)
 	struct session session = {
 		.options = &options,
 		.config.collect = ST_COLLECT_CALLS | ST_COLLECT_DETAIL | ST_COLLECT_PAGES |
-				  ST_COLLECT_STACKS,
+				  ST_COLLECT_STACKS | ST_COLLECT_OWN_RSS,
 		.config.events = ST_EVENTS_PROCESS | ST_EVENTS_STATE | ST_EVENTS_CALLS |
 				 ST_EVENTS_SIGNALS | ST_EVENTS_MAPS,
 		.no_output = true,
@@ -176,6 +180,8 @@ static const struct flag flags[] = {
 	  "keep only the totals of syscalls, not each one; trace and io --log then have nothing to show" },
 	{ FLAG_NO_STATES, "no-states", NULL,
 	  "keep only the totals of time, not each wait; why then has nothing to show" },
+	{ FLAG_TIME_ONLY, "time-only", NULL,
+	  "attach no syscall probe, which is cheapest; enough for time, why and tree" },
 	{ 'q', "quiet", NULL, "say nothing unless something was lost" },
 	{}
 };

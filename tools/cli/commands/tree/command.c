@@ -93,6 +93,7 @@ static int run(int argc, char **argv)
 	struct session session = {
 		.options = &options,
 		.config.events = ST_EVENTS_PROCESS,
+		.config.collect = ST_COLLECT_OWN_RSS,
 		.programs = &tree.programs,
 	};
 
