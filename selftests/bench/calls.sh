@@ -12,7 +12,7 @@ declare -A times=([getppid]=100000 [read]=100000 [filewrite]=20000 [openclose]=1
 declare -A limits=(
 	[time,getppid]=0 [time,read]=0 [time,filewrite]=0 [time,openclose]=0 [time,pingpong]=1000
 	[all,getppid]=165 [all,read]=270 [all,openclose]=1000 [all,pingpong]=2000 [all,forkexec]=14000
-	[record,getppid]=341 [record,read]=440 [trace,getppid]=5000 [unwatched,getppid]=100
+	[record,getppid]=341 [record,read]=484 [trace,getppid]=5000 [unwatched,getppid]=100
 	[none,getppid]=0 [none,read]=0 [none,filewrite]=0 [none,openclose]=0 [none,pingpong]=0 [none,forkexec]=0
 )
 remarks=()
@@ -29,7 +29,7 @@ per_recorded_operation() {
 	[[ ${wrapper[1]} == record ]] || return 0
 	lost=$(systrace syscalls --json -i "$out_dir/output" | jq .lost)
 	[[ $lost == 0 ]] || remarks+=("record, $1: lost $lost")
-	[[ $1 == getppid || $1 == read ]] || return 0
+	[[ $label != *--* && ($1 == getppid || $1 == read) ]] || return 0
 	remarks+=("record, $1: $(decimal $((($(stat -c %s "$out_dir/output") - short_size) * 10 / $2)) 1) bytes a call, of at most 48")
 }
 

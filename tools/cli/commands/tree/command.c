@@ -94,6 +94,7 @@ static int run(int argc, char **argv)
 		.options = &options,
 		.config.events = ST_EVENTS_PROCESS,
 		.config.collect = ST_COLLECT_OWN_RSS,
+		.optional_collect = ST_COLLECT_OWN_RSS,
 		.programs = &tree.programs,
 	};
 
