@@ -154,4 +154,23 @@ TEST(calls_can_be_left_out)
 	EXPECT_NE(NULL, strstr(run.err, "recorded without"));
 }
 
+TEST(time_alone_needs_no_syscall_probe)
+{
+	json_object *sleep;
+	struct t_run run;
+
+	prepare();
+	run = t_run("systrace", "record", "--time-only", "-o", path, "busybox", "sh", "-c",
+		    "busybox sleep 0.2; busybox grep syscall_probes " T_TABLES "stats");
+	ASSERT_EQ(0, run.status);
+	EXPECT_STREQ("syscall_probes 0\n", run.out);
+	sleep = t_json_get(t_json_get(t_tool_json("time", "-i", path), "totals"), "reasons");
+	EXPECT_LT(0, t_json_int(sleep, "uwait.sleep"));
+	EXPECT_NE(NULL, strstr(t_run("systrace", "why", "--limit=0", "-i", path).out, "asleep"));
+	EXPECT_NE(NULL, strstr(t_run("systrace", "tree", "-i", path).out, "sleep 0.2"));
+	run = t_run("systrace", "io", "-i", path);
+	EXPECT_EQ(125, run.status);
+	EXPECT_NE(NULL, strstr(run.err, "recorded without syscall and file counters"));
+}
+
 T_MAIN("watch=none")
