@@ -75,7 +75,7 @@ static void charge(const struct sending *sending, const struct st_bio_part *part
 	case ST_CARGO_CACHE:
 		if (thread)
 			row = st_payer_of_cache(sending->task, thread, part->mapping, sending->write);
-		else if (!S_ISREG(part->mapping->host->i_mode))
+		else if (part->mapping && !S_ISREG(part->mapping->host->i_mode))
 			charge_unowned(sending, ST_UNOWNED_METADATA, part);
 		else if (sending->write && READ_ONCE(unowned->journals_data))
 			charge_unowned(sending, ST_UNOWNED_UNKNOWN, part);
