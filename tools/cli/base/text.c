@@ -5,9 +5,12 @@
 
 #include "fail.h"
 #include "text.h"
+#include "util/digits.h"
 #include "util/escape.h"
 
-#define DIGITS_MAX 24
+/* Compared all at once, where the processor can. */
+#define CHUNK 16
+#define chunk_of(type) type __attribute__((__vector_size__(CHUNK)))
 
 void text_grow(struct text *text, size_t more)
 {
@@ -21,52 +24,28 @@ void text_free(struct text *text)
 	*text = (struct text){};
 }
 
-/* Inlined, so that each base divides by a constant. */
-static inline __attribute__((__always_inline__)) void
-number(struct text *text, uint64_t value, unsigned int base, unsigned int width, char fill)
-{
-	char digits[2 * DIGITS_MAX], *end = digits + DIGITS_MAX, *first = end;
-
-	do {
-		*--first = "0123456789abcdef"[value % base];
-		value /= base;
-	} while (value);
-	while (end - first < (ptrdiff_t)width && first > digits)
-		*--first = fill;
-	/* A copy of constant size needs no call. */
-	memcpy(text_room(text, DIGITS_MAX), first, DIGITS_MAX);
-	text->length += end - first;
-}
-
 void text_padded(struct text *text, uint64_t value, unsigned int width, char fill)
 {
-	number(text, value, 10, width, fill);
+	text_end_at(text, st_put_padded(text_room(text, width + ST_DIGITS_MAX), value, width, fill));
 }
 
-void text_uint(struct text *text, uint64_t value)
+void text_digits(struct text *text, uint64_t value)
 {
-	number(text, value, 10, 0, 0);
-}
-
-void text_int(struct text *text, int64_t value)
-{
-	if (value < 0)
-		text_char(text, '-');
-	text_uint(text, value < 0 ? -(uint64_t)value : (uint64_t)value);
+	text_end_at(text, st_put_digits(text_room(text, ST_DIGITS_MAX), value, st_digit_count(value)));
 }
 
 void text_hex(struct text *text, uint64_t value)
 {
-	if (value)
-		text_add(text, "0x");
-	number(text, value, 16, 0, 0);
+	char *to = text_room(text, ST_DIGITS_MAX);
+
+	text_end_at(text, st_put_hex(value ? text_put(to, "0x") : to, value));
 }
 
 void text_octal(struct text *text, uint64_t value)
 {
-	if (value)
-		text_char(text, '0');
-	number(text, value, 8, 0, 0);
+	text_char(text, '0');
+	for (unsigned int i = value ? (st_bit_count(value) + 2) / 3 : 0; i--;)
+		text_char(text, (char)('0' + (value >> 3 * i & 7)));
 }
 
 void text_printf(struct text *text, const char *format, ...)
@@ -83,13 +62,39 @@ void text_printf(struct text *text, const char *format, ...)
 	free(part);
 }
 
+/* Whether all are printable ASCII, and none is a backslash or a double quote. Overwrites a chunk after them. */
+static inline bool is_plain(char *to, size_t length)
+{
+	char *end = memset(to + length, ' ', CHUNK);
+
+	chunk_of(int8_t) odd = {}, chunk;
+
+	do {
+		memcpy(&chunk, to, CHUNK);
+		odd |= (chunk < ' ') | (chunk == 0x7f) | (chunk == '\\') | (chunk == '"');
+		to += CHUNK;
+	} while (to < end);
+	return !(((chunk_of(uint64_t))odd)[0] | ((chunk_of(uint64_t))odd)[1]);
+}
+
+/* Adds them between @before and @after, which may be 0 for none, if they need no escape. */
+static inline bool add_if_plain(struct text *text, char before, const char *bytes, size_t length, char after)
+{
+	char *to = text_room(text, length + 1 + CHUNK);
+
+	if (before)
+		*to++ = before;
+	to = memcpy(to, bytes, length);
+	if (!is_plain(to, length))
+		return false;
+	to[length] = after;
+	text_end_at(text, to + length + !!after);
+	return true;
+}
+
 static void escaped(struct text *text, const char *bytes, size_t length)
 {
-	size_t plain = 0;
-
-	while (plain < length && bytes[plain] >= ' ' && bytes[plain] <= '~' && bytes[plain] != '\\')
-		plain++;
-	if (plain == length || text->raw)
+	if (text->raw)
 		text_bytes(text, bytes, length);
 	else
 		text->length += st_escape(text_room(text, ST_ESCAPED_SIZE(length)), bytes, length,
@@ -98,7 +103,19 @@ static void escaped(struct text *text, const char *bytes, size_t length)
 
 void text_name(struct text *text, const char *name)
 {
-	escaped(text, name, strlen(name));
+	size_t length = strlen(name);
+
+	if (!add_if_plain(text, 0, name, length, 0))
+		escaped(text, name, length);
+}
+
+void text_name_between(struct text *text, char before, const char *name, char after)
+{
+	if (add_if_plain(text, before, name, strlen(name), after))
+		return;
+	text_char(text, before);
+	text_name(text, name);
+	text_char(text, after);
 }
 
 void text_quoted(struct text *text, const void *bytes, size_t length)
@@ -106,6 +123,8 @@ void text_quoted(struct text *text, const void *bytes, size_t length)
 	static const char letters[256] = { ['\n'] = 'n', ['\t'] = 't', ['\r'] = 'r', ['"'] = '"' };
 	const char *from = bytes, *end = from + length;
 
+	if (add_if_plain(text, '"', bytes, length, '"'))
+		return;
 	text_char(text, '"');
 	for (const char *next = from; next < end && !text->raw; next++) {
 		char letter = letters[(unsigned char)*next];

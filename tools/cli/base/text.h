@@ -16,7 +16,7 @@ struct text {
 	bool raw;		/* bound for JSON, whose writer does the escaping */
 };
 
-void text_grow(struct text *text, size_t more);
+void text_grow(struct text *text, size_t more) __attribute__((__cold__));
 void text_free(struct text *text);
 
 /* Where up to @more bytes may be written. */
@@ -27,10 +27,24 @@ static inline char *text_room(struct text *text, size_t more)
 	return text->bytes + text->length;
 }
 
+/* Keeps what was written in that room, up to @end. */
+static inline void text_end_at(struct text *text, const char *end)
+{
+	text->length = end - text->bytes;
+}
+
+/* Writes @words in that room, without a NUL, and returns their end. */
+static inline char *text_put(char *to, const char *words)
+{
+	return mempcpy(to, words, strlen(words));
+}
+
 static inline void text_bytes(struct text *text, const void *bytes, size_t length)
 {
-	memcpy(text_room(text, length), bytes, length);
+	char *to = text_room(text, length);
+
 	text->length += length;
+	memcpy(to, bytes, length);
 }
 
 static inline void text_add(struct text *text, const char *words)
@@ -51,16 +65,34 @@ static inline void text_spaces(struct text *text, size_t count)
 
 /* Right-aligned in @width columns. */
 void text_padded(struct text *text, uint64_t value, unsigned int width, char fill);
-void text_uint(struct text *text, uint64_t value);
-void text_int(struct text *text, int64_t value);
+void text_digits(struct text *text, uint64_t value);
 void text_hex(struct text *text, uint64_t value);	/* 0, or 0x1f */
 void text_octal(struct text *text, uint64_t value);	/* 0, or 0644 */
+
+static inline void text_uint(struct text *text, uint64_t value)
+{
+	if (value < 10)
+		text_char(text, (char)('0' + value));
+	else
+		text_digits(text, value);
+}
+
+static inline void text_int(struct text *text, int64_t value)
+{
+	if (value < 0) {
+		text_char(text, '-');
+		text_digits(text, -(uint64_t)value);
+	} else {
+		text_uint(text, value);
+	}
+}
 
 /* Slower than those. A NUL follows, so that "bytes" is then a string. */
 void text_printf(struct text *text, const char *format, ...) __attribute__((__format__(__printf__, 2, 3)));
 
-/* For what a traced program chose: these two are safe for a terminal. */
+/* For what a traced program chose: these are safe for a terminal. */
 void text_name(struct text *text, const char *name);
+void text_name_between(struct text *text, char before, const char *name, char after);
 /* In double quotes, with \n, \t, \r and \" besides the escapes of escape.h. */
 void text_quoted(struct text *text, const void *bytes, size_t length);
 

@@ -36,22 +36,6 @@ const char *arg_file(const struct arg *arg)
 	return before < 2 ? arg->call->files[before].name : NULL;
 }
 
-uint64_t data_uint(const struct systrace_data *data, size_t offset, size_t size)
-{
-	uint64_t value = 0;
-
-	if (offset + size <= data->length)
-		memcpy(&value, data->bytes + offset, size);
-	return value;
-}
-
-int64_t data_int(const struct systrace_data *data, size_t offset, size_t size)
-{
-	unsigned int unused = 64 - 8 * size;
-
-	return (int64_t)(data_uint(data, offset, size) << unused) >> unused;
-}
-
 static void put_bar(struct text *out, size_t start)
 {
 	if (out->length > start)
@@ -62,17 +46,19 @@ static void put_bar(struct text *out, size_t start)
 static uint64_t put_flags(struct text *out, size_t start, const struct st_constants *set,
 			  uint64_t bits)
 {
+	const struct st_constant *item = set->items + st_constants_upto(set, bits);
 	const char *names[64];
 	size_t count = 0;
 
 	/* From the top, so that a name for several bits comes before the names of its parts. */
-	for (size_t i = set->count; bits && i-- > 0;) {
-		uint64_t flag = set->items[i].value;
-
-		if (flag && (bits & flag) == flag) {
-			names[count++] = set->items[i].name;
-			bits &= ~flag;
-		}
+	while (item != set->items) {
+		item--;
+		if (item->value & ~bits || !item->value)
+			continue;
+		names[count++] = item->name;
+		bits &= ~item->value;
+		if (!bits)
+			break;
 	}
 	while (count) {
 		put_bar(out, start);
@@ -91,7 +77,7 @@ void put_constant(struct text *out, enum st_set set, uint64_t value)
 		text_add(out, name);
 	else if (field || !value)
 		text_int(out, (int32_t)field);
-	unnamed = put_flags(out, start, &st_constants[set], value & ~mask);
+	unnamed = value & ~mask ? put_flags(out, start, &st_constants[set], value & ~mask) : 0;
 	if (unnamed) {
 		put_bar(out, start);
 		text_hex(out, unnamed);
@@ -109,11 +95,8 @@ void put_address(struct text *out, uint64_t address)
 void put_descriptor(struct text *out, int fd, const char *name)
 {
 	text_int(out, fd);
-	if (!name || !*name)
-		return;
-	text_char(out, '<');
-	text_name(out, name);
-	text_char(out, '>');
+	if (name && *name)
+		text_name_between(out, '<', name, '>');
 }
 
 void put_string(struct text *out, const struct systrace_data *data)

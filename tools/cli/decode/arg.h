@@ -43,7 +43,7 @@ struct written {
 	struct systrace_data data[ST_CAPTURES];
 };
 
-/* Points arg->call at such a call, in @written. */
+/* Points arg->call at such a call, in @written, unless there is nothing to leave out. */
 void arg_keep_written(struct arg *arg, struct written *written);
 
 /* The copy of this kind that was made for the argument, the earlier of two; or NULL. */
@@ -56,8 +56,21 @@ size_t string_length(const struct arg *arg, const struct systrace_data *data);
 const char *arg_file(const struct arg *arg);
 
 /* The little-endian number of @size bytes at @offset; 0 if the copy is too short. */
-uint64_t data_uint(const struct systrace_data *data, size_t offset, size_t size);
-int64_t data_int(const struct systrace_data *data, size_t offset, size_t size);
+static inline uint64_t data_uint(const struct systrace_data *data, size_t offset, size_t size)
+{
+	uint64_t value = 0;
+
+	if (offset + size <= data->length)
+		memcpy(&value, data->bytes + offset, size);
+	return value;
+}
+
+static inline int64_t data_int(const struct systrace_data *data, size_t offset, size_t size)
+{
+	unsigned int unused = 64 - 8 * size;
+
+	return (int64_t)(data_uint(data, offset, size) << unused) >> unused;
+}
 
 /* "RDWR|CREAT|0x800000". Whatever has no name is a number. */
 void put_constant(struct text *out, enum st_set set, uint64_t value);

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A whole call, as text and as JSON. */
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "arg.h"
 
 #define FORMATTER_ROW(id, name) decode_##name,
-#define UNKNOWN_ARG(n) { .name = "arg" #n, .kind = ST_KIND_HEX }
+#define UNKNOWN_ARG(n) { .name = "arg" #n, .name_length = 4, .kind = ST_KIND_HEX }
 
 #define FIRST_RESTART_ERRNO 512
 #define LAST_RESTART_ERRNO 516
@@ -19,40 +20,48 @@ static const struct st_call_type unknown_call = {
 		  UNKNOWN_ARG(3), UNKNOWN_ARG(4), UNKNOWN_ARG(5) },
 };
 
-static struct arg begin_call(struct text *out, const struct systrace_call *call,
-			     unsigned int machine, struct written *written)
-{
-	enum st_call_abi abi = st_call_abi(machine, call->compat);
-	struct arg arg = {
-		.out = out,
-		.call = call,
-		.call_type = st_call_type(abi, call->nr) ?: &unknown_call,
-		.abi = abi,
-		.word = call->compat ? 4 : 8,
-	};
+/* A name of the table. A copy of constant size needs no call. */
+#define put_name(to, type) ((char *)memcpy(to, (type)->name, sizeof((type)->name)) + (type)->name_length)
 
-	arg_keep_written(&arg, written);
-	return arg;
+static inline void begin_call(struct arg *arg, struct text *out, const struct systrace_call *call,
+			      unsigned int machine, struct written *written)
+{
+	arg->out = out;
+	arg->call = call;
+	arg->abi = st_call_abi(machine, call->compat);
+	arg->word = call->compat ? 4 : 8;
+	arg->call_type = st_call_type(arg->abi, call->nr) ?: &unknown_call;
+	if (call->data_count)
+		arg_keep_written(arg, written);
 }
 
-static void select_arg(struct arg *arg, unsigned int index)
+static inline void select_argument(struct arg *arg, unsigned int index, const struct st_arg_type *type)
 {
 	arg->index = index;
+	arg->type = type;
+	arg->value = arg_at(arg, index);
+}
+
+/* An argument, or the result. */
+static inline void select_arg(struct arg *arg, unsigned int index)
+{
 	if (index == ST_ARG_RET) {
+		arg->index = index;
 		arg->type = &arg->call_type->result;
 		arg->value = arg->word == 4 ? (uint32_t)arg->call->ret : (uint64_t)arg->call->ret;
 	} else {
-		arg->type = &arg->call_type->args[index];
-		arg->value = arg_at(arg, index);
+		select_argument(arg, index, &arg->call_type->args[index]);
 	}
 }
 
-static void put_call_name(const struct arg *arg)
+static inline void put_call_name(const struct arg *arg)
 {
 	char name[ST_CALL_NAME_MAX];
 
-	text_add(arg->out, arg->call_type != &unknown_call ? arg->call_type->name :
-			   st_call_name(arg->abi, arg->call->nr, 0, name));
+	if (arg->call_type == &unknown_call)
+		text_add(arg->out, st_call_name(arg->abi, arg->call->nr, 0, name));
+	else
+		text_end_at(arg->out, put_name(text_room(arg->out, sizeof(arg->call_type->name)), arg->call_type));
 }
 
 static bool is_filled(const struct arg *arg)
@@ -64,29 +73,30 @@ static bool is_filled(const struct arg *arg)
 	return false;
 }
 
-/* Returns whether it printed any. @opening goes before the first. */
-static bool put_args(struct arg *arg, const char *opening, bool only_filled)
+/* Returns whether it printed any. */
+static inline __attribute__((__always_inline__)) bool put_args(struct arg *arg, bool only_filled)
 {
 	struct text *out = arg->out;
-	bool any = false;
+	const size_t start = out->length;
+	const struct st_arg_type *type = arg->call_type->args;
+	const unsigned int count = MIN(arg->call_type->arg_count, ST_CALL_ARGS);
 
-	for (unsigned int i = 0; i < arg->call_type->arg_count; i++) {
+	for (unsigned int i = 0; i < count; i++, type++) {
 		size_t before = out->length, labelled;
+		char *to = text_room(out, sizeof(", : ") + sizeof(type->name));
 
-		select_arg(arg, i);
+		select_argument(arg, i, type);
 		if (only_filled && !is_filled(arg))
 			continue;
-		text_add(out, any ? ", " : opening);
-		text_add(out, arg->type->name);
-		text_add(out, ": ");
+		if (before > start)
+			to = text_put(to, ", ");
+		text_end_at(out, text_put(put_name(to, type), ": "));
 		labelled = out->length;
-		formatters[arg->type->kind](arg);
+		formatters[type->kind](arg);
 		if (out->length == labelled)
 			out->length = before;
-		else
-			any = true;
 	}
-	return any;
+	return out->length > start;
 }
 
 static void put_error(struct text *out, unsigned int err)
@@ -103,7 +113,7 @@ static void put_error(struct text *out, unsigned int err)
 	}
 }
 
-static void put_result(struct arg *arg)
+static inline void put_result(struct arg *arg)
 {
 	text_add(arg->out, ") = ");
 	select_arg(arg, ST_ARG_RET);
@@ -118,11 +128,12 @@ static void put_result(struct arg *arg)
 void decode_call(struct text *out, const struct systrace_call *call, unsigned int machine)
 {
 	struct written written;
-	struct arg arg = begin_call(out, call, machine, &written);
+	struct arg arg;
 
+	begin_call(&arg, out, call, machine, &written);
 	put_call_name(&arg);
 	text_char(out, '(');
-	put_args(&arg, "", false);
+	put_args(&arg, false);
 	if (call->pending)
 		text_add(out, ") ...");
 	else
@@ -132,14 +143,18 @@ void decode_call(struct text *out, const struct systrace_call *call, unsigned in
 void decode_continued(struct text *out, const struct systrace_call *call, unsigned int machine)
 {
 	struct written written;
-	struct arg arg = begin_call(out, call, machine, &written);
+	struct arg arg;
 
+	begin_call(&arg, out, call, machine, &written);
 	text_add(out, "... [continued]: ");
 	put_call_name(&arg);
 	text_add(out, "()");
 	put_result(&arg);
-	if (put_args(&arg, " (", true))
+	text_add(out, " (");
+	if (put_args(&arg, true))
 		text_char(out, ')');
+	else
+		out->length -= strlen(" (");
 }
 
 static void json_strings(struct json *json, const char *key, const struct systrace_data *data)
@@ -238,9 +253,10 @@ void decode_call_json(struct json *json, const struct systrace_call *call, unsig
 	char name[ST_CALL_NAME_MAX], errno_name[ST_ERRNO_NAME_MAX];
 	struct text scratch = { .raw = true };
 	struct written written;
-	struct arg arg = begin_call(&scratch, call, machine, &written);
+	struct arg arg;
 	bool returned = !call->pending && !call->no_return;
 
+	begin_call(&arg, &scratch, call, machine, &written);
 	json_text(json, "name", st_call_name(arg.abi, call->nr, 0, name));
 	if (call->compat)
 		json_boolean(json, "compat", true);

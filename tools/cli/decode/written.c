@@ -46,45 +46,57 @@ static bool discards(const struct arg *arg)
 	return false;
 }
 
-/* Shortens the copy of an output to what was written. Returns false if nothing was. */
-static bool trim(const struct arg *arg, struct systrace_data *data)
+static bool trim_child(const struct arg *arg, struct systrace_data *data)
 {
-	const struct st_arg_type *type = &arg->call_type->args[data->arg];
-	uint64_t room;
+	return is_call(arg, "getrusage") || found_child(arg);
+}
 
-	switch (type->kind) {
-	case ST_KIND_WAIT_STATUS:
-	case ST_KIND_RUSAGE:
-		return is_call(arg, "getrusage") || found_child(arg);
-	case ST_KIND_MSGHDR:
-		return data->kind != ST_CAPTURE_MSG_DATA || !discards(arg);
-	case ST_KIND_BUFFER:
-		/* getxattr, and a receive with MSG_TRUNC, return how much there is. */
-		room = arg_at(arg, type->sibling);
-		if ((uint64_t)arg->call->ret > room && data->length >= room) {
-			data->length = room;
-			data->cut = false;
-			return room;
-		}
-		return !discards(arg);
-	default:
-		return true;
+static bool trim_message(const struct arg *arg, struct systrace_data *data)
+{
+	return data->kind != ST_CAPTURE_MSG_DATA || !discards(arg);
+}
+
+/* getxattr, and a receive with MSG_TRUNC, return how much there is. */
+static bool trim_buffer(const struct arg *arg, struct systrace_data *data)
+{
+	uint64_t room = arg_at(arg, arg->call_type->args[data->arg].sibling);
+
+	if ((uint64_t)arg->call->ret > room && data->length >= room) {
+		data->length = room;
+		data->cut = false;
+		return room;
 	}
+	return !discards(arg);
+}
+
+/* Each shortens the copy of an output to what was written, and returns false if nothing was. */
+static bool (*const trimmers[ST_KINDS])(const struct arg *arg, struct systrace_data *data) = {
+	[ST_KIND_WAIT_STATUS] = trim_child,
+	[ST_KIND_RUSAGE] = trim_child,
+	[ST_KIND_MSGHDR] = trim_message,
+	[ST_KIND_BUFFER] = trim_buffer,
+};
+
+static bool may_trim(const struct arg *arg, const struct systrace_data *data)
+{
+	return data->flags & ST_CAPTURE_OUTPUT && data->arg < arg->call_type->arg_count &&
+	       trimmers[arg->call_type->args[data->arg].kind];
 }
 
 void arg_keep_written(struct arg *arg, struct written *written)
 {
 	const struct systrace_call *call = arg->call;
-	uint32_t count = 0;
+	uint32_t count = 0, first = 0;
 
-	if (!call->data_count)
+	while (first < call->data_count && !may_trim(arg, &call->data[first]))
+		first++;
+	if (first == call->data_count)
 		return;
 	for (uint32_t i = 0; i < call->data_count && count < ST_CAPTURES; i++) {
 		struct systrace_data *data = &written->data[count];
 
 		*data = call->data[i];
-		count += !(data->flags & ST_CAPTURE_OUTPUT) || data->arg >= arg->call_type->arg_count ||
-			 trim(arg, data);
+		count += !may_trim(arg, data) || trimmers[arg->call_type->args[data->arg].kind](arg, data);
 	}
 	written->call = *call;
 	written->call.data = written->data;

@@ -102,7 +102,8 @@ void output_open(struct output *out, const char *path, enum format format, unsig
 	out->buffer = must(malloc(BUFFER_SIZE));
 	out->piped = is_piped(fd);
 	/* Small writes return often, so that a slow reader is told from one that has stalled. */
-	setvbuf(out->file, out->buffer, _IOFBF, out->piped ? PIPE_BUF : BUFFER_SIZE);
+	out->buffer_size = out->piped ? PIPE_BUF : BUFFER_SIZE;
+	setvbuf(out->file, out->buffer, _IOFBF, out->buffer_size);
 	out->json = (struct json){ .file = out->file, .open_levels = flags & OUTPUT_BARE ? 0 : 2 };
 	learn_terminal(out);
 	/* Names are shown as UTF-8 in any locale, and are measured so. */

@@ -40,6 +40,7 @@ struct output {
 	unsigned int flags;		/* enum output_flags */
 	bool terminal;
 	bool piped;			/* a pipe, a socket or a terminal: somebody reads it now */
+	size_t buffer_size;		/* more than this is not written in one piece */
 	bool colour;			/* a terminal, and no NO_COLOR */
 	bool unicode;			/* the locale is UTF-8 */
 	unsigned int width;		/* of the terminal; 0 if it is not one */

@@ -27,8 +27,8 @@ function argument(text, position,    flow, sibling, parts) {
 	sibling = split(text, parts, "@") > 1 ? parts[2] : (position + 1) % 6
 	if (split(parts[1], parts, ":") < 2)
 		parts[2] = "int"
-	return sprintf("\t\t{ .name = \"%s\", %s, .flow = ST_FLOW_%s, .sibling = %d },\n",
-		       parts[1], kind_fields(parts[2]), flow, sibling)
+	return sprintf("\t\t{ .name = \"%s\", .name_length = %d, %s, .flow = ST_FLOW_%s, .sibling = %d },\n",
+		       parts[1], length(parts[1]), kind_fields(parts[2]), flow, sibling)
 }
 
 BEGIN { split("X86_64 I386 ARM64", abis) }
@@ -56,8 +56,9 @@ BEGIN { split("X86_64 I386 ARM64", abis) }
 	# A socket is a descriptor, but its calls have a class of their own.
 	if ($5 ~ /net/ && $1 !~ /^sendfile/)
 		classes = "| ST_CLASS_NET"
-	rows[count] = sprintf("\t{ .name = \"%s\", .classes = 0 %s, .result = { %s },\n" \
-			      "\t  .arg_count = %d, .args = {\n%s\t} },", $1, classes, result, NF - 6, args)
+	rows[count] = sprintf("\t{ .name = \"%s\", .name_length = %d, .classes = 0 %s, .result = { %s },\n" \
+			      "\t  .arg_count = %d, .args = {\n%s\t} },",
+			      $1, length($1), classes, result, NF - 6, args)
 }
 
 END {

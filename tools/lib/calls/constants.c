@@ -12,18 +12,12 @@
 
 const struct st_constants st_constants[ST_SETS] = { ST_SET_LIST(SET_ROW) };
 
-static int by_value(const void *value, const void *constant)
-{
-	return ST_COMPARE(*(const uint64_t *)value, ((const struct st_constant *)constant)->value);
-}
-
 const char *st_constant_name(enum st_set set, uint64_t value)
 {
 	const struct st_constants *all = &st_constants[set];
-	const struct st_constant *found = bsearch(&value, all->items, all->count,
-						  sizeof(*found), by_value);
+	size_t count = st_constants_upto(all, value);
 
-	return found ? found->name : NULL;
+	return count && all->items[count - 1].value == value ? all->items[count - 1].name : NULL;
 }
 
 const char *st_errno_name(unsigned int err, char buf[ST_ERRNO_NAME_MAX])

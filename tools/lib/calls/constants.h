@@ -24,6 +24,22 @@ struct st_constants {
 
 extern const struct st_constants st_constants[ST_SETS];
 
+/* How many of the set's items are at most @value. */
+static inline size_t st_constants_upto(const struct st_constants *set, uint64_t value)
+{
+	size_t low = 0, high = set->count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (set->items[middle].value <= value)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
 /* The name of exactly @value, or NULL. */
 const char *st_constant_name(enum st_set set, uint64_t value);
 

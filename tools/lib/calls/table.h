@@ -28,6 +28,7 @@ enum st_class {
 
 struct st_arg_type {
 	char name[20];
+	uint8_t name_length;
 	uint8_t kind;		/* enum st_kind */
 	uint8_t set;		/* enum st_set, for ST_KIND_CONSTANT */
 	uint8_t flow;		/* enum st_flow */
@@ -36,6 +37,7 @@ struct st_arg_type {
 
 struct st_call_type {
 	char name[32];
+	uint8_t name_length;
 	uint16_t classes;	/* enum st_class */
 	uint8_t arg_count;
 	struct st_arg_type result;

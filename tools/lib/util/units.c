@@ -6,17 +6,13 @@
 #include <string.h>
 #include <time.h>
 
+#include "util/digits.h"
+
 char *write_digits(char *to, uint64_t value, unsigned int least)
 {
-	unsigned int count = 1;
-
-	for (uint64_t rest = value / 10; rest; rest /= 10)
-		count++;
-	count = count < least ? least : count;
-	to[count] = '\0';
-	for (unsigned int i = count; i--; value /= 10)
-		to[i] = (char)('0' + value % 10);
-	return to + count;
+	to = st_put_padded(to, value, least, '0');
+	*to = '\0';
+	return to;
 }
 
 /* @value in @unit, to three significant digits; in a unit of 1, whole. */

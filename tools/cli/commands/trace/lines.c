@@ -6,46 +6,61 @@
 #include "base/units.h"
 #include "decode/decode.h"
 #include "lines.h"
+#include "util/digits.h"
 #include "util/names.h"
 
 /* Less than the output's buffer, so that a command that shares it never cuts into a line. */
 #define STACK_INDENT	37
 #define NO_DURATION	UINT64_MAX
+#define MS_SIZE		(ST_DIGITS_MAX + 4)
 
 static uint64_t since_begin(const struct lines *lines, uint64_t time)
 {
 	return excess(time, lines->info->begin);
 }
 
-static void put_ms(struct text *text, uint64_t ns, unsigned int width)
+static inline char *put_ms(char *to, uint64_t ns, unsigned int width)
 {
-	text_padded(text, ns / NS_PER_MS, width, ' ');
-	text_char(text, '.');
-	text_padded(text, ns % NS_PER_MS / NS_PER_US, 3, '0');
+	uint32_t us = (uint32_t)(ns % NS_PER_MS) / 1000;
+
+	to = st_put_padded(to, ns / NS_PER_MS, width, ' ');
+	*to++ = '.';
+	return st_put_digits(st_put_digits(to, us / 100, 1), us % 100, 2);
 }
 
-static void put_times(struct lines *lines, uint64_t time, uint64_t duration)
+static inline void put_times(struct lines *lines, uint64_t time, uint64_t duration)
 {
-	struct text *text = &lines->text;
+	char *to = text_room(&lines->text, MS_SIZE + sizeof(" ( ms): ") + MS_SIZE);
 
-	put_ms(text, since_begin(lines, time) + (lines->full_time ? lines->info->begin_realtime : 0), 6);
-	if (duration == NO_DURATION) {
-		text_add(text, " (         ): ");
-		return;
-	}
-	text_add(text, " (");
-	put_ms(text, duration, 2);
-	text_add(text, " ms): ");
+	to = put_ms(to, since_begin(lines, time) + (lines->full_time ? lines->info->begin_realtime : 0), 6);
+	if (duration == NO_DURATION)
+		to = text_put(to, " (         ): ");
+	else
+		to = text_put(put_ms(text_put(to, " ("), duration, 2), " ms): ");
+	text_end_at(&lines->text, to);
 }
 
-static void put_head(struct lines *lines, const struct systrace_event *event, uint64_t time,
-		     uint64_t duration)
+static __attribute__((__noinline__)) void make_label(struct thread_label *label, const struct systrace_event *event)
 {
+	label->tid = event->tid;
+	label->comm = event->comm;
+	label->text.length = 0;
+	text_name(&label->text, *event->comm ? event->comm : "?");
+	text_char(&label->text, '/');
+	text_uint(&label->text, event->tid);
+	text_char(&label->text, ' ');
+}
+
+static __attribute__((__flatten__)) void put_head(struct lines *lines, const struct systrace_event *event,
+						  uint64_t time, uint64_t duration)
+{
+	struct thread_label *label = &lines->labels[event->tid % ARRAY_SIZE(lines->labels)];
+
+	/* A timeline keeps its names, so the same pointer is the same name. */
+	if (label->tid != event->tid || label->comm != event->comm)
+		make_label(label, event);
 	put_times(lines, time, duration);
-	text_name(&lines->text, *event->comm ? event->comm : "?");
-	text_char(&lines->text, '/');
-	text_uint(&lines->text, event->tid);
-	text_char(&lines->text, ' ');
+	text_bytes(&lines->text, label->text.bytes, label->text.length);
 }
 
 static void text_call(struct lines *lines, const struct systrace_event *event)
@@ -68,7 +83,7 @@ static void text_call(struct lines *lines, const struct systrace_event *event)
 		decode_stack(&lines->text, event, machine, lines->max_stack, STACK_INDENT);
 }
 
-static void text_lost(struct lines *lines, const struct systrace_event *event)
+static __attribute__((__cold__)) void text_lost(struct lines *lines, const struct systrace_event *event)
 {
 	const struct systrace_lost *lost = &event->lost;
 	struct text *text = &lines->text;
@@ -81,7 +96,7 @@ static void text_lost(struct lines *lines, const struct systrace_event *event)
 		text_char(text, ' ');
 		text_add(text, st_loss_text(lost->cause));
 		text_add(text, " in the last ");
-		put_ms(text, excess(event->time, lost->since), 1);
+		text_end_at(text, put_ms(text_room(text, MS_SIZE), excess(event->time, lost->since), 1));
 		text_add(text, " ms");
 	} else if (lost->kind == SYSTRACE_LOST_CUT) {
 		text_add(text, "the end of the recording");
@@ -164,7 +179,7 @@ static void json_exit_members(struct json *json, const struct systrace_exit *exi
 	json_boolean(json, "last", exit->last);
 }
 
-static void json_event(struct lines *lines, const struct systrace_event *event)
+static __attribute__((__noinline__)) void json_event(struct lines *lines, const struct systrace_event *event)
 {
 	const struct systrace_call *call = &event->call;
 	struct json *json;
@@ -204,12 +219,12 @@ bool lines_flush(struct lines *lines)
 
 bool lines_print(struct lines *lines, const struct systrace_event *event)
 {
-	if (lines->out->format == FORMAT_JSON)
+	if (lines->out->format == FORMAT_JSON) {
 		json_event(lines, event);
-	else
-		text_event(lines, event);
-	return lines->text.length + __fpending(lines->out->file) < __fbufsize(lines->out->file) / 2 ||
-	       lines_flush(lines);
+		return __fpending(lines->out->file) < lines->out->buffer_size / 2 || lines_flush(lines);
+	}
+	text_event(lines, event);
+	return lines->text.length < lines->out->buffer_size / 2 || lines_flush(lines);
 }
 
 void lines_sum_up(struct lines *lines, const struct systrace_totals *totals)
@@ -231,6 +246,8 @@ void lines_sum_up(struct lines *lines, const struct systrace_totals *totals)
 
 void lines_free(struct lines *lines)
 {
+	for (size_t i = 0; i < ARRAY_SIZE(lines->labels); i++)
+		text_free(&lines->labels[i].text);
 	text_free(&lines->text);
 	st_map_free(&lines->pending);
 }

@@ -8,6 +8,13 @@
 #include "base/text.h"
 #include "print/output.h"
 
+/* "cat/812 " */
+struct thread_label {
+	uint32_t tid;
+	const char *comm;
+	struct text text;
+};
+
 /* Set the first four, and zero the rest. */
 struct lines {
 	struct output *out;
@@ -17,6 +24,7 @@ struct lines {
 
 	struct text text;	/* whole lines, not yet written */
 	struct st_map pending;	/* the threads whose last line was of a call in progress */
+	struct thread_label labels[64];	/* of recent threads */
 };
 
 /* A call, a signal, an exit or a loss. Returns false once the output has failed. */
