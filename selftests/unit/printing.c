@@ -34,6 +34,53 @@ TEST(escapes)
 	}
 }
 
+/* Around each power of two and of ten. */
+TEST(numbers_are_as_printf_writes_them)
+{
+	struct text text = {};
+	uint64_t ten = 1;
+	char right[160];
+
+	for (unsigned int i = 0; i < 64 + 20; i++) {
+		uint64_t edge = i < 64 ? 1ULL << i : i == 64 ? ten : (ten *= 10);
+
+		for (uint64_t step = 0, n = edge - 2; step < 4; step++, n++) {
+			text.length = 0;
+			text_uint(&text, n);
+			text_int(&text, (int64_t)-n);
+			text_padded(&text, n, 9, ' ');
+			text_hex(&text, n);
+			text_octal(&text, n);
+			text_char(&text, '\0');
+			snprintf(right, sizeof(right), "%ju%jd%9ju%#jx%#jo", n, (int64_t)-n, n, n, n);
+			ASSERT_STREQ(right, text.bytes);
+		}
+	}
+	text_free(&text);
+}
+
+TEST(a_byte_is_escaped_wherever_it_is)
+{
+	static const char *const odd[][2] = {
+		{ "\033", "\\x1b" }, { "\177", "\\x7f" }, { "\x9b", "\\x9b" }, { "\\", "\\\\" }, { "\"", "\\\"" },
+		{ "~", "~" },
+	};
+	struct text text = {};
+	char name[80], right[80];
+
+	for (size_t i = 0; i < ARRAY_SIZE(odd) * 34 * 34; i++) {
+		int before = (int)(i % 34), after = (int)(i / 34 % 34);
+		const char *const *pair = odd[i / 34 / 34];
+
+		text.length = 0;
+		text_quoted(&text, name, snprintf(name, sizeof(name), "%*s%s%*s", before, "", pair[0], after, ""));
+		text_char(&text, '\0');
+		snprintf(right, sizeof(right), "\"%*s%s%*s\"", before, "", pair[1], after, "");
+		ASSERT_STREQ(right, text.bytes);
+	}
+	text_free(&text);
+}
+
 static int64_t time_of(const char *text)
 {
 	uint64_t value;
@@ -139,6 +186,24 @@ TEST(long_text_has_one_heading_and_keeps_its_widths)
 	for (; (line = strsep(&text, "\n")) && *line; lines++)
 		ASSERT_EQ(57, text_width(line));
 	EXPECT_EQ(10001, lines);
+}
+
+TEST(later_rows_stay_under_a_heading_that_is_wider)
+{
+	static const struct column columns[] = { { "n", "NUMBER", COLUMN_ID, .get = FIELD(struct row, n) } };
+	static const struct layout layout = { "rows", COLUMNS(columns) };
+	char *path = t_format("%s/out", t_scratch());
+	struct output out;
+	struct table table = { &layout, &out };
+
+	output_open(&out, path, FORMAT_TEXT, 0);
+	table_begin(&table);
+	table_add(&table, &(struct row){ .n = 1 });
+	table_flush(&table);
+	table_add(&table, &(struct row){ .n = 2 });
+	table_end(&table);
+	output_close(&out);
+	EXPECT_STREQ("NUMBER\n     1\n     2\n", t_read_file(path, NULL));
 }
 
 TEST(csv_keeps_a_formula_as_text)

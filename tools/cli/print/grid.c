@@ -1,15 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * libsmartcols pads and colours the cells. This file does what it cannot. The library holds a
- * whole table in memory, at 1 KiB for a row of "io --log", so rows go to it in batches. It would
- * cut the end off a path, which is the part that says most, and it shows empty columns.
+ * Cells are kept one after another in one piece of text, and padded when their batch is printed.
+ * libsmartcols would take 50,000 instructions and 1 KiB for a row of "io --log". It would also cut
+ * the end off a path, which is the part that says most, and it shows empty columns.
  */
 #include "grid.h"
 
-#include <libsmartcols.h>
-#include <string.h>
 #include <sys/param.h>
 
+#include "base/text.h"
 #include "width.h"
 
 /* Rows that are aligned with each other, and so held in memory. */
@@ -17,10 +16,16 @@
 #define GAP		"  "
 #define CUT_WIDTH_MIN	20
 
+/* In grid.cells, this is followed by its text and a NUL. */
+struct held {
+	size_t length, width;
+	enum colour colour;
+};
+
 struct lane {
-	struct libscols_column *column;
 	size_t width;
-	bool wanted, cut;
+	bool right, wanted, cut;
+	bool shown;		/* in the last batch */
 };
 
 struct grid {
@@ -28,15 +33,15 @@ struct grid {
 	size_t count, rows;
 	unsigned int indent;
 	bool headed, begun;
-	struct libscols_table *table;
-	struct libscols_line *line;
+	struct text headings, cells, line;
 	struct lane lanes[];
 };
 
-static void check(int err)
+static void hold(struct text *cells, const char *text, struct held held)
 {
-	if (err)
-		fail_no_memory();
+	char *to = text_room(cells, sizeof(held) + held.length + 1);
+
+	text_end_at(cells, mempcpy(mempcpy(to, &held, sizeof(held)), text, held.length + 1));
 }
 
 struct grid *grid_new(struct output *out, const struct column *const *columns, size_t count,
@@ -44,131 +49,137 @@ struct grid *grid_new(struct output *out, const struct column *const *columns, s
 {
 	struct grid *grid = must(calloc(1, sizeof(*grid) + count * sizeof(struct lane)));
 
-	*grid = (struct grid){ .out = out, .count = count, .indent = indent, .table = must(scols_new_table()) };
-	scols_table_set_termforce(grid->table, SCOLS_TERMFORCE_NEVER);
-	scols_table_enable_noencoding(grid->table, true);
-	scols_table_enable_colors(grid->table, out->colour);
-	check(scols_table_set_column_separator(grid->table, GAP));
+	*grid = (struct grid){ .out = out, .count = count, .indent = indent };
 	for (size_t i = 0; i < count; i++) {
 		unsigned int style = columns[i]->style, unit = style & COLUMN_UNIT;
-		int least = unit == COLUMN_BAR ? 0 : (int)columns[i]->width;
-		bool left = unit == COLUMN_TEXT || unit == COLUMN_BAR;
-		char *heading = format_text("%*s", left ? -least : least, column_heading(columns[i]).text);
+		struct words heading = column_heading(columns[i]);
+		size_t length = strlen(heading.text);
 
 		grid->lanes[i] = (struct lane){
-			.column = must(scols_table_new_column(grid->table, heading, 0,
-							      left ? 0 : SCOLS_FL_RIGHT)),
-			.width = strlen(heading), .cut = style & COLUMN_CUT,
-			.wanted = keep_empty || !(style & COLUMN_OPTIONAL),
+			.width = MAX(length, unit == COLUMN_BAR ? 0 : columns[i]->width),
+			.right = unit != COLUMN_TEXT && unit != COLUMN_BAR,
+			.wanted = keep_empty || !(style & COLUMN_OPTIONAL), .cut = style & COLUMN_CUT,
 		};
-		grid->headed |= *heading;
-		free(heading);
+		hold(&grid->headings, heading.text, (struct held){ length, length, COLOUR_NONE });
+		grid->headed |= grid->lanes[i].width != 0;
 	}
 	return grid;
 }
 
 void grid_set(struct grid *grid, size_t column, const char *text, enum colour colour, bool empty)
 {
+	struct held held = { strlen(text), text_width(text), grid->out->colour && *text ? colour : COLOUR_NONE };
 	struct lane *lane = &grid->lanes[column];
-	size_t width = text_width(text);
-	struct libscols_cell *cell;
 
-	grid->line = grid->line ?: must(scols_table_new_line(grid->table, NULL));
-	cell = scols_line_get_cell(grid->line, column);
-	check(scols_cell_set_data(cell, text));
-	if (colour != COLOUR_NONE && grid->out->colour && *text)
-		check(scols_cell_set_color(cell, output_colour(grid->out, colour)));
-	lane->width = MAX(lane->width, width);
+	hold(&grid->cells, text, held);
+	lane->width = MAX(lane->width, held.width);
 	lane->wanted |= !empty;
 }
 
 void grid_end_row(struct grid *grid)
 {
-	grid->line = NULL;
 	if (++grid->rows == BATCH_ROWS)
 		grid_flush(grid);
-}
-
-static bool is_shown(const struct grid *grid, size_t i)
-{
-	return grid->lanes[i].wanted && grid->lanes[i].width;
-}
-
-static void cut_lane(struct grid *grid, size_t column, size_t excess)
-{
-	struct libscols_iter *iterator = must(scols_new_iter(SCOLS_ITER_FORWARD));
-	struct lane *lane = &grid->lanes[column];
-	struct libscols_line *line;
-
-	if (lane->width > CUT_WIDTH_MIN)
-		lane->width = lane->width > CUT_WIDTH_MIN + excess ? lane->width - excess :
-								     CUT_WIDTH_MIN;
-	while (!scols_table_next_line(grid->table, iterator, &line)) {
-		struct libscols_cell *cell = scols_line_get_cell(line, column);
-		char *cut = text_cut(scols_cell_get_data(cell) ?: "", lane->width, grid->out->unicode);
-
-		check(scols_cell_set_data(cell, cut));
-		free(cut);
-	}
-	scols_free_iter(iterator);
 }
 
 /* Returns whether the heading has to be printed: at first, or when a column appears. */
 static bool lay_out(struct grid *grid)
 {
-	size_t width = grid->indent, cut = grid->count;
+	size_t width = grid->indent, room = grid->out->width;
 	bool changed = !grid->begun;
+	struct lane *cut = NULL;
 
-	for (size_t i = 0; i < grid->count; i++) {
-		if (!is_shown(grid, i))
-			continue;
-		width += (width > grid->indent ? strlen(GAP) : 0) + grid->lanes[i].width;
-		if (grid->lanes[i].cut)
-			cut = i;
-	}
-	if (cut < grid->count && grid->out->width && width > grid->out->width)
-		cut_lane(grid, cut, width - grid->out->width);
-	for (size_t i = 0; i < grid->count; i++) {
-		struct libscols_column *column = grid->lanes[i].column;
-		int was = scols_column_get_flags(column);
-		int flags = is_shown(grid, i) ? was & ~SCOLS_FL_HIDDEN : was | SCOLS_FL_HIDDEN;
+	for (struct lane *lane = grid->lanes; lane < grid->lanes + grid->count; lane++) {
+		bool shown = lane->wanted && lane->width;
 
-		changed |= flags != was;
-		scols_column_set_flags(column, flags);
-		scols_column_set_whint(column, (double)grid->lanes[i].width);
+		changed |= shown != lane->shown;
+		lane->shown = shown;
+		if (shown)
+			width += (width > grid->indent ? strlen(GAP) : 0) + lane->width;
+		if (shown && lane->cut)
+			cut = lane;
 	}
+	if (cut && room && width > room && cut->width > CUT_WIDTH_MIN)
+		cut->width = MAX(excess(cut->width, width - room), CUT_WIDTH_MIN);
 	return changed && grid->headed;
+}
+
+/* Its colour covers its padding, which the last cell of a line has only on its left. */
+static void put_cell(struct grid *grid, const struct lane *lane, const char *text, struct held held, bool last)
+{
+	struct text *line = &grid->line;
+	char *cut = NULL;
+
+	if (held.width > lane->width) {
+		cut = text_cut(text, lane->width, grid->out->unicode);
+		text = cut;
+		held.length = strlen(cut);
+		held.width = text_width(cut);
+	}
+	if (held.colour != COLOUR_NONE)
+		text_add(line, output_colour(grid->out, held.colour));
+	if (lane->right && held.width < lane->width)
+		text_spaces(line, lane->width - held.width);
+	text_bytes(line, text, held.length);
+	if (!lane->right && !last && held.width < lane->width)
+		text_spaces(line, lane->width - held.width);
+	if (held.colour != COLOUR_NONE)
+		text_add(line, output_colour(grid->out, COLOUR_NONE));
+	if (!last)
+		text_add(line, GAP);
+	free(cut);
+}
+
+/* Prints the row whose cells are held at @next, and returns their end. */
+static const char *print_row(struct grid *grid, const char *next, bool heading)
+{
+	struct text *line = &grid->line;
+	size_t end = grid->count;
+	FILE *file = grid->out->file;
+
+	while (end && !grid->lanes[end - 1].shown)
+		end--;
+	line->length = 0;
+	for (size_t i = 0; i < grid->count; i++) {
+		struct held held;
+
+		memcpy(&held, next, sizeof(held));
+		if (grid->lanes[i].shown)
+			put_cell(grid, &grid->lanes[i], next + sizeof(held), held, i + 1 == end);
+		next += sizeof(held) + held.length + 1;
+	}
+	while (line->length && line->bytes[line->length - 1] == ' ')
+		line->length--;
+	for (unsigned int i = 0; line->length && i < grid->indent; i++)
+		putc_unlocked(' ', file);
+	if (heading) {
+		fputs(output_colour(grid->out, COLOUR_DIM), file);
+		text_add(line, output_colour(grid->out, COLOUR_NONE));
+	}
+	text_char(line, '\n');
+	fwrite_unlocked(line->bytes, 1, line->length, file);
+	return next;
 }
 
 void grid_flush(struct grid *grid)
 {
-	struct output *out = grid->out;
-	char *text = NULL, *rest, *line;
-	bool heading;
+	const char *next = grid->cells.bytes;
 
 	if (!grid->rows)
 		return;
-	heading = lay_out(grid);
-	scols_table_enable_noheadings(grid->table, !heading);
-	check(scols_print_table_to_string(grid->table, &text));
-	for (rest = text; (line = strsep(&rest, "\n")); heading = false) {
-		size_t length = strlen(line);
-
-		while (length && line[length - 1] == ' ')
-			length--;
-		fprintf(out->file, "%*s%s%.*s%s\n", length ? (int)grid->indent : 0, "",
-			heading ? output_colour(out, COLOUR_DIM) : "", (int)length, line,
-			heading ? output_colour(out, COLOUR_NONE) : "");
-	}
-	free(text);
-	scols_table_remove_lines(grid->table);
-	grid->rows = 0;
+	if (lay_out(grid))
+		print_row(grid, grid->headings.bytes, true);
+	for (; grid->rows; grid->rows--)
+		next = print_row(grid, next, false);
+	grid->cells.length = 0;
 	grid->begun = true;
-	out->spaced = true;
+	grid->out->spaced = true;
 }
 
 void grid_free(struct grid *grid)
 {
-	scols_unref_table(grid->table);
+	text_free(&grid->headings);
+	text_free(&grid->cells);
+	text_free(&grid->line);
 	free(grid);
 }

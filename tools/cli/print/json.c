@@ -13,36 +13,80 @@
 
 #include "base/fail.h"
 #include "base/text.h"
+#include "util/digits.h"
 #include "util/escape.h"
 
-/* Takes each token from yajl, and each piece of a string. */
-static void print(void *data, const char *token, size_t length)
+static void flush(struct json *json)
+{
+	fwrite_unlocked(json->pending, 1, json->pending_length, json->file);
+	json->pending_length = 0;
+}
+
+static void put(struct json *json, char c)
+{
+	if (json->pending_length == sizeof(json->pending))
+		flush(json);
+	json->pending[json->pending_length++] = c;
+}
+
+static __attribute__((__noinline__)) void print_with_care(struct json *json, const char *token, size_t length)
 {
 	const unsigned char *c = (const unsigned char *)token, *end = c + length;
-	struct json *json = data;
 	const unsigned char banned = json->in_html ? '<' : 0x7f;
-	FILE *file = json->file;
 
 	if (json->gap && *c != ',' && *c != ':') {
-		if (json->gap == JSON_SPACE)
-			putc_unlocked(' ', file);
-		else
-			fprintf(file, "\n%*s", 2 * (int)json->depth, "");
+		if (json->gap == JSON_NEW_LINE)
+			put(json, '\n');
+		for (unsigned int spaces = json->gap == JSON_NEW_LINE ? 2 * json->depth : 1; spaces; spaces--)
+			put(json, ' ');
 		json->gap = JSON_TIGHT;
 	}
 	/* JSON allows DEL and the C1 controls to stand raw, but a terminal obeys them. */
 	for (; c < end; c++) {
-		if (*c != banned && *c != 0x7f && (*c != 0xc2 || c[1] >= 0xa0))
-			putc_unlocked(*c, file);
-		else
-			fprintf(file, "\\u%04x", *c == 0xc2 ? *++c : *c);
+		if (*c != banned && *c != 0x7f && (*c != 0xc2 || c[1] >= 0xa0)) {
+			put(json, (char)*c);
+		} else {
+			flush(json);
+			fprintf(json->file, "\\u%04x", *c == 0xc2 ? *++c : *c);
+		}
 	}
+}
+
+/* Takes each token from yajl, and each piece of a string. Most are one byte of punctuation. */
+static void print(void *data, const char *token, size_t length)
+{
+	struct json *json = data;
+	size_t used = json->pending_length;
+
+	if (json->gap || json->guarded || used + length > sizeof(json->pending)) {
+		print_with_care(json, token, length);
+		return;
+	}
+	json->pending_length = used + length;
+	if (length == 1)
+		json->pending[used] = *token;
+	else
+		memcpy(json->pending + used, token, length);
 }
 
 /* yajl refuses only what the program got wrong, such as a value without its key. */
 static void check(yajl_gen_status status)
 {
 	assert(status == yajl_gen_status_ok);
+}
+
+static bool is_plain(const char *text, size_t length)
+{
+	while (length && (unsigned char)*text < 0x7f && *text >= ' ' && *text != '\\') {
+		text++;
+		length--;
+	}
+	return !length;
+}
+
+static void put_string(struct json *json, const char *text, size_t length)
+{
+	check(yajl_gen_string(json->generator, (const unsigned char *)text, length));
 }
 
 static void begin_member(struct json *json)
@@ -55,7 +99,7 @@ static void begin_member(struct json *json)
 void json_key(struct json *json, const char *key)
 {
 	begin_member(json);
-	check(yajl_gen_string(json->generator, (const unsigned char *)key, strlen(key)));
+	put_string(json, key, strlen(key));
 	if (json->depth <= json->open_levels)
 		json->gap = JSON_SPACE;
 }
@@ -79,6 +123,7 @@ static void begin_level(struct json *json, const char *key, bool object)
 	json->objects = json->objects << 1 | object;
 	json->depth++;
 	json->filled = false;
+	flush(json);
 }
 
 void json_begin_object(struct json *json, const char *key)
@@ -100,8 +145,9 @@ void json_end(struct json *json)
 	json->filled = true;
 	if (!json->depth) {
 		yajl_gen_free(json->generator);
-		putc_unlocked('\n', json->file);
+		put(json, '\n');
 	}
+	flush(json);
 }
 
 void json_number(struct json *json, const char *key, const char *digits)
@@ -111,7 +157,10 @@ void json_number(struct json *json, const char *key, const char *digits)
 
 void json_uint(struct json *json, const char *key, uint64_t value)
 {
-	json_number(json, key, plain_number(value).text);
+	char digits[ST_DIGITS_MAX];
+	size_t length = st_put_padded(digits, value, 0, 0) - digits;
+
+	check(yajl_gen_number(begin_value(json, key), digits, length));
 }
 
 void json_int(struct json *json, const char *key, int64_t value)
@@ -148,8 +197,15 @@ void json_bytes(struct json *json, const char *key, const char *text, size_t len
 		check(yajl_gen_null(begin_value(json, key)));
 		return;
 	}
+	begin_value(json, key);
+	if (!json->in_html && is_plain(text, length)) {
+		put_string(json, text, length);
+		return;
+	}
 	escaped = must(malloc(ST_ESCAPED_SIZE(length)));
 	length = st_escape(escaped, text, length, json->in_html ? ST_ESCAPE_TERMINAL : ST_ESCAPE_UTF8);
-	check(yajl_gen_string(begin_value(json, key), (const unsigned char *)escaped, length));
+	json->guarded = true;
+	put_string(json, escaped, length);
+	json->guarded = false;
 	free(escaped);
 }

@@ -2,7 +2,8 @@
 /*
  * JSON that is written as it goes, so that no document is ever whole in memory.
  *
- * @key is the member's name inside an object, and NULL elsewhere or after json_key().
+ * @key is the member's name inside an object, and NULL elsewhere or after json_key(). It is
+ * written as it is, so it must be the program's own word, and never a traced program's.
  * A newline follows each outermost value, so a series of them is JSON Lines.
  */
 #ifndef CLI_JSON_H
@@ -22,7 +23,10 @@ struct json {
 	uint32_t objects;		/* a bit for each level that is an object */
 	enum { JSON_TIGHT, JSON_SPACE, JSON_NEW_LINE } gap;	/* before the next token */
 	bool filled;			/* the innermost level has a member */
+	bool guarded;			/* the string being written may hold any character */
 	struct yajl_gen_t *generator;
+	char pending[1024];		/* written when it is full, and when a level begins or ends */
+	size_t pending_length;
 };
 
 void json_begin_object(struct json *json, const char *key);

@@ -182,7 +182,8 @@ void table_add(struct table *table, const void *row)
 			put_text(table, i, &cell);
 		else
 			put_csv(table, i, &cell);
-		free(cell.to_free);
+		if (cell.to_free)
+			free(cell.to_free);
 	}
 	if (table->json)
 		json_end(table->json);

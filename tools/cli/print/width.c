@@ -33,7 +33,9 @@ size_t text_width(const char *text)
 {
 	size_t width = 0;
 
-	while (*text)
+	while ((signed char)text[width] > 0)
+		width++;
+	for (text += width; *text;)
 		width += step(&text);
 	return width;
 }

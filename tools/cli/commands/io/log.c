@@ -23,11 +23,23 @@ static bool has_number(const struct request *request)
 	return request->file.id && request->file.fd >= 0;
 }
 
+/* A @name may be in the caller's @buffer, or else it lasts. */
+static struct cell cell_name(const char *name, const char *buffer)
+{
+	return name == buffer ? cell_take(must(strdup(name))) : cell_text(name);
+}
+
+static struct cell take_text(struct text *text)
+{
+	text_char(text, '\0');
+	return cell_take(text->bytes);
+}
+
 static struct cell get_call(const struct query *query)
 {
 	char name[ST_CALL_NAME_MAX];
 
-	return cell_take(must(strdup(request_call_name(query->row, name))));
+	return cell_name(request_call_name(query->row, name), name);
 }
 
 static struct cell get_error(const struct query *query)
@@ -35,19 +47,35 @@ static struct cell get_error(const struct query *query)
 	const struct request *request = query->row;
 	char name[ST_ERRNO_NAME_MAX];
 
-	return request->error ? cell_take(must(strdup(st_errno_name(request->error, name)))) : cell_null();
+	return request->error ? cell_name(st_errno_name(request->error, name), name) : cell_null();
 }
 
 static struct cell get_result(const struct query *query)
 {
 	const struct request *request = query->row;
+	struct text text = {};
 
 	if (request->unfinished)
 		return cell_text("unfinished");
 	if (request->error || !moves_bytes(request))
 		return get_error(query);
-	return cell_format("%s %s", human_size(request->bytes).text,
-			   request->kind == REQUEST_READ ? "in " : "out");
+	text_add(&text, human_size(request->bytes).text);
+	text_add(&text, request->kind == REQUEST_READ ? " in " : " out");
+	return take_text(&text);
+}
+
+static struct cell get_name(const struct query *query)
+{
+	const struct request *request = query->row;
+	struct text text = {};
+
+	if (!query->text || !has_number(request))
+		return cell_text(request_name(request));
+	text_add(&text, request->file.name ?: "?");
+	text_add(&text, " (fd=");
+	text_int(&text, request->file.fd);
+	text_char(&text, ')');
+	return take_text(&text);
 }
 
 static struct cell get_page_counter(const struct query *query)
@@ -66,15 +94,17 @@ static struct cell get_pages(const struct query *query)
 	const char *before = "";
 	struct text text = {};
 
-#define ADD_COUNTER(member, key, word, help)					\
-	if (pages->member) {							\
-		text_printf(&text, "%s%s %u", before, word, pages->member);	\
-		before = ", ";							\
+#define ADD_COUNTER(member, key, word, help)		\
+	if (pages->member) {				\
+		text_add(&text, before);		\
+		text_add(&text, word " ");		\
+		text_uint(&text, pages->member);	\
+		before = ", ";				\
 	}
 	PAGE_COUNTERS(ADD_COUNTER)
 	before = text.length ? "; machine: " : "machine: ";
 	MACHINE_COUNTERS(ADD_COUNTER)
-	return text.length ? cell_take(text.bytes) : cell_text("");
+	return text.length ? take_text(&text) : cell_text("");
 }
 
 GETTER(duration, struct request, cell_uint(request_duration(row)))
@@ -84,8 +114,6 @@ GETTER(bytes, struct request, cell_known(moves_bytes(row) && !row->unfinished, r
 GETTER(finished, struct request, cell_bool(!row->unfinished))
 GETTER(fd, struct request, cell_known(has_number(row), row->file.fd))
 GETTER(type, struct request, cell_text(row->file.name ? st_type_name(row->file.type) : NULL))
-GETTER(name, struct request, query->text && has_number(row) ?
-	cell_format("%s (fd=%d)", row->file.name ?: "?", row->file.fd) : cell_text(request_name(row)))
 
 #define COUNTER_COLUMN(member, key, word, help) \
 	{ key, NULL, COLUMN_COUNT, help, get_page_counter, .index = offsetof(struct st_call_pages, member) },
