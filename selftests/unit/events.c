@@ -187,6 +187,26 @@ TEST(attachments_go_to_their_own_call)
 		     "call  0/5 #0 3\n", play(ONLY(CALL)));
 }
 
+TEST(attachments_of_several_threads_can_alternate)
+{
+	static const char *const words[] = { "five", "six", "seven" };
+
+	for (uint32_t i = 0; i < ARRAY_SIZE(words); i++) {
+		struct systrace_data data = { .bytes = (const uint8_t *)words[i], .length = strlen(words[i]) };
+
+		call(5 + i, (struct systrace_call){ .nr = 82, .data = &data, .data_count = 1 });
+		records.size -= 24;
+	}
+	call(6, (struct systrace_call){ .nr = 1, .begin = 1 });
+	call(7, (struct systrace_call){ .nr = 2, .begin = 1 });
+	call(5, (struct systrace_call){ .nr = 3, .begin = 1 });
+	call(6, (struct systrace_call){ .nr = 4, .begin = 1 });
+	EXPECT_STREQ("call  0/6 #0 1 'six'\n"
+		     "call  0/7 #0 2 'seven'\n"
+		     "call  0/5 #0 3 'five'\n"
+		     "call  0/6 #0 4\n", play(ONLY(CALL)));
+}
+
 TEST(a_pending_call_is_continued_or_ignored)
 {
 	call(5, (struct systrace_call){ .nr = 1, .begin = 3, .pending = true });

@@ -67,12 +67,14 @@ static void tell_unread_code(const struct session_state *state)
 
 void session_make_timeline(struct session *session)
 {
+	bool shows_events = session->programs || session->who || session->event;
+
 	if (!session_takes_events(session))
 		return;
 	session->timeline = must(systrace_timeline_new());
 	if (session->finds_path)
 		session->path = must(systrace_path_new(session->timeline));
-	if (systrace_timeline_visit(session->timeline, UINT64_MAX, show_event, session) ||
+	if ((shows_events && systrace_timeline_visit(session->timeline, UINT64_MAX, show_event, session)) ||
 	    systrace_timeline_on_error(session->timeline, note_unread_code, session->state))
 		fail_no_memory();
 }

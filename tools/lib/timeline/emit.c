@@ -105,17 +105,21 @@ static int name_file(struct systrace_timeline *timeline, struct systrace_file *f
 	if (!*slot)
 		return -ENOMEM;
 	*(struct systrace_file *)*slot = *file;
+	timeline->recent_files[file->id % ST_RECENT] = *slot;
 	return 0;
 }
 
-static inline void fill_file(const struct systrace_timeline *timeline, struct systrace_file *file)
+static inline void fill_file(struct systrace_timeline *timeline, struct systrace_file *file)
 {
-	const struct systrace_file *known = file->id ? st_map_get(&timeline->files, file->id) : NULL;
+	const uint32_t id = file->id;
+	const struct systrace_file **known = &timeline->recent_files[id % ST_RECENT];
 
-	if (known)
-		*file = *known;
+	if (id && (!*known || (*known)->id != id))
+		*known = st_map_get(&timeline->files, id);
+	if (id && *known)
+		*file = **known;
 	else
-		*file = (struct systrace_file){ .id = file->id, .fd = -1 };
+		*file = (struct systrace_file){ .id = id, .fd = -1 };
 }
 
 /* False for a call that is reported as pending just after it has ended. */
@@ -130,7 +134,7 @@ static bool follow_call(struct st_tracked *thread, struct systrace_call *call)
 	return true;
 }
 
-static void report_loss(struct systrace_timeline *timeline, const struct systrace_lost *lost)
+static __attribute__((__cold__)) void report_loss(struct systrace_timeline *timeline, const struct systrace_lost *lost)
 {
 	const struct st_source *source = timeline->applying;
 	struct systrace_error error = {
@@ -163,20 +167,26 @@ static int follow_map(struct systrace_timeline *timeline, const struct systrace_
 }
 
 /* The event's thread is running now. */
-static void follow_cpu(struct systrace_timeline *timeline, const struct systrace_event *event)
+static inline void follow_cpu(struct systrace_timeline *timeline, const struct systrace_event *event)
 {
-	if (event->context && event->cpu >= 0 &&
+	if (event->context && event->context != timeline->current && event->cpu >= 0 &&
 	    (timeline->followed_cpu < 0 || timeline->followed_cpu == event->cpu))
 		systrace_timeline_switch(timeline, event->context);
 }
 
-static int emit(struct systrace_timeline *timeline, struct systrace_event *event)
+int st_timeline_emit(struct systrace_timeline *timeline, struct systrace_event *event)
 {
-	struct st_tracked *thread = NULL;
-	int err = st_threads_apply(timeline, event, &thread);
+	struct st_tracked *thread = st_thread_unchanged(timeline, event), *found = NULL;
+	int err = 0;
 
-	if (err)
-		return err;
+	if (thread) {
+		st_thread_describe(thread, event);
+	} else {
+		err = st_threads_apply(timeline, event, &found);
+		if (err)
+			return err;
+		thread = found;
+	}
 	switch (event->type) {
 	case SYSTRACE_EVENT_CALL:
 		if (thread && !follow_call(thread, &event->call))
@@ -230,12 +240,12 @@ int systrace_timeline_emit(struct systrace_timeline *timeline, struct systrace_e
 	    (unsigned int)event->type >= SYSTRACE_EVENT_TYPES)
 		return -EINVAL;
 	if (event->size >= sizeof(*event))
-		return emit(timeline, event);
+		return st_timeline_emit(timeline, event);
 
 	/* From a source built against an older header. */
 	st_copy_sized(&whole, sizeof(whole), event, event->size);
 	whole.size = sizeof(whole);
-	err = emit(timeline, &whole);
+	err = st_timeline_emit(timeline, &whole);
 	whole.size = event->size;
 	memcpy(event, &whole, whole.size);
 	return err;

@@ -4,14 +4,22 @@
 #include "timeline/host_names.h"
 #include "timeline/internal.h"
 
+void st_timeline_keep_host_names(struct systrace_timeline *timeline)
+{
+	timeline->keeps_host_names = true;
+}
+
 int st_timeline_locate(struct systrace_timeline *timeline, struct st_mounts *mounts,
 		       const struct st_rec_name *record)
 {
 	const char *name = record->name, *host;
 	struct st_place place;
-	int found = st_mounts_locate(mounts, name, record->length, name + record->length,
-				     record->h.size - sizeof(*record) - record->length, &place);
+	int found;
 
+	if (!timeline->keeps_host_names)
+		return 0;
+	found = st_mounts_locate(mounts, name, record->length, name + record->length,
+				 record->h.size - sizeof(*record) - record->length, &place);
 	if (found <= 0)
 		return found;
 	if (!place.host[0] || (strlen(place.host) == record->length && !memcmp(place.host, name, record->length))) {

@@ -7,6 +7,8 @@
 
 #include "util/mounts.h"
 
+/* Call it before the first event. Without it no file has another path: finding one takes time. */
+void st_timeline_keep_host_names(struct systrace_timeline *timeline);
 /* The record must be valid. Returns 0 or -ENOMEM. */
 int st_timeline_locate(struct systrace_timeline *timeline, struct st_mounts *mounts,
 		       const struct st_rec_name *record);

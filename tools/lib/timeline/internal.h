@@ -9,11 +9,14 @@
 
 #include "symbols/object.h"
 #include "systrace.h"
+#include "timeline/feed.h"
 #include "util/heap.h"
 #include "util/sized.h"
 
 /* Records can come after a thread's end, so this many ended threads are remembered. */
 #define ST_ENDED_THREADS 4096
+/* Threads and files that were used lately are found without hashing, by their number modulo this. */
+#define ST_RECENT 256
 
 /* A thread, as far as the events have shown it. */
 struct st_tracked {
@@ -76,6 +79,7 @@ struct systrace_timeline {
 	struct st_source *applying;
 	const struct systrace_info *info;
 	uint64_t runs;
+	uint64_t horizon;		/* see st_timeline_horizon() */
 	bool advancing;			/* a mark will follow the records */
 	FILE *print;
 
@@ -83,7 +87,7 @@ struct systrace_timeline {
 	int stop;			/* the first failure of a callback in this run */
 
 	struct st_map threads;		/* by tid */
-	struct st_tracked *last_thread;
+	struct st_tracked *recent_threads[ST_RECENT];
 	struct st_tracked *ended[ST_ENDED_THREADS];
 	size_t ended_count;
 
@@ -97,14 +101,18 @@ struct systrace_timeline {
 
 	struct st_map files;		/* by id; the values are in the strings' arena */
 	struct st_map host_names;	/* likewise */
+	const struct systrace_file *recent_files[ST_RECENT];
+	bool keeps_host_names;
 	struct st_dict strings;
 };
 
 /* Takes what a callback returned. */
 static inline void st_timeline_heed(struct systrace_timeline *timeline, int result)
 {
-	if (result < 0 && !timeline->stop)
+	if (result < 0 && !timeline->stop) {
 		timeline->stop = result;
+		timeline->horizon = 0;
+	}
 }
 
 /* Where in its file the source is, or 0. */
@@ -131,14 +139,51 @@ void st_contexts_free(struct systrace_timeline *timeline);
 
 int st_image_copy(struct systrace_image *image, const struct systrace_image *from);
 
-/* Brings threads and contexts up to date with the event, and fills it in. */
+/* Fills in an event from what is known of its thread. */
+static inline void st_thread_describe(const struct st_tracked *thread, struct systrace_event *event)
+{
+	struct systrace_context *context = thread->context;
+
+	event->comm = thread->comm;
+	event->context = context;
+	event->pid = context ? context->image.pid : 0;
+	if (context && !event->process)
+		event->process = context->process;
+}
+
+/* The event's thread, if it is a recent one and the event changes nothing about it; or else NULL. */
+static inline struct st_tracked *st_thread_unchanged(const struct systrace_timeline *timeline,
+						     const struct systrace_event *event)
+{
+	struct st_tracked *thread = timeline->recent_threads[event->tid % ST_RECENT];
+
+	if (event->type == SYSTRACE_EVENT_STATE ? event->state.ended : event->type != SYSTRACE_EVENT_CALL)
+		return NULL;
+	return thread && thread->tid == event->tid && !(event->pid | event->process | (uintptr_t)event->comm) ?
+	       thread : NULL;
+}
+
+/* Brings threads and contexts up to date with any event, and fills it in. */
 int st_threads_apply(struct systrace_timeline *timeline, struct systrace_event *event,
 		     struct st_tracked **found);
 void st_threads_free(struct systrace_timeline *timeline);
 
+/* The count that a STATE's number continues, or else the thread's own. */
+uint32_t *st_sequence_count(struct systrace_timeline *timeline, struct st_tracked *thread, uint32_t sequence);
+
 /* Sets state->gap. */
-void st_sequence_follow(struct systrace_timeline *timeline, struct st_tracked *thread,
-			struct systrace_state *state);
+static inline void st_sequence_follow(struct systrace_timeline *timeline, struct st_tracked *thread,
+				      struct systrace_state *state)
+{
+	uint32_t sequence = state->sequence, *next = &thread->next_sequence;
+
+	state->gap = false;
+	if (sequence && sequence != *next) {
+		next = st_sequence_count(timeline, thread, sequence);
+		state->gap = *next && sequence != *next;
+	}
+	*next = sequence && !state->ended ? sequence + 1 : 0;
+}
 
 /* The image's section at an address, or else the kernel's. NULL if nothing is mapped. */
 const struct st_section *st_image_section(const struct systrace_image *image, uint64_t address);

@@ -20,25 +20,12 @@ static struct st_tracked *heir_of(struct systrace_timeline *timeline,
 	return st_map_get(&timeline->threads, context->tids);
 }
 
-/* The count that "sequence" continues, or else the thread's own. */
-static uint32_t *count_of(struct systrace_timeline *timeline, struct st_tracked *thread,
-			  uint32_t sequence)
+uint32_t *st_sequence_count(struct systrace_timeline *timeline, struct st_tracked *thread, uint32_t sequence)
 {
 	struct st_tracked *heir;
 
-	if (!sequence || sequence == thread->next_sequence)
-		return &thread->next_sequence;
 	if (sequence == thread->former_sequence)
 		return &thread->former_sequence;
 	heir = heir_of(timeline, thread);
 	return heir && sequence == heir->next_sequence ? &heir->next_sequence : &thread->next_sequence;
-}
-
-void st_sequence_follow(struct systrace_timeline *timeline, struct st_tracked *thread,
-			struct systrace_state *state)
-{
-	uint32_t *next = count_of(timeline, thread, state->sequence);
-
-	state->gap = state->sequence && *next && state->sequence != *next;
-	*next = state->sequence && !state->ended ? state->sequence + 1 : 0;
 }

@@ -39,8 +39,7 @@ static void forget(struct systrace_timeline *timeline, uint32_t tid)
 		return;
 	if (thread->ended_slot)
 		*thread->ended_slot = NULL;
-	if (timeline->last_thread == thread)
-		timeline->last_thread = NULL;
+	timeline->recent_threads[tid % ST_RECENT] = NULL;
 	leave(thread);
 	free(thread);
 }
@@ -71,7 +70,7 @@ static struct st_tracked *look_up(struct systrace_timeline *timeline, uint32_t t
 		thread->tid = tid;
 		thread->comm = "";
 	}
-	timeline->last_thread = thread;
+	timeline->recent_threads[tid % ST_RECENT] = thread;
 	return thread;
 }
 
@@ -253,7 +252,7 @@ int st_threads_apply(struct systrace_timeline *timeline, struct systrace_event *
 		event->context = event->pid ? systrace_context_find(timeline, event->pid) : NULL;
 		return 0;
 	}
-	thread = timeline->last_thread;
+	thread = timeline->recent_threads[event->tid % ST_RECENT];
 	if (event->type == SYSTRACE_EVENT_BEGIN || event->type == SYSTRACE_EVENT_EXEC)
 		thread = take_tid(timeline, event);
 	else if (!thread || thread->tid != event->tid)
@@ -267,14 +266,11 @@ int st_threads_apply(struct systrace_timeline *timeline, struct systrace_event *
 			return err;
 	}
 
-	context = thread->context;
-	event->pid = context ? context->image.pid : 0;
-	event->comm = thread->comm;
+	st_thread_describe(thread, event);
+	context = event->context;
 	/* A record that waited for room in its ring can be from before the thread's last exec. */
 	if (event->process && context && context->process && context->process != event->process)
 		context = st_map_get(&timeline->processes, event->process);
-	else if (context && !event->process)
-		event->process = context->process;
 	event->context = context;
 
 	if (event->type == SYSTRACE_EVENT_EXIT) {

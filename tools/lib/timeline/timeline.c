@@ -55,6 +55,12 @@ const struct systrace_info *systrace_timeline_info(const struct systrace_timelin
 void systrace_timeline_print_to(struct systrace_timeline *timeline, FILE *stream)
 {
 	timeline->print = stream;
+	timeline->horizon = 0;
+}
+
+const uint64_t *st_timeline_horizon(const struct systrace_timeline *timeline)
+{
+	return &timeline->horizon;
 }
 
 static int add_source(struct systrace_timeline *timeline, const struct systrace_source *ops)
@@ -158,6 +164,8 @@ static int merge(struct systrace_timeline *timeline, uint64_t until)
 			if (timeline->print && source->ops.print)
 				st_timeline_heed(timeline,
 						 source->ops.print(source->ops.data, timeline->print));
+			/* With no other source, and nothing to print, there is no need to come back for each. */
+			timeline->horizon = timeline->due.count == 1 && !timeline->print ? until : 0;
 			apply(timeline, source, NULL);
 		}
 		fetch(timeline, source);

@@ -128,9 +128,14 @@ static void take_unfinished(struct session *session)
 	forget_pending(report);
 }
 
-static void begin_log(struct session *session)
+static void begin_events(struct session *session)
 {
-	io_log_begin(&((struct report *)session->data)->log, session);
+	struct report *report = session->data;
+
+	if (report->settings.filter.paths.count)
+		st_timeline_keep_host_names(session->timeline);
+	if (report->settings.views & VIEW_LOG)
+		io_log_begin(&report->log, session);
 }
 
 static void flush_log(struct session *session)
@@ -177,11 +182,11 @@ static void configure(struct session *session, const struct io_settings *setting
 	/* The filter must pass the end of every call that was reported as pending. */
 	if (!(views & VIEW_FDS))
 		config->min_duration_ns = MIN(settings->filter.min_ns, PENDING_NS);
+	session->started = begin_events;
 	session->event = on_event;
 	session->sync_pending = views & ROW_VIEWS;
 	if (views & VIEW_LOG) {
 		session->streams = true;
-		session->started = begin_log;
 		session->tick = flush_log;
 		session->tick_ns = FLUSH_NS;
 	}

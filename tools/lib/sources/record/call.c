@@ -5,61 +5,79 @@
 #include <sys/param.h>
 
 #include "sources/record/decode.h"
+#include "timeline/feed.h"
 
 enum { SLOT_STACK = ST_CAPTURES, SLOT_PAGES, SLOTS };
 
 /* Copies of the records, as a round may end between them and their call. */
 struct st_attached {
 	struct st_attached *next_spare;
+	uint32_t tid;
 	unsigned int filled;		/* a bit for each slot */
 	struct st_record *records[SLOTS];
 	size_t room[SLOTS];
 };
 
-/* Codes 1, 2 and 3 stand for 2, 4 and 8 bytes. */
+/* Codes 1, 2 and 3 stand for 2, 4 and 8 bytes. All are summed at once, in units of two. */
 size_t st_call_fields_size(uint32_t widths)
 {
-	size_t size = 0;
+	uint32_t threes = widths & (widths >> 1) & 0x55555555;
+	uint32_t fours = (widths & 0x33333333) + (widths >> 2 & 0x33333333) + ((threes + (threes >> 2)) & 0x33333333);
+	uint32_t eights = (fours & 0x0f0f0f0f) + (fours >> 4 & 0x0f0f0f0f);
 
-	for (; widths; widths >>= 2)
-		size += (1U << (widths & 3)) & ~1U;
-	return size;
+	return 2UL * (eights * 0x01010101 >> 24);
 }
 
-/* "widths" has room for one field more than is known: a newer writer may use it. */
-static void unpack(const struct st_rec_call *record, uint64_t fields[ST_FIELDS + 1])
+static inline uint64_t take_field(const uint8_t **at, size_t size)
 {
+	uint64_t value = 0;
+
+	memcpy(&value, *at, size);
+	*at += size;
+	return value;
+}
+
+/* "widths" has room for one field more than is known, which a newer writer may use. It comes last. */
+static void unpack(const struct st_rec_call *record, uint64_t fields[ST_FIELDS])
+{
+	const uint32_t widths = record->widths;
 	const uint8_t *at = record->fields;
-	uint32_t widths = record->widths;
 
-	while (widths) {
-		unsigned int shift = __builtin_ctz(widths) & ~1U, code = widths >> shift & 3;
-		uint64_t *field = &fields[shift / 2];
-
-		if (code == 1)
-			memcpy(field, at, 2);
-		else if (code == 2)
-			memcpy(field, at, 4);
+#pragma GCC unroll 16
+	for (unsigned int i = 0; i < ST_FIELDS; i++) {
+		if (widths & 2U << 2 * i)
+			fields[i] = widths & 1U << 2 * i ? take_field(&at, 8) : take_field(&at, 4);
 		else
-			memcpy(field, at, 8);
-		at += 1U << code;
-		widths &= ~(3U << shift);
+			fields[i] = widths & 1U << 2 * i ? take_field(&at, 2) : 0;
 	}
 }
 
+/* A call mostly follows its attachments at once, so the last thread's are kept out of the map. */
 static struct st_attached *attached_to(struct st_decoder *decoder, uint32_t tid)
 {
-	void **slot = st_map_slot(&decoder->attached, tid);
+	struct st_attached *attached = decoder->latest;
 
-	if (!slot)
+	if (attached && attached->tid == tid)
+		return attached;
+	if (attached && st_map_put(&decoder->attached, attached->tid, attached))
 		return NULL;
-	if (!*slot && decoder->spare) {
-		*slot = decoder->spare;
-		decoder->spare = decoder->spare->next_spare;
+	attached = decoder->attached.count ? st_map_remove(&decoder->attached, tid) : NULL;
+	if (!attached && decoder->spare) {
+		attached = decoder->spare;
+		decoder->spare = attached->next_spare;
 	}
-	if (!*slot)
-		*slot = calloc(1, sizeof(struct st_attached));
-	return *slot;
+	attached = attached ?: calloc(1, sizeof(*attached));
+	if (attached)
+		attached->tid = tid;
+	decoder->latest = attached;
+	return attached;
+}
+
+static struct st_attached *find_attached(const struct st_decoder *decoder, uint32_t tid)
+{
+	if (decoder->latest && decoder->latest->tid == tid)
+		return decoder->latest;
+	return decoder->attached.count ? st_map_get(&decoder->attached, tid) : NULL;
 }
 
 int st_decode_attachment(struct st_decoder *decoder, const struct st_record *record)
@@ -142,7 +160,7 @@ static void set_op(struct systrace_call *call, enum st_op op)
 static void fill_call(struct systrace_call *call, const struct st_rec_call *record)
 {
 	unsigned int flags = record->h.flags;
-	uint64_t fields[ST_FIELDS + 1] = {}, time = record->h.time;
+	uint64_t fields[ST_FIELDS], time = record->h.time;
 
 	unpack(record, fields);
 	call->nr = fields[ST_FIELD_NR];
@@ -158,7 +176,9 @@ static void fill_call(struct systrace_call *call, const struct st_rec_call *reco
 	set_op(call, flags & ST_CALL_OP);
 	if (flags & ST_CALL_BYTES)
 		call->bytes = fields[ST_FIELD_BYTES];
-	memcpy(call->args, &fields[ST_FIELD_ARG0], sizeof(call->args));
+#pragma GCC unroll 6
+	for (size_t i = 0; i < ARRAY_SIZE(call->args); i++)
+		call->args[i] = fields[ST_FIELD_ARG0 + i];
 	call->files[0].id = fields[ST_FIELD_FILE0];
 	call->files[1].id = fields[ST_FIELD_FILE1];
 	call->returned.id = fields[ST_FIELD_FILE_RET];
@@ -178,16 +198,19 @@ int st_decode_call(struct st_decoder *decoder, struct systrace_timeline *timelin
 	fill_call(&event->call, record);
 	event->at = event->call.end;
 	event->call.data = data;
-	if (decoder->attached.count && event->type == SYSTRACE_EVENT_CALL)
-		attached = st_map_get(&decoder->attached, event->tid);
+	if (event->type == SYSTRACE_EVENT_CALL)
+		attached = find_attached(decoder, event->tid);
 	if (attached)
 		attach(attached, &event->call, data);
 
-	err = systrace_timeline_emit(timeline, event);
+	err = st_timeline_emit(timeline, event);
 	event->call.data = NULL;
 
 	if (attached && !event->call.pending) {
-		st_map_remove(&decoder->attached, event->tid);
+		if (attached == decoder->latest)
+			decoder->latest = NULL;
+		else
+			st_map_remove(&decoder->attached, event->tid);
 		attached->filled = 0;
 		attached->next_spare = decoder->spare;
 		decoder->spare = attached;
@@ -207,6 +230,8 @@ void st_attachments_free(struct st_decoder *decoder)
 	st_map_for_each(entry, &decoder->attached)
 		free_attached(entry->value);
 	st_map_free(&decoder->attached);
+	free_attached(decoder->latest);
+	decoder->latest = NULL;
 	while (decoder->spare) {
 		struct st_attached *next = decoder->spare->next_spare;
 

@@ -9,6 +9,7 @@
 
 #include "sources/record/decode.h"
 #include "sources/record/records.h"
+#include "timeline/feed.h"
 #include "timeline/host_names.h"
 #include "util/names.h"
 
@@ -103,7 +104,6 @@ static void decode_state(const struct st_rec_state *record, struct systrace_even
 	bool late = record->h.size >= sizeof(struct st_rec_late_state);
 	bool ended = record->reason == ST_REASON_ENDED;
 
-	event->type = SYSTRACE_EVENT_STATE;
 	event->at = MIN(late ? AS(late_state, record)->at : record->h.time, event->time);
 	event->state = (struct systrace_state){
 		.reason = st_reason_known(ended ? record->ended : record->reason),
@@ -187,14 +187,17 @@ static void decode_unmap(const struct st_rec_unmap *record, struct systrace_even
 static int emit_with(struct systrace_timeline *timeline, struct systrace_event *event,
 		     const char **field, const char *text, size_t length)
 {
-	char *copy = strndup(text, length);
+	char small[256], *copy = length < sizeof(small) ? small : malloc(length + 1);
 	int err;
 
 	if (!copy)
 		return -ENOMEM;
+	*(char *)mempcpy(copy, text, length) = '\0';
 	*field = copy;
 	err = systrace_timeline_emit(timeline, event);
-	free(copy);
+	*field = NULL;
+	if (copy != small)
+		free(copy);
 	return err;
 }
 
@@ -246,8 +249,10 @@ static bool ends_text(const struct st_record *record)
 	       record->type == ST_REC_EXIT;
 }
 
-int st_decode(struct st_decoder *decoder, struct systrace_timeline *timeline,
-	      const struct st_record *record, int cpu, uint64_t time)
+/* Apart from st_decode(), so that the frequent records do not pay for its frame. */
+static __attribute__((__noinline__)) int
+decode_rare(struct st_decoder *decoder, struct systrace_timeline *timeline, const struct st_record *record,
+	    int cpu, uint64_t time)
 {
 	struct systrace_event event;
 
@@ -259,13 +264,6 @@ int st_decode(struct st_decoder *decoder, struct systrace_timeline *timeline,
 	}
 	st_event_start(&event, SYSTRACE_EVENT_UNKNOWN, record->tid, cpu, time);
 	switch (record->type) {
-	case ST_REC_CALL:
-	case ST_REC_ASYNC:
-		return st_decode_call(decoder, timeline, AS(call, record), &event);
-	case ST_REC_DATA:
-	case ST_REC_STACK:
-	case ST_REC_PAGES:
-		return st_decode_attachment(decoder, record);
 	case ST_REC_TEXT:
 		return st_decode_text(decoder, timeline, AS(text, record), cpu, time);
 	case ST_REC_NAME:
@@ -286,9 +284,6 @@ int st_decode(struct st_decoder *decoder, struct systrace_timeline *timeline,
 		event.type = SYSTRACE_EVENT_RENAME;
 		return emit_with(timeline, &event, &event.comm, AS(rename, record)->comm,
 				 ST_COMM_LEN - 1);
-	case ST_REC_STATE:
-		decode_state(AS(state, record), &event);
-		break;
 	case ST_REC_LOST:
 		decode_lost(AS(lost, record), &event);
 		break;
@@ -305,4 +300,27 @@ int st_decode(struct st_decoder *decoder, struct systrace_timeline *timeline,
 		event.unknown = (struct systrace_unknown){ record->type, record->size };
 	}
 	return systrace_timeline_emit(timeline, &event);
+}
+
+int st_decode(struct st_decoder *decoder, struct systrace_timeline *timeline,
+	      const struct st_record *record, int cpu, uint64_t time)
+{
+	struct systrace_event event;
+
+	switch (record->type) {
+	case ST_REC_STATE:
+		st_event_start(&event, SYSTRACE_EVENT_STATE, record->tid, cpu, time);
+		decode_state(AS(state, record), &event);
+		return st_timeline_emit(timeline, &event);
+	case ST_REC_CALL:
+	case ST_REC_ASYNC:
+		st_event_start(&event, SYSTRACE_EVENT_CALL, record->tid, cpu, time);
+		return st_decode_call(decoder, timeline, AS(call, record), &event);
+	case ST_REC_DATA:
+	case ST_REC_STACK:
+	case ST_REC_PAGES:
+		return st_decode_attachment(decoder, record);
+	default:
+		return decode_rare(decoder, timeline, record, cpu, time);
+	}
 }

@@ -13,6 +13,7 @@
 struct st_decoder {
 	const struct systrace_info *info;
 	struct st_map attached;		/* by tid: what the next call will carry */
+	struct st_attached *latest;	/* one more of those, or NULL */
 	struct st_attached *spare;
 	struct st_map commands;		/* by tid: text that is still coming in */
 	struct st_mounts mounts;

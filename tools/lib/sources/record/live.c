@@ -46,7 +46,7 @@ static int apply(void *data, struct systrace_timeline *timeline, const struct sy
 	struct live *live = data;
 
 	if (!mark)
-		live->rings.error = st_merge_apply(&live->merge, timeline);
+		live->rings.error = st_merge_apply(&live->merge, timeline, &live->rings.progress);
 	return mark ? 0 : live->rings.error;
 }
 

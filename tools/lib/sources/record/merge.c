@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "sources/record/merge.h"
+#include "timeline/feed.h"
 
 static const struct st_record *front(const struct st_lane *lane)
 {
@@ -72,20 +73,11 @@ int st_merge_round(struct st_merge *merge, uint64_t until, bool last)
 	return 0;
 }
 
-bool st_merge_next(struct st_merge *merge)
+static inline void take_top(struct st_merge *merge)
 {
-	struct st_heap_item top;
-	struct st_lane *lane;
+	const struct st_heap_item top = merge->heap.items[0];
+	struct st_lane *lane = &merge->lanes.items[top.index];
 
-	if (!merge->heap.count) {
-		bool closing = merge->closing && merge->decoder.commands.count;
-
-		merge->closing = false;
-		merge->record = NULL;
-		return closing;
-	}
-	top = merge->heap.items[0];
-	lane = &merge->lanes.items[top.index];
 	merge->record = front(lane);
 	merge->cpu = (int)top.index - 1;
 	if (top.time > merge->time)
@@ -96,14 +88,37 @@ bool st_merge_next(struct st_merge *merge)
 		st_heap_replace_top(&merge->heap, front(lane)->time, top.index);
 	else
 		st_heap_pop(&merge->heap);
-	return true;
 }
 
-int st_merge_apply(struct st_merge *merge, struct systrace_timeline *timeline)
+bool st_merge_next(struct st_merge *merge)
 {
+	bool closing = merge->closing && merge->decoder.commands.count;
+
+	if (merge->heap.count) {
+		take_top(merge);
+		return true;
+	}
+	merge->closing = false;
+	merge->record = NULL;
+	return closing;
+}
+
+int st_merge_apply(struct st_merge *merge, struct systrace_timeline *timeline,
+		   volatile __u64 *const *progress)
+{
+	const uint64_t *horizon = st_timeline_horizon(timeline);
+
 	if (!merge->record)
 		return st_commands_flush(&merge->decoder, timeline, merge->time);
-	return st_decode(&merge->decoder, timeline, merge->record, merge->cpu, merge->time);
+	for (;;) {
+		int err = st_decode(&merge->decoder, timeline, merge->record, merge->cpu, merge->time);
+
+		if (err || !merge->heap.count || merge->heap.items[0].time >= *horizon)
+			return err;
+		take_top(merge);
+		if (progress && *progress)
+			++**progress;
+	}
 }
 
 int st_merge_print(const struct st_merge *merge, FILE *file)

@@ -38,7 +38,12 @@ int st_merge_add(struct st_merge *merge, int cpu, const void *records, size_t si
 /* Releases the records up to "until". After the last round unfinished commands follow. */
 int st_merge_round(struct st_merge *merge, uint64_t until, bool last);
 bool st_merge_next(struct st_merge *merge);
-int st_merge_apply(struct st_merge *merge, struct systrace_timeline *timeline);
+/*
+ * Decodes that record, and as many of the round's next ones as the timeline allows. They are
+ * counted in **@progress, unless either pointer is NULL; a visitor may clear the inner one.
+ */
+int st_merge_apply(struct st_merge *merge, struct systrace_timeline *timeline,
+		   volatile __u64 *const *progress);
 int st_merge_print(const struct st_merge *merge, FILE *file);
 void st_merge_free(struct st_merge *merge);
 

@@ -66,7 +66,7 @@ static int apply(void *data, struct systrace_timeline *timeline, const struct sy
 	if (mark || !recording->decoding)
 		return 0;
 	recording->error = recording->loss ? emit_loss(recording, timeline) :
-					     st_merge_apply(&recording->merge, timeline);
+					     st_merge_apply(&recording->merge, timeline, NULL);
 	return recording->error;
 }
 
