@@ -319,6 +319,15 @@ static int walk(struct parser *parser, const char *bytes, size_t size,
 	return err;
 }
 
+static void free_loose_uses(struct st_loose_rows *loose)
+{
+	st_array_for_each(row, &loose->uses) {
+		st_array_free(&row->use.errnos);
+		st_array_free(&row->reasons);
+	}
+	st_array_free(&loose->uses);
+}
+
 static int parse(struct parser *parser, const void *bytes, size_t size)
 {
 	struct systrace_totals *totals = parser->totals;
@@ -331,6 +340,8 @@ static int parse(struct parser *parser, const void *bytes, size_t size)
 	err = err ?: st_totals_join_processes(totals, &parser->loose);
 	err = err ?: walk(parser, bytes, size, take_rows);
 	err = err ?: st_totals_join_files(totals, &parser->loose);
+	/* Now, as sorting the threads takes memory too. */
+	free_loose_uses(&parser->loose);
 	err = err ?: st_totals_join_threads(totals, &parser->loose);
 	return err ?: st_totals_add_loss(totals, "totals", !parser->summarised || !parser->ended,
 					 "set of totals that is missing or cut short", NULL);
@@ -351,12 +362,7 @@ int st_totals_parse(const void *bytes, size_t size, struct systrace_totals **tot
 	parser.totals->machine = ST_MACHINE_NATIVE;
 	memcpy(parser.totals->overflow.comm, ST_OVERFLOW_NAME, sizeof(ST_OVERFLOW_NAME));
 	err = parse(&parser, bytes, size);
-	st_array_for_each(row, &parser.loose.uses) {
-		st_array_free(&row->use.errnos);
-		st_array_free(&row->reasons);
-	}
 	st_places_free(&parser.places);
-	st_array_free(&parser.loose.uses);
 	st_map_free(&parser.loose.parents);
 	st_map_free(&parser.loose.waits);
 	if (err)
