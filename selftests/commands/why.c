@@ -217,10 +217,11 @@ TEST(queued_threads_are_throttled_for_as_long_as_in_the_totals)
 
 	t_cgroup_set(cgroup, "cpu.max", "10000 40000");
 	t_wait_until(t_keyed_number(stat, "nr_throttled") >= 6);
-	t_must(kill(tool.pid, SIGTERM));
-	ASSERT_EQ(0, t_finish(tool).status);
+	t_cgroup_set(cgroup, "cpu.max", "max");
 	for (int i = 0; i < 3; i++)
 		t_kill(pids[i]);
+	t_must(kill(tool.pid, SIGTERM));
+	ASSERT_EQ(0, t_finish(tool).status);
 	rmdir(cgroup);
 
 	tasks = t_json_get(t_tool_json("time", "-i", file), "tasks");

@@ -308,6 +308,11 @@ void story_exit_displaced(struct story *story)
 	change(story, story->displaced, ST_REASON_ENDED, NULL);
 }
 
+void story_run_displaced(struct story *story)
+{
+	change(story, story->displaced, ST_REASON_ONCPU, NULL)->h.flags = ST_STATE_DISPLACED;
+}
+
 /* @row's header gives only the tid and the flags. */
 static void *add_row(struct st_records *totals, enum st_record_type type, const void *row,
 		     size_t size, size_t extra)

@@ -28,6 +28,8 @@ void story_earlier(struct story *story, int pid, const char *comm, enum st_reaso
 void story_exit(struct story *story, int tid);
 /* The last switch of the leader whose tid another thread's exec has taken. */
 void story_exit_displaced(struct story *story);
+/* It gets a CPU. Unlike that one, this record is marked as the module now marks both. */
+void story_run_displaced(struct story *story);
 
 void story_run(struct story *story, int tid);
 /* @file may be NULL. */

@@ -317,6 +317,23 @@ TEST_F(run, is_not_led_astray_by_the_holder_of_a_kernel_lock)
 	EXPECT_PATH("sh:running:82 heartbeat:running:3 sh:running:15", why_after(100));
 }
 
+/* Each has changed state twice when the leader runs again. */
+TEST_F(run, tells_a_displaced_leader_from_a_thread_with_as_many_states)
+{
+	story_thread(at(10), 1, 2);
+	story_run(at(11), 2);
+	story_wait(at(12), 1, ST_REASON_SIGNAL, NULL);
+	story_wake(at(15), 1, ST_WAKER_TASK, 2);
+	story_exec(at(20), 2, "next");
+	story_wait(at(30), 1, ST_REASON_PREEMPTED, NULL);
+	story_run_displaced(at(30));
+	story_exit_displaced(at(40));
+	story_run(at(70), 1);
+	story_exit(at(100), 1);
+	EXPECT_PATH("sh:running:10 sh:runqueue:1 sh:running:9 next:running:10 next:preempted:40 next:running:30",
+		    why_after(100));
+}
+
 /* Thread 2 sleeps from 12 to 80 us, while the command itself works or waits for it. */
 static void start_sleeper(FIXTURE_DATA(run) *self)
 {

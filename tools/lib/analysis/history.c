@@ -157,7 +157,7 @@ static int on_name(struct st_history *history, const struct systrace_file *file)
 
 /*
  * A thread can give up its tid before its last switch, as a leader does when
- * another thread execs. Only the sequence tells whose record this is.
+ * another thread execs. In an older recording, only the sequence tells whose record this is.
  */
 static struct st_track *state_owner(const struct st_history *history, const struct systrace_event *event)
 {
@@ -165,6 +165,8 @@ static struct st_track *state_owner(const struct st_history *history, const stru
 	struct st_track *old = track ? st_track_at(history, track->displaced) : NULL;
 	const struct systrace_state *state = &event->state;
 
+	if (old && !old->ended && state->displaced)
+		return old;
 	if (old && !old->ended && state->sequence == old->sequence + 1 &&
 	    (state->ended || state->sequence != track->sequence + 1))
 		return old;
