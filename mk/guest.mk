@@ -21,7 +21,8 @@ STRESS_TESTS := $(call tests_in,selftests/stress)
 LAST_TESTS := $(call tests_in,selftests/last)
 
 jobs = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
-build = +@$(MAKE) $(jobs) tools workloads $(filter $(O)/%,$(1))
+# NEEDS.SCRIPT lists what must be built for a test in shell.
+build = +@$(MAKE) $(jobs) tools workloads $(filter $(O)/%,$(1)) $(foreach t,$(1),$(NEEDS.$(t)))
 guest = selftests/vm/guest -k $(or $(KERNEL),6.12) $(MODULE_FLAGS) $(GUEST_FLAGS)
 # Each argument is a place to run in, followed by its tests.
 matrix = @selftests/vm/matrix $(GUEST_FLAGS) --
