@@ -199,8 +199,8 @@ static pid_t spinner_in(const char *cgroup)
 {
 	pid_t pid = t_fork();
 
-	while (!pid)
-		;
+	if (!pid)
+		t_spin(3600 * T_SECOND);
 	t_pin(pid, 0);
 	t_cgroup_move(cgroup, pid);
 	return pid;

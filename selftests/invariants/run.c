@@ -10,7 +10,7 @@
 #include "testlib.h"
 
 #define COMPLAINTS_SHOWN 5
-#define INVARIANT_ROW(id, name, text) [INVARIANT_##id] = { check_##name, text },
+#define INVARIANT_ROW(id, name, text) { check_##name, text },
 
 static const struct {
 	void (*check)(struct run *run);

@@ -112,9 +112,9 @@ SPOIL(row_under_a_lesser_reason, ROWS, self->pipe->file->reason = ST_REASON_TCP)
 SPOIL(row_longer_than_its_bucket, ROWS, self->thread->reason_ns[ST_REASON_PIPE] = 0)
 SPOIL(row_shorter_than_its_waits, ROWS, self->pipe->file->io.wait_ns--; longest_of(self->pipe->file)->wait_ns--)
 SPOIL(time_under_another_reason, EVENTS,
-      move(&self->thread->reason_ns[ST_REASON_PIPE], &self->thread->reason_ns[ST_REASON_SLEEP]))
+	move(&self->thread->reason_ns[ST_REASON_PIPE], &self->thread->reason_ns[ST_REASON_SLEEP]))
 SPOIL(time_under_another_exec, EVENTS,
-      move(&self->process->bucket_ns[ST_BUCKET_ONCPU], &self->process->parent->bucket_ns[ST_BUCKET_ONCPU]))
+	move(&self->process->bucket_ns[ST_BUCKET_ONCPU], &self->process->parent->bucket_ns[ST_BUCKET_ONCPU]))
 SPOIL(another_exit_status, EVENTS, self->process->status = 0)
 SPOIL(one_more_call, EVENTS, self->totals->calls.items[0].calls++)
 SPOIL(one_more_error, EVENTS, self->totals->calls.items[0].errors++)

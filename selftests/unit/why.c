@@ -221,7 +221,7 @@ TEST_F(run, knows_threads_older_than_the_watch)
 	EXPECT_STREQ("in a pipe wait on pipe:[9], and still is", t_json_string(element(report, "causes", 0), "what"));
 }
 
-static void watch_services(FIXTURE_DATA(run) *self, enum st_scope scope)
+static void watch_services(FIXTURE_DATA(run) * self, enum st_scope scope)
 {
 	story_end(self->story, 0);
 	self->story = story_begin(self->path, scope);
@@ -335,14 +335,14 @@ TEST_F(run, tells_a_displaced_leader_from_a_thread_with_as_many_states)
 }
 
 /* Thread 2 sleeps from 12 to 80 us, while the command itself works or waits for it. */
-static void start_sleeper(FIXTURE_DATA(run) *self)
+static void start_sleeper(FIXTURE_DATA(run) * self)
 {
 	story_thread(at(10), 1, 2);
 	story_run(at(10), 2);
 	story_wait(at(12), 2, ST_REASON_POLL, NULL);
 }
 
-static void end_with_sleeper(FIXTURE_DATA(run) *self, enum st_reason reason, unsigned long from_us)
+static void end_with_sleeper(FIXTURE_DATA(run) * self, enum st_reason reason, unsigned long from_us)
 {
 	story_wait(at(from_us), 1, reason, NULL);
 	resume(at(from_us + 3), 1, ST_WAKER_TASK, 2);

@@ -42,6 +42,7 @@ struct walk {
 	const struct st_track *track;
 	uint64_t now;
 	unsigned int hops;	/* to a waker, since "now" last moved */
+
 	ST_ARRAY(struct detour) detours;	/* the innermost last */
 	struct waiter waiters[WAITERS_KEPT];	/* the last ones left, in that order */
 	unsigned int waiter_count;
