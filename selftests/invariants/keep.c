@@ -4,7 +4,7 @@
  * vm/run-tests gets every recording: also one that goes to a pipe, is replaced or is removed.
  *
  * Each byte that reaches a recording is written to a copy in memory too. If the recording is
- * finished, the totals that the session read for itself, which are the last, are kept beside the copy.
+ * finished, the last totals that the module gave are kept beside the copy.
  */
 #include <fcntl.h>
 #include <stdio.h>

@@ -15,7 +15,7 @@ static uint64_t sum_of(const uint64_t *values, size_t count)
 	return sum;
 }
 
-/* Only a recorder that has finished its file reads the totals again. */
+/* Only a recorder that has finished its file leaves its totals. */
 void check_whole(struct run *run)
 {
 	if (run->live && (run_is_cut(run) || !run->totals->stopped))

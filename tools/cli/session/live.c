@@ -187,7 +187,7 @@ void live_run(struct session *session)
 	cut_short = watch_until_done(session);
 	session_check_events(systrace_watch_stop(session->watch));
 	drain(session);
-	session->totals = session_snapshot(session);
+	session->totals = session->totals ?: session_snapshot(session);
 	if (session->stopped)
 		session->stopped(session);
 	close_watch();

@@ -70,7 +70,7 @@ struct session {
 	struct output out;		/* open from "started" on */
 	struct systrace_watch *watch;	/* NULL for a recording, and after the run */
 	struct systrace_timeline *timeline;	/* if events are taken, to the finish */
-	struct systrace_totals *totals;	/* after the run */
+	struct systrace_totals *totals;	/* after the run; "drain" may supply them, once the watch has stopped */
 	struct systrace_path *path;	/* it sees each event before "event" does */
 	pid_t child;			/* CMD's, or 0 */
 	int exit_status;		/* CMD's, or 0; a report may change it */

@@ -20,6 +20,7 @@ struct parser {
 	struct st_places places;
 	size_t threads;		/* how many the snapshot has */
 	bool summarised, ended;
+	bool brief;		/* only the summary and the processes are wanted */
 };
 
 /* A record's fixed part, and what follows it. */
@@ -272,7 +273,7 @@ static int take_owners(struct parser *parser, struct record *record)
 	parser->ended |= record->h.type == ST_REC_END;
 	if (record->h.type == ST_REC_SUMMARY)
 		return take_summary(parser, record);
-	if (record->h.type == ST_REC_FILE)
+	if (record->h.type == ST_REC_FILE && !parser->brief)
 		return note_device(parser, record);
 	if (record->h.type == ST_REC_MOUNT)
 		return st_mounts_add(&parser->places.mounts, record->rest - sizeof(record->h), record->h.size);
@@ -338,7 +339,7 @@ static int parse(struct parser *parser, const void *bytes, size_t size)
 		err = -ENOMEM;
 	totals->threads.count = 0;
 	err = err ?: st_totals_join_processes(totals, &parser->loose);
-	err = err ?: walk(parser, bytes, size, take_rows);
+	err = err ?: walk(parser, bytes, parser->brief ? 0 : size, take_rows);
 	err = err ?: st_totals_join_files(totals, &parser->loose);
 	/* Now, as sorting the threads takes memory too. */
 	free_loose_uses(&parser->loose);
@@ -347,9 +348,9 @@ static int parse(struct parser *parser, const void *bytes, size_t size)
 					 "set of totals that is missing or cut short", NULL);
 }
 
-int st_totals_parse(const void *bytes, size_t size, struct systrace_totals **totals)
+static int make_totals(const void *bytes, size_t size, bool brief, struct systrace_totals **totals)
 {
-	struct parser parser = { .totals = calloc(1, sizeof(*parser.totals)) };
+	struct parser parser = { .totals = calloc(1, sizeof(*parser.totals)), .brief = brief };
 	int err;
 
 	*totals = NULL;
@@ -370,4 +371,14 @@ int st_totals_parse(const void *bytes, size_t size, struct systrace_totals **tot
 	else
 		*totals = parser.totals;
 	return err;
+}
+
+int st_totals_parse(const void *bytes, size_t size, struct systrace_totals **totals)
+{
+	return make_totals(bytes, size, false, totals);
+}
+
+int st_totals_parse_brief(const void *bytes, size_t size, struct systrace_totals **totals)
+{
+	return make_totals(bytes, size, true, totals);
 }

@@ -63,6 +63,8 @@ struct systrace_totals {
  * one, gives what it has, and a loss.
  */
 int st_totals_parse(const void *bytes, size_t size, struct systrace_totals **totals);
+/* The same, but only the losses and the list of processes. */
+int st_totals_parse_brief(const void *bytes, size_t size, struct systrace_totals **totals);
 
 /* By the ids that events use; NULL if there is none. */
 struct systrace_process *st_totals_find_process(const struct systrace_totals *totals, uint64_t key);

@@ -7,6 +7,7 @@
 
 #include "sources/record/rings.h"
 #include "sources/record/writer.h"
+#include "totals/totals.h"
 #include "util/units.h"
 #include "watch/recorder.h"
 #include "watch/watch.h"
@@ -17,6 +18,7 @@
 struct st_recorder {
 	struct st_rings rings;
 	struct st_file_writer *writer;
+	struct systrace_totals *brief;
 	int error;
 	bool round_open;		/* the last round may have had records later than its end */
 	struct {
@@ -39,6 +41,8 @@ static int write_snapshot(struct st_recorder *recorder)
 		return err;
 	err = st_writer_snapshot(recorder->writer, bytes, size, recorder->rings.stopped) ?:
 	      st_device_sync(device, 0, &ended);
+	if (!err && recorder->rings.stopped && !recorder->brief)
+		err = st_totals_parse_brief(bytes, size, &recorder->brief);
 	free(bytes);
 	if (err)
 		return err;
@@ -132,6 +136,14 @@ int st_recorder_pump(struct st_recorder *recorder)
 	return recorder->error;
 }
 
+struct systrace_totals *st_recorder_take_totals(struct st_recorder *recorder)
+{
+	struct systrace_totals *brief = recorder->brief;
+
+	recorder->brief = NULL;
+	return brief;
+}
+
 int st_recorder_close(struct st_recorder *recorder, uint64_t *bytes)
 {
 	int err = st_recorder_pump(recorder);
@@ -143,6 +155,7 @@ int st_recorder_close(struct st_recorder *recorder, uint64_t *bytes)
 	else if (recorder->writer)
 		err = st_writer_close(recorder->writer);
 	st_rings_close(&recorder->rings);
+	systrace_totals_free(recorder->brief);
 	free(recorder);
 	return err;
 }

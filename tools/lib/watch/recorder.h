@@ -26,6 +26,9 @@ int st_recorder_open(struct st_recorder **opened, struct systrace_watch *watch,
  */
 int st_recorder_pump(struct st_recorder *recorder);
 
+/* The last snapshot, as st_totals_parse_brief() gives it. NULL until that is written. */
+struct systrace_totals *st_recorder_take_totals(struct st_recorder *recorder);
+
 /* After the stop: writes the rest and frees the recorder. Returns the first failure. */
 int st_recorder_close(struct st_recorder *recorder, uint64_t *bytes);
 

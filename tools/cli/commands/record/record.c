@@ -60,6 +60,7 @@ static void drain(struct session *session)
 
 	target_keep(&record->target);
 	note_failure(record, st_recorder_pump(record->recorder), session->child);
+	session->totals = session->totals ?: st_recorder_take_totals(record->recorder);
 }
 
 static void stop(struct session *session)
