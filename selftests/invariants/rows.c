@@ -68,8 +68,10 @@ static void check_states(struct run *run)
 		if (!(*track)->process->totals || run_leaves_out(run, (*track)->process->totals))
 			continue;
 		st_array_for_each(span, &(*track)->spans) {
-			if (span->on)
-				sides_of(&labels, st_history_label(history, span->on))->states_ns[span->reason] +=
+			uint32_t on = st_span_wait(history, span)->on;
+
+			if (on)
+				sides_of(&labels, st_history_label(history, on))->states_ns[span->reason] +=
 					run_span_ns(run, *track, span);
 		}
 	}

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Critical paths through made-up runs, where the right answer is known to the microsecond. */
 #include <sys/stat.h>
+#include <systrace/timeline.h>
 
 #include "in_process.h"
 #include "kselftest_harness.h"
@@ -515,6 +516,42 @@ TEST_F(run, knows_the_command_of_a_recording_without_totals)
 	t_must(stat(self->path, &status));
 	t_must(truncate(self->path, status.st_size - 40));
 	EXPECT_PATH("sh:running:50 sh:tracer:5", why());
+}
+
+struct counter {
+	unsigned int seen, stop_at;
+	uint64_t last;
+};
+
+static int count_event(const struct systrace_event *event, void *data)
+{
+	struct counter *counter = data;
+
+	counter->last = event->time;
+	return ++counter->seen == counter->stop_at ? -ECANCELED : 0;
+}
+
+/* The records of a round are decoded in one go, which must not carry past either. */
+TEST_F(run, a_recording_stops_at_a_time_or_when_a_visitor_says)
+{
+	struct systrace_timeline *timeline = systrace_timeline_new();
+	struct counter counter = {};
+	uint64_t until;
+
+	for (unsigned long us = 10; us < 200; us += 20) {
+		story_wait(at(us), 1, ST_REASON_SLEEP, NULL);
+		resume(at(us + 10), 1, ST_WAKER_INTERRUPT, 0);
+	}
+	story_end(self->story, 200);
+	ASSERT_EQ(0, systrace_timeline_add_recording(timeline, self->path, SYSTRACE_PRIMARY));
+	ASSERT_EQ(0, systrace_timeline_visit(timeline, SYSTRACE_EVENT_BIT(SYSTRACE_EVENT_STATE), count_event, &counter));
+	counter.stop_at = 5;
+	EXPECT_EQ(-ECANCELED, systrace_timeline_run(timeline, UINT64_MAX));
+	EXPECT_EQ(5, counter.seen);
+	until = counter.last + 50000;
+	EXPECT_EQ(SYSTRACE_READY, systrace_timeline_run(timeline, until));
+	EXPECT_EQ(until, counter.last);
+	systrace_timeline_free(timeline);
 }
 
 TEST_HARNESS_MAIN

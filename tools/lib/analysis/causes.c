@@ -38,6 +38,7 @@ struct ranking {
 	struct systrace_path *path;
 	struct family *families;
 	struct st_dict parts, causes, series_parts;
+	struct st_dict_entry *recent[64];	/* some of "parts" */
 };
 
 static uint32_t id_of(const struct st_history_process *process)
@@ -57,25 +58,46 @@ static enum st_ended_by telling_end(const struct st_segment *segment)
 	return ST_ENDED_BY_NONE;
 }
 
+/* NULL for lack of memory. */
+static uint64_t *sum_of(struct ranking *ranking, const struct part *part)
+{
+	size_t slot = (part->process * 23 + part->on * 7 + part->reason) % ARRAY_SIZE(ranking->recent);
+	struct st_dict_entry *entry = ranking->recent[slot];
+
+	if (entry && !memcmp(entry->key, part, sizeof(*part)))
+		return entry->value;
+	entry = st_dict_add(&ranking->parts, part, sizeof(*part));
+	if (!entry)
+		return NULL;
+	entry->value = entry->value ?: st_arena_alloc(&ranking->parts.arena, sizeof(uint64_t));
+	ranking->recent[slot] = entry;
+	return entry->value;
+}
+
 static int sum_parts(struct ranking *ranking)
 {
 	struct systrace_path *path = ranking->path;
 
-	st_array_for_each(segment, &path->segments) {
+	st_segments_for_each(at, &path->segments) {
+		const struct st_segment *segment = &at->segment;
 		const struct st_track *track = st_track_at(&path->history, segment->track);
-		const struct part part = {
+		uint64_t *sum = sum_of(ranking, &(struct part){
 			.process = id_of(track ? track->process : NULL), .on = segment->on,
 			.reason = segment->reason, .ended_by = telling_end(segment),
-		};
-		uint64_t *sum = st_dict_value(&ranking->parts, &part, sizeof(part), sizeof(*sum));
-		uint64_t ns = st_segment_ns(path, segment);
+		});
 
 		if (!sum)
 			return -ENOMEM;
-		*sum += ns;
-		path->bucket_ns[st_path_reason_bucket(segment->reason)] += ns;
-		if (track)
-			path->process_ns[track->process->index] += ns;
+		*sum += at->ns;
+	}
+	st_dict_for_each(entry, &ranking->parts) {
+		uint64_t ns = *(const uint64_t *)entry->value;
+		struct part part;
+
+		memcpy(&part, entry->key, sizeof(part));
+		path->bucket_ns[st_path_reason_bucket(part.reason)] += ns;
+		if (part.process)
+			path->process_ns[part.process - 1] += ns;
 	}
 	return 0;
 }

@@ -7,7 +7,9 @@
 
 struct st_track *st_history_track(const struct st_history *history, uint32_t tid)
 {
-	return st_map_get(&history->tids, tid);
+	struct st_track *track = history->recent[tid % ARRAY_SIZE(history->recent)];
+
+	return track && track->tid == tid ? track : st_map_get(&history->tids, tid);
 }
 
 struct st_history_process *st_history_process(struct st_history *history, uint64_t key)
@@ -44,6 +46,8 @@ struct st_track *st_history_add_track(struct st_history *history, uint32_t tid, 
 	struct st_track *track = st_arena_alloc(&history->arena, sizeof(*track));
 	const struct st_track *holder = st_history_track(history, tid);
 
+	if (!history->waits.count && st_array_append(&history->waits, ST_NO_WAIT))
+		return NULL;
 	if (!track || st_array_append(&history->tracks, track))
 		return NULL;
 	track->index = history->tracks.count - 1;
@@ -53,6 +57,7 @@ struct st_track *st_history_add_track(struct st_history *history, uint32_t tid, 
 	track->displaced = holder && !holder->ended ? holder->index : ST_NO_TRACK;
 	if (st_track_add_span(track, start, reason, 0) || st_map_put(&history->tids, tid, track))
 		return NULL;
+	history->recent[tid % ARRAY_SIZE(history->recent)] = track;
 	return track;
 }
 
@@ -112,13 +117,11 @@ static int on_begin(struct st_history *history, const struct systrace_event *eve
 static struct st_track *continue_track(struct st_history *history, struct st_track *old,
 				       const struct systrace_event *event)
 {
-	const struct st_span *last = st_track_last(old);
 	struct st_track *track;
 
-	old->end = MAX(event->at, last->start);
-	old->ended = true;
+	st_track_end(old, event->at);
 	old->execed = true;
-	track = st_history_add_track(history, event->tid, old->end, last->reason);
+	track = st_history_add_track(history, event->tid, old->end, st_track_last(old)->reason);
 	if (!track)
 		return NULL;
 	track->creator = old->index;
@@ -159,12 +162,13 @@ static int on_name(struct st_history *history, const struct systrace_file *file)
  * A thread can give up its tid before its last switch, as a leader does when
  * another thread execs. In an older recording, only the sequence tells whose record this is.
  */
-static struct st_track *state_owner(const struct st_history *history, const struct systrace_event *event)
+static struct st_track *state_owner(struct st_history *history, const struct systrace_event *event)
 {
 	struct st_track *track = st_history_track(history, event->tid);
 	struct st_track *old = track ? st_track_at(history, track->displaced) : NULL;
 	const struct systrace_state *state = &event->state;
 
+	history->recent[event->tid % ARRAY_SIZE(history->recent)] = track;
 	if (old && !old->ended && state->displaced)
 		return old;
 	if (old && !old->ended && state->sequence == old->sequence + 1 &&
@@ -173,7 +177,7 @@ static struct st_track *state_owner(const struct st_history *history, const stru
 	return track && !track->ended ? track : NULL;
 }
 
-static void note_waker(const struct st_history *history, struct st_span *wait,
+static void note_waker(const struct st_history *history, struct st_wait *wait,
 		       const struct systrace_state *state)
 {
 	switch (state->waker) {
@@ -219,13 +223,13 @@ static int on_state(struct st_history *history, const struct systrace_event *eve
 	if (state->sequence && state->sequence != track->sequence + 1) {
 		/* It may have changed state any number of times, and anyone may have woken it. */
 		last->reason = ST_PATH_LOST;
-		last->on = 0;
+		track->last_wait.on = 0;
 	} else {
 		last->reason = state->before;
 		if (!st_reason_is_active(state->before)) {
 			/* A poll may turn out not to have been for the file that it began with. */
-			last->on = state->file.id;
-			note_waker(history, last, state);
+			track->last_wait.on = state->file.id;
+			note_waker(history, &track->last_wait, state);
 		}
 	}
 	track->sequence = state->sequence;
@@ -233,10 +237,10 @@ static int on_state(struct st_history *history, const struct systrace_event *eve
 		history->last_run = track;
 
 	if (!state->ended)
-		return st_track_add_span(track, event->at, state->reason,
+		return st_track_seal(history, track) ?:
+		       st_track_add_span(track, event->at, state->reason,
 					 st_reason_is_active(state->reason) ? 0 : state->file.id);
-	track->end = MAX(event->at, last->start);
-	track->ended = true;
+	st_track_end(track, event->at);
 	return 0;
 }
 
@@ -251,9 +255,9 @@ static void on_rename(struct st_history *history, const struct systrace_event *e
 		set_comm(track->process->comm, event);
 }
 
-int st_history_visit(struct st_history *history, const struct systrace_event *event)
+/* Apart from on_state(), which would otherwise pay for its frame. */
+static __attribute__((__noinline__)) int on_other(struct st_history *history, const struct systrace_event *event)
 {
-	history->last_time = MAX(history->last_time, event->time);
 	if (st_programs_add(&history->programs, event))
 		return -ENOMEM;
 	switch (event->type) {
@@ -266,11 +270,15 @@ int st_history_visit(struct st_history *history, const struct systrace_event *ev
 		return 0;
 	case SYSTRACE_EVENT_NAME:
 		return on_name(history, &event->name);
-	case SYSTRACE_EVENT_STATE:
-		return on_state(history, event);
 	default:
 		return 0;
 	}
+}
+
+int st_history_visit(struct st_history *history, const struct systrace_event *event)
+{
+	history->last_time = MAX(history->last_time, event->time);
+	return event->type == SYSTRACE_EVENT_STATE ? on_state(history, event) : on_other(history, event);
 }
 
 void st_history_free(struct st_history *history)
@@ -281,6 +289,7 @@ void st_history_free(struct st_history *history)
 		free((*process)->command);
 	st_programs_free(&history->programs);
 	st_array_free(&history->tracks);
+	st_array_free(&history->waits);
 	st_array_free(&history->processes);
 	st_array_free(&history->found);
 	st_array_free(&history->files);

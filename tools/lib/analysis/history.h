@@ -4,8 +4,8 @@
  *
  * Give st_history_visit() the events, and then st_history_settle() the totals. From
  * then on times count from the beginning of the watch, and a track's spans cover
- * it without holes or overlaps. A span takes 24 bytes, and nothing else grows
- * with the number of events. The only failure is -ENOMEM, or NULL for a pointer.
+ * it without holes or overlaps. A span takes 12 bytes, and waits that are alike
+ * mostly share 12 more. The only failure is -ENOMEM, or NULL for a pointer.
  */
 #ifndef ST_ANALYSIS_HISTORY_H
 #define ST_ANALYSIS_HISTORY_H
@@ -17,14 +17,25 @@
 
 #define ST_NO_TRACK UINT32_MAX
 
+#define ST_REASON_BITS	6
+#define ST_WAITS_MAX	(1U << (32 - ST_REASON_BITS))	/* to need more counts as lack of memory */
+_Static_assert(ST_PATH_REASONS <= 1 << ST_REASON_BITS, "a span needs more bits for its reason");
+
 /* One state. It lasts until the next span's start, or the track's end. */
 struct st_span {
 	uint64_t start;
+	uint32_t reason : ST_REASON_BITS;
+	uint32_t wait : 32 - ST_REASON_BITS;	/* for st_span_wait() */
+} __attribute__((__packed__, __aligned__(4)));
+
+/* What more there is to say of a span. Many can share one. */
+struct st_wait {
 	uint32_t on;		/* for st_history_name(); before settling, a file's id */
 	uint32_t waker;		/* a track, with ST_ENDED_BY_TASK; before settling, else a tid */
-	uint8_t reason;
-	uint8_t ended_by;	/* enum st_ended_by */
+	enum st_ended_by ended_by;
 };
+
+#define ST_NO_WAIT ((struct st_wait){ .waker = ST_NO_TRACK })
 
 /* What was waited on. These are as in struct systrace_file_total, and no two have one label. */
 struct st_history_file {
@@ -50,6 +61,7 @@ struct st_history_process {
 /* The states of a thread, for as long as it has one tid in one process. */
 struct st_track {
 	ST_ARRAY(struct st_span) spans;	/* never empty */
+	struct st_wait last_wait;	/* of the last span, until that is sealed */
 	uint64_t end;
 	struct st_history_process *process;
 	uint32_t index, tid;
@@ -69,6 +81,7 @@ struct st_track {
 /* Zeroed memory is an empty history. */
 struct st_history {
 	ST_ARRAY(struct st_track *) tracks;
+	ST_ARRAY(struct st_wait) waits;		/* the first is ST_NO_WAIT */
 	/* The rest of these come with settling. */
 	ST_ARRAY(struct st_history_process *) processes;	/* first those of the totals */
 	ST_ARRAY(struct st_history_file) files;
@@ -83,6 +96,8 @@ struct st_history {
 	ST_ARRAY(struct st_history_process *) found;
 	struct st_dict name_numbers;
 	struct st_arena arena;
+	struct st_track *recent[256];	/* some of "tids", by tid modulo their number */
+	uint32_t recent_waits[1024];	/* some of "waits", by a hash */
 	struct st_track *last_run;
 	uint64_t last_time;
 };
@@ -100,7 +115,14 @@ struct st_track *st_history_add_track(struct st_history *history, uint32_t tid, 
 
 /* track.c */
 
-int st_track_add_span(struct st_track *track, uint64_t start, unsigned int reason, uint32_t file);
+/* Gives the span a wait that it may share with others. */
+int st_span_share_wait(struct st_history *history, struct st_span *span, struct st_wait wait);
+/* Likewise, but one that no other span has so far. */
+int st_span_own_wait(struct st_history *history, struct st_span *span, struct st_wait wait);
+/* Makes room for one more span. */
+int st_track_grow(struct st_track *track);
+/* Sets its end, and gives back the room that it had for more spans. They may move. */
+void st_track_end(struct st_track *track, uint64_t time);
 /* The span that holds the instant just before @time, or else the first. */
 const struct st_span *st_track_span_before(const struct st_track *track, uint64_t time);
 /* The last instant, up to @time, at which it may have been running; 0 if there is none. */
@@ -149,6 +171,31 @@ static inline uint64_t st_track_begin(const struct st_track *track)
 static inline struct st_span *st_track_last(const struct st_track *track)
 {
 	return &track->spans.items[track->spans.count - 1];
+}
+
+static inline const struct st_wait *st_span_wait(const struct st_history *history, const struct st_span *span)
+{
+	return &history->waits.items[span->wait];
+}
+
+/* The last span has been given all that will be known of it. */
+static inline int st_track_seal(struct st_history *history, struct st_track *track)
+{
+	if (!track->last_wait.on && !track->last_wait.ended_by)
+		return 0;
+	return st_span_share_wait(history, st_track_last(track), track->last_wait);
+}
+
+/* The one before it must have been sealed. */
+static inline int st_track_add_span(struct st_track *track, uint64_t start, unsigned int reason, uint32_t file)
+{
+	if (track->spans.count == track->spans.room && st_track_grow(track))
+		return -ENOMEM;
+	if (track->spans.count && start < st_track_last(track)->start)
+		start = st_track_last(track)->start;
+	track->spans.items[track->spans.count++] = (struct st_span){ start, reason };
+	track->last_wait = (struct st_wait){ file, ST_NO_TRACK };
+	return 0;
 }
 
 static inline uint64_t st_span_end(const struct st_track *track, const struct st_span *span)

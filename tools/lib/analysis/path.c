@@ -27,6 +27,7 @@ struct systrace_path *systrace_path_new(struct systrace_timeline *timeline)
 		return NULL;
 	}
 	path->timeline = timeline;
+	path->segments.history = &path->history;
 	return path;
 }
 
@@ -35,7 +36,7 @@ static void forget_results(struct systrace_path *path)
 	st_array_for_each(cause, &path->causes)
 		free(cause->what);
 	st_array_free(&path->causes);
-	st_array_free(&path->segments);
+	st_array_free(&path->segments.legs);
 	st_array_free(&path->gaps);
 	memset(path->bucket_ns, 0, sizeof(path->bucket_ns));
 	free(path->process_ns);
@@ -84,9 +85,10 @@ int systrace_path_find(struct systrace_path *path, const struct systrace_totals 
 
 int systrace_path_summary(const struct systrace_path *path, struct systrace_path_summary *summary)
 {
+	size_t segments = st_segments_count(&path->segments);
 	struct systrace_path_summary whole = {
-		.wall_ns = path->segments.count ? path->history.wall_ns : 0,
-		.segments = path->segments.count, .causes = path->causes.count,
+		.wall_ns = segments ? path->history.wall_ns : 0,
+		.segments = segments, .causes = path->causes.count,
 		.gaps = path->gaps.count, .unknown_ns = path->bucket_ns[ST_PATH_UNKNOWN],
 	};
 
@@ -114,14 +116,15 @@ static int32_t public_reason(unsigned int reason)
 int systrace_path_segment(const struct systrace_path *path, size_t index,
 			  struct systrace_segment *segment)
 {
-	const struct st_segment *row = st_array_at(&path->segments, index);
+	struct st_segment_cursor at;
+	const struct st_segment *row = &at.segment;
 	const struct st_track *track;
 	struct systrace_segment whole;
 
-	if (!row)
+	if (!st_segments_seek(&path->segments, index, &at))
 		return -ERANGE;
 	whole = (struct systrace_segment){
-		.start_ns = row->start, .ns = st_segment_ns(path, row),
+		.start_ns = row->start, .ns = at.ns,
 		.ended_by = st_ended_by_name(row->ended_by), STATE_OF(row),
 		.label = st_history_label(&path->history, row->on),
 	};

@@ -5,16 +5,7 @@
 
 #include <systrace/path.h>
 
-#include "analysis/history.h"
-
-/* It lasts until the next segment's start, or the end of the watch. */
-struct st_segment {
-	uint64_t start;
-	uint32_t track;		/* ST_NO_TRACK only with ST_PATH_UNWATCHED */
-	uint32_t on;
-	uint8_t reason;
-	uint8_t ended_by;
-};
+#include "analysis/segments.h"
 
 /* As struct systrace_cause. Several short processes, one after another, are a "series". */
 struct st_cause {
@@ -38,7 +29,8 @@ struct systrace_path {
 	int error;				/* the history is incomplete */
 
 	/* From st_path_walk(), in time order. */
-	ST_ARRAY(struct st_segment) segments;
+	struct st_segments segments;
+
 	ST_ARRAY(struct systrace_gap) gaps;
 	/* From st_path_rank(). */
 	ST_ARRAY(struct st_cause) causes;	/* largest first */
@@ -50,13 +42,5 @@ struct systrace_path {
 int st_path_walk(struct systrace_path *path, const struct st_track *last);
 /* causes.c */
 int st_path_rank(struct systrace_path *path);
-
-static inline uint64_t st_segment_ns(const struct systrace_path *path,
-				     const struct st_segment *segment)
-{
-	bool last = segment == &path->segments.items[path->segments.count - 1];
-
-	return (last ? path->history.wall_ns : segment[1].start) - segment->start;
-}
 
 #endif /* ST_ANALYSIS_PATH_H */

@@ -19,6 +19,7 @@ struct settling {
 	struct st_map threads;	/* a tid to the last thread that had it */
 	struct st_map waits_on;	/* a track to what it still waits on, if only the totals tell */
 	struct st_map numbers;	/* a file's id to the number of its name, plus one */
+	bool *named;		/* for each wait, whether its file's id has been replaced by that number */
 };
 
 static uint64_t thread_end(const struct systrace_thread *thread)
@@ -43,9 +44,8 @@ static bool has_loss(const struct systrace_totals *totals, const char *key)
 
 static void forget_last_state(struct st_track *track)
 {
-	struct st_span *last = st_track_last(track);
-
-	*last = (struct st_span){ .start = last->start, .waker = ST_NO_TRACK, .reason = ST_PATH_LOST };
+	st_track_last(track)->reason = ST_PATH_LOST;
+	track->last_wait = ST_NO_WAIT;
 }
 
 /* Gives a track whose beginning was not seen the thread that had its tid then. */
@@ -112,7 +112,8 @@ static int close_track(struct settling *settling, struct st_track *track)
 
 	/* If it changed state with neither a record nor a loss, it is muted, as systrace is. */
 	if (thread && st_track_last(track)->reason == (changed ? ST_PATH_LOST : ST_PATH_UNWATCHED)) {
-		if (changed && st_track_add_span(track, thread->since, thread->reason, 0))
+		if (changed && (st_track_seal(settling->history, track) ||
+				st_track_add_span(track, thread->since, thread->reason, 0)))
 			return -ENOMEM;
 		st_track_last(track)->reason = thread->reason;
 		if (thread->waits_on && !st_reason_is_active(thread->reason) &&
@@ -121,7 +122,7 @@ static int close_track(struct settling *settling, struct st_track *track)
 	}
 	last = st_track_last(track);
 	if (last->reason < ST_REASONS && !st_reason_is_active(last->reason))
-		last->ended_by = ST_ENDED_BY_NOTHING;
+		track->last_wait.ended_by = ST_ENDED_BY_NOTHING;
 	return 0;
 }
 
@@ -143,26 +144,35 @@ static int close_tracks(struct settling *settling)
 		}
 		track->end = MAX(track->end, st_track_last(track)->start);
 	}
+	st_array_for_each(track, &history->tracks)
+		if (st_track_seal(settling->history, *track))
+			return -ENOMEM;
 	return 0;
 }
 
 /* A waker may have been watched, although no event had yet shown it. */
 static int find_silent_wakers(struct settling *settling)
 {
+	struct st_history *history = settling->history;
+
 	if (index_firsts(settling))
 		return -ENOMEM;
-	st_array_for_each(track, &settling->history->tracks) {
+	st_array_for_each(track, &history->tracks) {
 		st_array_for_each(span, &(*track)->spans) {
 			const struct st_track *waker;
+			struct st_wait wait;
 
-			if (span->ended_by != ST_ENDED_BY_UNWATCHED)
+			if (!span->wait || st_span_wait(history, span)->ended_by != ST_ENDED_BY_UNWATCHED)
 				continue;
-			waker = st_map_get(&settling->firsts, span->waker);
-			span->waker = ST_NO_TRACK;
+			wait = *st_span_wait(history, span);
+			waker = st_map_get(&settling->firsts, wait.waker);
+			wait.waker = ST_NO_TRACK;
 			if (waker && st_track_begin(waker) < st_span_end(*track, span)) {
-				span->waker = waker->index;
-				span->ended_by = ST_ENDED_BY_TASK;
+				wait.waker = waker->index;
+				wait.ended_by = ST_ENDED_BY_TASK;
 			}
+			if (st_span_share_wait(history, span, wait))
+				return -ENOMEM;
 		}
 	}
 	return 0;
@@ -257,21 +267,21 @@ static int intern(struct st_history *history, const char *name, const char *labe
 }
 
 /* From a file's id to its name. The totals have the best: a socket's changes as it connects. */
-static int name_file(struct settling *settling, struct st_span *span)
+static int name_file(struct settling *settling, struct st_wait *wait)
 {
-	uint32_t id = span->on, known = (uintptr_t)st_map_get(&settling->numbers, id);
+	uint32_t id = wait->on, known = (uintptr_t)st_map_get(&settling->numbers, id);
 	const struct st_file_use *use;
 	const char *name;
 
-	span->on = known ? known - 1 : 0;
+	wait->on = known ? known - 1 : 0;
 	if (known)
 		return 0;
 	use = st_totals_find_use(settling->totals, id);
 	name = use ? use->file->name : st_map_get(&settling->history->file_names, id);
 	if (name && *name && !(use && use->file->type == ST_TYPE_STACK) &&
-	    intern(settling->history, name, use ? use->file->label : name, &span->on))
+	    intern(settling->history, name, use ? use->file->label : name, &wait->on))
 		return -ENOMEM;
-	return st_map_put(&settling->numbers, id, (void *)(span->on + 1UL));
+	return st_map_put(&settling->numbers, id, (void *)(wait->on + 1UL));
 }
 
 static int settle_track(struct settling *settling, struct st_track *track)
@@ -279,10 +289,14 @@ static int settle_track(struct settling *settling, struct st_track *track)
 	const struct systrace_file_total *waits_on = st_map_get(&settling->waits_on, track->index);
 	struct st_history_process *process = track->process;
 	struct st_history *history = settling->history;
+	struct st_wait last;
 
 	st_array_for_each(span, &track->spans) {
 		span->start = offset_of(history, span->start);
-		if (span->on && name_file(settling, span))
+		if (settling->named[span->wait])
+			continue;
+		settling->named[span->wait] = true;
+		if (st_span_wait(history, span)->on && name_file(settling, &history->waits.items[span->wait]))
 			return -ENOMEM;
 	}
 	track->end = offset_of(history, track->end);
@@ -290,7 +304,24 @@ static int settle_track(struct settling *settling, struct st_track *track)
 		process->begin = MIN(process->begin, st_track_begin(track));
 		process->end = MAX(process->end, track->end);
 	}
-	return waits_on ? intern(history, waits_on->name, waits_on->label, &st_track_last(track)->on) : 0;
+	if (!waits_on)
+		return 0;
+	last = *st_span_wait(history, st_track_last(track));
+	return intern(history, waits_on->name, waits_on->label, &last.on) ?:
+	       st_span_own_wait(history, st_track_last(track), last);
+}
+
+static int settle_tracks(struct settling *settling)
+{
+	int err = 0;
+
+	settling->named = calloc(settling->history->waits.count + 1, sizeof(*settling->named));
+	if (!settling->named)
+		return -ENOMEM;
+	for (size_t i = 0; !err && i < settling->history->tracks.count; i++)
+		err = settle_track(settling, settling->history->tracks.items[i]);
+	free(settling->named);
+	return err;
 }
 
 int st_history_settle(struct st_history *history, const struct systrace_totals *totals)
@@ -305,9 +336,8 @@ int st_history_settle(struct st_history *history, const struct systrace_totals *
 		history->wall_ns = st_totals_offset(totals, history->last_time);
 
 	err = st_programs_finish(&history->programs, totals) ?: open_tracks(&settling) ?:
-	      close_tracks(&settling) ?: find_silent_wakers(&settling) ?: list_processes(history, totals);
-	for (size_t i = 0; !err && i < history->tracks.count; i++)
-		err = settle_track(&settling, history->tracks.items[i]);
+	      close_tracks(&settling) ?: find_silent_wakers(&settling) ?: list_processes(history, totals) ?:
+	      settle_tracks(&settling);
 	st_array_for_each(process, &history->processes)
 		(*process)->end = MAX((*process)->end, (*process)->begin);
 	st_map_free(&settling.firsts);

@@ -4,17 +4,47 @@
 
 #include "analysis/history.h"
 
-int st_track_add_span(struct st_track *track, uint64_t start, unsigned int reason, uint32_t file)
+int st_span_own_wait(struct st_history *history, struct st_span *span, struct st_wait wait)
 {
-	uint64_t earliest = track->spans.count ? st_track_last(track)->start : 0;
-	struct st_span *span = st_array_push(&track->spans);
-
-	if (!span)
+	if (history->waits.count == ST_WAITS_MAX || st_array_append(&history->waits, wait))
 		return -ENOMEM;
-	*span = (struct st_span){
-		.start = MAX(start, earliest), .on = file, .waker = ST_NO_TRACK, .reason = reason,
-	};
+	span->wait = history->waits.count - 1;
 	return 0;
+}
+
+int st_span_share_wait(struct st_history *history, struct st_span *span, struct st_wait wait)
+{
+	size_t slot = (wait.on * 7 + wait.waker * 61 + wait.ended_by) % ARRAY_SIZE(history->recent_waits);
+	const struct st_wait *known = &history->waits.items[history->recent_waits[slot]];
+
+	if (known->on == wait.on && known->waker == wait.waker && known->ended_by == wait.ended_by) {
+		span->wait = history->recent_waits[slot];
+		return 0;
+	}
+	if (st_span_own_wait(history, span, wait))
+		return -ENOMEM;
+	history->recent_waits[slot] = span->wait;
+	return 0;
+}
+
+int st_track_grow(struct st_track *track)
+{
+	if (!st_array_push(&track->spans))
+		return -ENOMEM;
+	track->spans.count--;
+	return 0;
+}
+
+void st_track_end(struct st_track *track, uint64_t time)
+{
+	struct st_span *spans = reallocarray(track->spans.items, track->spans.count, sizeof(*spans));
+
+	if (spans) {
+		track->spans.items = spans;
+		track->spans.room = track->spans.count;
+	}
+	track->end = MAX(time, st_track_last(track)->start);
+	track->ended = true;
 }
 
 const struct st_span *st_track_span_before(const struct st_track *track, uint64_t time)

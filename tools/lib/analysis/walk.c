@@ -23,6 +23,7 @@
 
 #define HOPS_MAX	64
 #define WAITERS_KEPT	16
+#define NEAR_SPANS	8
 #define STEPS_PER_SPAN	8	/* past that, none is taken back */
 
 /* A wait that is being explained by its waker. */
@@ -46,6 +47,7 @@ struct walk {
 	ST_ARRAY(struct detour) detours;	/* the innermost last */
 	struct waiter waiters[WAITERS_KEPT];	/* the last ones left, in that order */
 	unsigned int waiter_count;
+	size_t *visited;	/* for each track, the span that the walk was last in */
 	int64_t steps_left;
 	bool always_returns;
 	int error;
@@ -62,21 +64,15 @@ static uint64_t limit_of(const struct walk *walk)
 	return walk->detours.count ? detour_of(walk)->start : 0;
 }
 
-static void cover(struct walk *walk, struct st_segment segment)
+/* @span is the one that @segment was made from, or NULL. */
+static void cover(struct walk *walk, struct st_segment segment, const struct st_span *span)
 {
-	typeof(walk->path->segments) *segments = &walk->path->segments;
-	struct st_segment *later = segments->count ? &segments->items[segments->count - 1] : NULL;
-
 	segment.start = MAX(segment.start, limit_of(walk));
 	if (segment.start >= walk->now)
 		return;
 	walk->now = segment.start;
 	walk->hops = 0;
-	if (later && later->track == segment.track && later->reason == segment.reason &&
-	    later->on == segment.on && later->ended_by == segment.ended_by)
-		later->start = segment.start;
-	else
-		walk->error = walk->error ?: st_array_append(segments, segment);
+	walk->error = walk->error ?: st_segments_prepend(&walk->path->segments, segment, span);
 }
 
 /* On a detour, time that the waker does not account for stays with the wait. */
@@ -89,7 +85,7 @@ static void cover_unwatched(struct walk *walk, uint64_t start)
 		segment.ended_by = ST_ENDED_BY_UNWATCHED;
 	}
 	segment.start = start;
-	cover(walk, segment);
+	cover(walk, segment, NULL);
 }
 
 static void add_gap(struct walk *walk, uint64_t start)
@@ -130,9 +126,14 @@ static void keep_waiter(struct walk *walk, const struct st_span *wait)
 	walk->waiters[walk->waiter_count++] = (struct waiter){ walk->track, wait };
 }
 
-static bool timed_out(const struct st_span *span)
+static const struct st_wait *wait_of(const struct walk *walk, const struct st_span *span)
 {
-	return span->ended_by == ST_ENDED_BY_INTERRUPT &&
+	return st_span_wait(&walk->path->history, span);
+}
+
+static bool timed_out(const struct walk *walk, const struct st_span *span)
+{
+	return wait_of(walk, span)->ended_by == ST_ENDED_BY_INTERRUPT &&
 	       (span->reason == ST_REASON_FUTEX || span->reason == ST_REASON_POLL || span->reason == ST_REASON_SLEEP);
 }
 
@@ -140,12 +141,13 @@ static bool timed_out(const struct st_span *span)
 static bool met_by_chance(const struct walk *walk, const struct waiter *waiter, const struct st_span *sleep)
 {
 	const struct st_span *then = st_track_span_before(waiter->track, walk->now);
-	bool needed_it = then->ended_by == ST_ENDED_BY_TASK &&
-			 (then->waker == waiter->wait->waker || then->waker == walk->track->index);
+	uint32_t waker = wait_of(walk, then)->waker;
+	bool needed_it = wait_of(walk, then)->ended_by == ST_ENDED_BY_TASK &&
+			 (waker == wait_of(walk, waiter->wait)->waker || waker == walk->track->index);
 
 	if (waiter->wait->start < walk->now || waiter->wait->start - walk->now >= walk->now - sleep->start)
 		return false;
-	if (then->start >= walk->now || needed_it || timed_out(then))
+	if (then->start >= walk->now || needed_it || timed_out(walk, then))
 		return false;
 	return then->start > sleep->start || st_reason_is_active(then->reason);
 }
@@ -153,12 +155,9 @@ static bool met_by_chance(const struct walk *walk, const struct waiter *waiter, 
 /* Forgets what was found for the time before @time. */
 static void take_back(struct walk *walk, uint64_t time)
 {
-	typeof(walk->path->segments) *segments = &walk->path->segments;
 	typeof(walk->path->gaps) *gaps = &walk->path->gaps;
 
-	while (segments->count > 1 && segments->items[segments->count - 2].start <= time)
-		segments->count--;
-	segments->items[segments->count - 1].start = time;
+	st_segments_cut(&walk->path->segments, time);
 	for (; gaps->count && gaps->items[gaps->count - 1].start_ns < time; gaps->count--) {
 		struct systrace_gap *gap = &gaps->items[gaps->count - 1];
 
@@ -173,7 +172,7 @@ static void take_back(struct walk *walk, uint64_t time)
 
 static bool leave_housekeeper(struct walk *walk, const struct st_span *span)
 {
-	if (!timed_out(span) || walk->detours.count || walk->steps_left <= 0 ||
+	if (!timed_out(walk, span) || walk->detours.count || walk->steps_left <= 0 ||
 	    st_span_end(walk->track, span) != walk->now)
 		return false;
 	for (unsigned int i = walk->waiter_count; i--;) {
@@ -193,15 +192,15 @@ static bool leave_housekeeper(struct walk *walk, const struct st_span *span)
  */
 static bool follow_waker(struct walk *walk, const struct st_span *wait, struct st_segment segment)
 {
-	const struct st_track *waker = st_track_at(&walk->path->history, wait->waker);
+	const struct st_track *waker = st_track_at(&walk->path->history, wait_of(walk, wait)->waker);
 
-	if (wait->ended_by != ST_ENDED_BY_TASK || !st_reason_leads_to_waker(wait->reason) ||
+	if (segment.ended_by != ST_ENDED_BY_TASK || !st_reason_leads_to_waker(wait->reason) ||
 	    st_span_end(walk->track, wait) != walk->now || walk->hops++ == HOPS_MAX)
 		return false;
 	segment.start = st_track_last_active(waker, walk->now);
 	if (segment.start <= wait->start)
 		return false;
-	cover(walk, segment);
+	cover(walk, segment, wait);
 	if (walk->always_returns || st_path_reason_bucket(wait->reason) == ST_BUCKET_KLOCK) {
 		const struct detour detour = { segment, MAX(wait->start, limit_of(walk)) };
 
@@ -211,6 +210,23 @@ static bool follow_waker(struct walk *walk, const struct st_span *wait, struct s
 	}
 	walk->track = waker;
 	return true;
+}
+
+/* st_track_span_before(), which is mostly just before where the walk last was in this track. */
+static const struct st_span *span_now(struct walk *walk)
+{
+	const struct st_track *track = walk->track;
+	const struct st_span *spans = track->spans.items;
+	size_t *visited = &walk->visited[track->index], at = *visited;
+
+	if (spans[at].start >= walk->now && spans[at - MIN(at, NEAR_SPANS)].start < walk->now) {
+		while (spans[at].start >= walk->now)
+			at--;
+	} else {
+		at = st_track_span_before(track, walk->now) - spans;
+	}
+	*visited = at;
+	return &spans[at];
 }
 
 static void step(struct walk *walk)
@@ -236,16 +252,13 @@ static void step(struct walk *walk)
 		cover_unwatched(walk, track->end);
 		return;
 	}
-	span = st_track_span_before(track, walk->now);
-	segment = (struct st_segment){
-		.start = span->start, .track = track->index, .on = span->on,
-		.reason = span->reason, .ended_by = span->ended_by,
-	};
+	span = span_now(walk);
+	segment = st_segment_of(&walk->path->history, track->index, span);
 	if (follow_waker(walk, span, segment) || leave_housekeeper(walk, span))
 		return;
 	if (span->reason == ST_PATH_LOST)
 		add_gap(walk, span->start);
-	cover(walk, segment);
+	cover(walk, segment, span);
 }
 
 /* The last thread of the watched command if that has ended, or else the last to run. */
@@ -274,13 +287,15 @@ static const struct st_track *last_track(const struct st_history *history)
 	return of_root && !root_lives ? of_root : busiest;
 }
 
-#define reverse(array)								\
-	for (size_t i = 0, j = (array)->count; i + 1 < j--; i++) {		\
-		typeof(*(array)->items) swapped = (array)->items[i];		\
-										\
-		(array)->items[i] = (array)->items[j];				\
-		(array)->items[j] = swapped;					\
+static void reverse(struct systrace_gap *gaps, size_t count)
+{
+	for (size_t i = 0, j = count; i + 1 < j--; i++) {
+		struct systrace_gap swapped = gaps[i];
+
+		gaps[i] = gaps[j];
+		gaps[j] = swapped;
 	}
+}
 
 int st_path_walk(struct systrace_path *path, const struct st_track *last)
 {
@@ -288,19 +303,22 @@ int st_path_walk(struct systrace_path *path, const struct st_track *last)
 	struct walk walk = {
 		.path = path, .track = last ?: usual, .now = path->history.wall_ns,
 		.always_returns = last || !path->history.root,
+		.visited = calloc(path->history.tracks.count + 1, sizeof(size_t)),
 	};
 
+	if (!walk.visited)
+		return -ENOMEM;
 	/* From a command's end to the watch's, systrace is waking up to stop it. */
 	if (usual && walk.track == usual && usual->process->origin == path->history.root)
 		cover(&walk, (struct st_segment){
 			.start = usual->end, .track = usual->index, .reason = ST_REASON_TRACER,
-		});
+		}, NULL);
 	st_array_for_each(track, &path->history.tracks)
 		walk.steps_left += STEPS_PER_SPAN * (int64_t)(*track)->spans.count;
 	for (; walk.now && !walk.error; walk.steps_left--)
 		step(&walk);
 	st_array_free(&walk.detours);
-	reverse(&path->segments);
-	reverse(&path->gaps);
+	free(walk.visited);
+	reverse(path->gaps.items, path->gaps.count);
 	return walk.error;
 }

@@ -109,15 +109,16 @@ static const struct st_span *put_states(const struct chrome *chrome, const struc
 					const struct st_span *span, uint64_t from, uint64_t to)
 {
 	for (;; span++) {
+		const struct st_wait *wait = st_span_wait(chrome->history, span);
 		uint64_t end = st_span_end(track, span);
 
 		from = MAX(from, span->start);
 		if (from < MIN(end, to)) {
 			begin_slice(chrome, "state", st_path_reason_key(span->reason), track, from, MIN(end, to));
-			if (span->on || span->ended_by) {
+			if (wait->on || wait->ended_by) {
 				json_begin_object(chrome->json, "args");
-				json_text(chrome->json, "on", st_history_label(chrome->history, span->on));
-				json_text(chrome->json, "ended_by", st_ended_by_name(span->ended_by));
+				json_text(chrome->json, "on", st_history_label(chrome->history, wait->on));
+				json_text(chrome->json, "ended_by", st_ended_by_name(wait->ended_by));
 				json_end(chrome->json);
 			}
 			json_end(chrome->json);
@@ -205,24 +206,27 @@ static void put_arrows(struct chrome *chrome, const struct st_track *track)
 	if (creator && !track->continues)
 		put_arrow(chrome, "fork", creator, track, st_track_begin(track));
 	st_array_for_each(span, &track->spans)
-		put_arrow(chrome, "wakeup", st_track_at(chrome->history, span->waker), track,
-			  st_span_end(track, span));
+		put_arrow(chrome, "wakeup", st_track_at(chrome->history, st_span_wait(chrome->history, span)->waker),
+			  track, st_span_end(track, span));
 }
 
 /* A slice for each stay in a thread. */
 static void put_path(const struct chrome *chrome, const struct systrace_path *path)
 {
-	put_name(chrome, "process_name", NULL, "Critical path");
-	for (size_t i = 0, end; i < path->segments.count; i = end) {
-		const struct st_segment *first = &path->segments.items[i];
-		const struct st_track *track = st_track_at(chrome->history, first->track);
-		uint64_t to = first->start;
+	struct st_segment_cursor at;
+	bool more = st_segments_seek(&path->segments, 0, &at);
 
-		for (end = i; end < path->segments.count && path->segments.items[end].track == first->track; end++)
-			to += st_segment_ns(path, &path->segments.items[end]);
+	put_name(chrome, "process_name", NULL, "Critical path");
+	while (more) {
+		const struct st_segment first = at.segment;
+		const struct st_track *track = st_track_at(chrome->history, first.track);
+		uint64_t to = first.start;
+
+		for (; more && at.segment.track == first.track; more = st_segments_next(&at))
+			to += at.ns;
 		if (!track)
 			continue;
-		begin_slice(chrome, "path", track->comm, NULL, first->start, to);
+		begin_slice(chrome, "path", track->comm, NULL, first.start, to);
 		json_begin_object(chrome->json, "args");
 		json_uint(chrome->json, "tid", track->tid);
 		json_end(chrome->json);

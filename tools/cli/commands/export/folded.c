@@ -58,13 +58,15 @@ static struct node *child(struct folded *folded, const struct node *parent, cons
 static void add_span(struct folded *folded, struct node *node, const struct st_span *span,
 		     const struct stack *stack, uint64_t ns)
 {
+	uint32_t on = st_span_wait(folded->history, span)->on;
+
 	for (size_t i = 0; stack && span->reason != ST_REASON_ONCPU && i < stack->count; i++)
 		node = child(folded, node, stack->names[i]);
 	node = child(folded, node, st_path_bucket_name(st_path_reason_bucket(span->reason)));
 	if (span->reason != ST_REASON_ONCPU)
 		node = child(folded, node, st_path_reason_name(span->reason));
-	if (span->on)
-		node = child(folded, node, st_history_label(folded->history, span->on));
+	if (on)
+		node = child(folded, node, st_history_label(folded->history, on));
 	node->ns += ns;
 }
 

@@ -200,7 +200,7 @@ static void put_stretches(struct coarse *coarse, const struct systrace_path *pat
 			uint64_t ns = st_span_end(track, span) - span->start;
 
 			coarse_add(coarse, (struct stretch){
-				ns, span->reason, ns < coarse->resolution_ns ? 0 : span->on,
+				ns, span->reason, ns < coarse->resolution_ns ? 0 : st_span_wait(&path->history, span)->on,
 			});
 		}
 		coarse_end(coarse);
@@ -213,8 +213,8 @@ static void put_stretches(struct coarse *coarse, const struct systrace_path *pat
 		json_end(json);
 		json_begin_array(json, "path");
 	}
-	st_array_for_each(segment, &path->segments)
-		coarse_add(coarse, (struct stretch){ st_segment_ns(path, segment), segment->reason, segment->track });
+	st_segments_for_each(at, &path->segments)
+		coarse_add(coarse, (struct stretch){ at->ns, at->segment.reason, at->segment.track });
 	coarse_end(coarse);
 }
 

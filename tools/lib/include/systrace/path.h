@@ -22,7 +22,7 @@
 struct systrace_path;
 
 /*
- * Adds a visitor to the timeline, which keeps 24 bytes for each change of state.
+ * Adds a visitor to the timeline, which keeps about 12 bytes for each change of state.
  * NULL for lack of memory.
  */
 struct systrace_path *systrace_path_new(struct systrace_timeline *timeline);
