@@ -134,7 +134,8 @@ static void wait_for_child(struct session *session, bool terminate)
 struct systrace_totals *session_snapshot(struct session *session)
 {
 	struct systrace_totals *totals;
-	int err = systrace_watch_totals(session->watch, &totals);
+	int err = session->no_rows ? st_watch_summary(session->watch, &totals) :
+				     systrace_watch_totals(session->watch, &totals);
 
 	if (err == -ENOMEM)
 		fail_no_memory();

@@ -40,6 +40,7 @@ struct session {
 	bool no_output;			/* -o is the command's own business; "out" is not opened */
 	int own_output;			/* then, if it streams, where to */
 	bool streams;			/* it writes as the events come */
+	bool no_rows;			/* of live totals, it needs only the times and losses */
 	bool all_by_default;		/* with nothing to watch named, -a */
 	bool finds_path;		/* the critical path, with the events that it needs */
 	uint32_t path_from;		/* as systrace_path_options.from_tid */

@@ -97,6 +97,21 @@ int st_device_snapshot(struct st_device *device, enum st_snapshot_kind kind, voi
 	return 0;
 }
 
+int st_device_summary(struct st_device *device, struct st_rec_summary *summary)
+{
+	int err = control(device, ST_IOC_SNAPSHOT, ST_SNAPSHOT_WATCH);
+	ssize_t got;
+
+	if (err)
+		return err;
+	got = TEMP_FAILURE_RETRY(read(device->fd, summary, sizeof(*summary)));
+	if (got != sizeof(*summary) || summary->h.type != ST_REC_SUMMARY)
+		return got < 0 ? -errno : -EPROTO;
+	/* A newer module's may be longer. */
+	summary->h.size = sizeof(*summary);
+	return 0;
+}
+
 void st_device_close(struct st_device *device)
 {
 	if (device->fd >= 0)

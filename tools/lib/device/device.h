@@ -25,6 +25,8 @@ int st_device_sync(struct st_device *device, unsigned int flags, struct st_sync 
 int st_device_snapshot(struct st_device *device, enum st_snapshot_kind kind, void **bytes,
 		       size_t *size);
 /* Unmap the rings first, or the module stays loaded. Closing twice is harmless. */
+/* Only the head of the watch's snapshot. The module drops the rest when the next one begins. */
+int st_device_summary(struct st_device *device, struct st_rec_summary *summary);
 void st_device_close(struct st_device *device);
 
 #endif /* ST_DEVICE_H */

@@ -116,9 +116,20 @@ int systrace_watch_stop(struct systrace_watch *watch)
 	return watch->started ? st_watch_halt(watch) ?: st_watch_pump(watch) : -EINVAL;
 }
 
-int systrace_watch_totals(struct systrace_watch *watch, struct systrace_totals **totals)
+static int parse(struct systrace_watch *watch, const void *bytes, size_t size, struct systrace_totals **totals)
 {
 	struct systrace_totals *parsed;
+	int err = st_totals_parse(bytes, size, &parsed) ?: st_totals_lose_events(parsed, watch->events_error);
+
+	if (err)
+		systrace_totals_free(parsed);
+	else
+		*totals = parsed;
+	return err;
+}
+
+int systrace_watch_totals(struct systrace_watch *watch, struct systrace_totals **totals)
+{
 	size_t size;
 	void *bytes;
 	int err = watch->started ? st_device_snapshot(&watch->device, ST_SNAPSHOT_WATCH, &bytes, &size) :
@@ -126,11 +137,17 @@ int systrace_watch_totals(struct systrace_watch *watch, struct systrace_totals *
 
 	if (err)
 		return err;
-	err = st_totals_parse(bytes, size, &parsed) ?: st_totals_lose_events(parsed, watch->events_error);
+	err = parse(watch, bytes, size, totals);
 	free(bytes);
-	if (err)
-		systrace_totals_free(parsed);
-	else
-		*totals = parsed;
 	return err;
+}
+
+int st_watch_summary(struct systrace_watch *watch, struct systrace_totals **totals)
+{
+	struct {
+		struct st_rec_summary summary;
+		struct st_record end;
+	} snapshot = { .end = { .size = sizeof(snapshot.end), .type = ST_REC_END } };
+
+	return st_device_summary(&watch->device, &snapshot.summary) ?: parse(watch, &snapshot, sizeof(snapshot), totals);
 }

@@ -32,6 +32,8 @@ struct systrace_watch {
 /* A size for each ring. @roomy is for events that cannot wait for the reader. */
 uint32_t st_watch_ring_size(const struct systrace_watch *watch, const struct st_config *config,
 			    bool roomy);
+/* Totals with the times and losses, but without rows, which take long to read if they are many. */
+int st_watch_summary(struct systrace_watch *watch, struct systrace_totals **totals);
 /* Stops the watch, and takes no events. A signal handler may call it. */
 int st_watch_halt(struct systrace_watch *watch);
 /* Runs the timeline, if there is one, over what the rings hold. */

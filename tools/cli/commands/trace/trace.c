@@ -185,8 +185,10 @@ static struct st_rule *ask_for_events(struct session *session, struct trace *tra
 				  (config->stack_size ? ST_EVENTS_MAPS : 0);
 	}
 	/* No totals are shown, so a trace of days need not keep ended threads and closed files. */
-	if (!trace->summary)
+	if (!trace->summary) {
 		config->flags |= ST_WATCH_RECENT;
+		session->no_rows = true;
+	}
 	trace_filter_configure(&trace->filter, config);
 	return must(st_call_rules(&trace->filter.calls,
 				  trace->strings == AS_RECORDED ? 0 : trace->strings, config));

@@ -78,17 +78,13 @@ static const uint8_t *slice_of(const struct st_rings *rings, unsigned int cpu, s
 	return ring->data + (ring->tail & (rings->device.config.ring_size - 1));
 }
 
-/* Reads the head of a snapshot; the rest is dropped when the next one begins. */
 static int read_summary(struct st_rings *rings)
 {
 	struct st_rec_summary summary;
-	ssize_t got;
+	int err = st_device_summary(&rings->device, &summary);
 
-	if (ioctl(rings->device.fd, ST_IOC_SNAPSHOT, ST_SNAPSHOT_WATCH))
-		return -errno;
-	got = TEMP_FAILURE_RETRY(read(rings->device.fd, &summary, sizeof(summary)));
-	if (got != sizeof(summary) || summary.h.type != ST_REC_SUMMARY)
-		return got < 0 ? -errno : -EPROTO;
+	if (err)
+		return err;
 	rings->info.collect = summary.collect;
 	rings->info.begin = summary.begin;
 	rings->info.begin_realtime = summary.begin_realtime;
