@@ -134,11 +134,12 @@ TEST_F(cpu, each_child_has_the_time_that_it_ran)
 		EXPECT_GE(T_AT_MOST(most), seen);
 		TH_LOG("%ld <= %ld <= %ld ns", turns->sure_ns, seen, most);
 
-		/* A zombie's CPU clock can still be read. */
+		/* A zombie may still be running, so its CPU clock is read last. */
 		t_must(kill(W->pid, SIGCONT));
 		t_must(waitid(P_PID, W->pid, &(siginfo_t){}, WEXITED | WNOWAIT));
-		EXPECT_LE(turns->cpu_clock, child_now(W)->usage.cpu_ns);
-		EXPECT_GE(cpu_clock_of(W->pid), child_now(W)->usage.cpu_ns);
+		seen = child_now(W)->usage.cpu_ns;
+		EXPECT_LE(turns->cpu_clock, seen);
+		EXPECT_GE(cpu_clock_of(W->pid), seen);
 	}
 }
 
