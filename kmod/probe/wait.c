@@ -203,6 +203,7 @@ static void find_futex(struct st_task *t, const struct call *call, struct st_wai
 {
 	struct futex_waitv only;
 
+	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): only a call waits on a futex */
 	if (!(call->nr->flags & ST_NR_FUTEX_VECTOR))
 		wait_on_lock(wait, ST_ROW_FUTEX, call->args[0]);
 	else if ((u32)call->args[1] == 1 && t->task == current &&

@@ -205,6 +205,12 @@ static void try_to_connect(int server, enum learning way)
 	close(fd);
 }
 
+static void try_each_way(int server)
+{
+	for (enum learning way = 0; way < WAYS; way++)
+		try_to_connect(server, way);
+}
+
 static int64_t errors_of(int server)
 {
 	json_object *files = FILES(t_format("--path=tcp:*->127.0.0.1:%d", t_port(server)));
@@ -221,8 +227,7 @@ TEST(sockets_whose_peer_changes_or_refuses)
 	json_object *files;
 
 	enter_scratch();
-	RECORD(talk_to_each(fd, first, second); try_to_connect(listener, BY_OPTION);
-	       for (enum learning way = 0; way < WAYS; way++) try_to_connect(closed, way));
+	RECORD(talk_to_each(fd, first, second); try_to_connect(listener, BY_OPTION); try_each_way(closed));
 	files = FILES("--path=udp:*");
 	EXPECT_EQ(9, written(files, "name", own));
 	EXPECT_EQ(2, written(files, "name", t_format("%s->127.0.0.1:%d", own, t_port(first))));

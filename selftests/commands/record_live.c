@@ -156,12 +156,12 @@ TEST(calls_can_be_left_out)
 
 TEST(time_alone_needs_no_syscall_probe)
 {
+	const char *script = "busybox sleep 0.2; busybox grep syscall_probes " T_TABLES "stats";
 	json_object *sleep;
 	struct t_run run;
 
 	prepare();
-	run = t_run("systrace", "record", "--time-only", "-o", path, "busybox", "sh", "-c",
-		    "busybox sleep 0.2; busybox grep syscall_probes " T_TABLES "stats");
+	run = t_run("systrace", "record", "--time-only", "-o", path, "busybox", "sh", "-c", script);
 	ASSERT_EQ(0, run.status);
 	EXPECT_STREQ("syscall_probes 0\n", run.out);
 	sleep = t_json_get(t_json_get(t_tool_json("time", "-i", path), "totals"), "reasons");

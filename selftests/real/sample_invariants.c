@@ -80,6 +80,13 @@ static struct systrace_path *path_of(struct run *run)
 	return run->path;
 }
 
+static struct st_segment *first_segment(struct run *run)
+{
+	const struct st_segments *segments = &path_of(run)->segments;
+
+	return &segments->legs.items[segments->legs.count - 1].first;
+}
+
 static struct st_reason_waits *longest_of(const struct systrace_file_total *file)
 {
 	struct st_reason_waits *waits = file->reasons.items;
@@ -119,9 +126,9 @@ SPOIL(another_exit_status, EVENTS, self->process->status = 0)
 SPOIL(one_more_call, EVENTS, self->totals->calls.items[0].calls++)
 SPOIL(one_more_error, EVENTS, self->totals->calls.items[0].errors++)
 SPOIL(one_more_byte, EVENTS, self->pipe->io.read_bytes++)
-SPOIL(hole_in_the_path, PATH, path_of(&self->run)->segments.items[0].start++)
+SPOIL(hole_in_the_path, PATH, first_segment(&self->run)->start++)
 SPOIL(longer_cause, PATH, path_of(&self->run)->causes.items[0].ns++)
-SPOIL(unknown_time_without_a_loss, PATH, path_of(&self->run)->segments.items[0].reason = ST_PATH_LOST)
+SPOIL(unknown_time_without_a_loss, PATH, first_segment(&self->run)->reason = ST_PATH_LOST)
 SPOIL(another_live_thread, LIVE, read_as_live(&self->run); self->run.live->threads.items[0].usage.min_flt++)
 SPOIL(another_live_file, LIVE, read_as_live(&self->run); self->run.live->files.items[0].io.reads++)
 
