@@ -88,7 +88,7 @@ static u32 sum_of(const struct file *file)
 	struct st_file_id id = {};
 
 	st_file_identify(file, false, &id);
-	return jhash(&id, sizeof(id), 0);
+	return hash_64(id.inode * GOLDEN_RATIO_64 + id.tag + id.where, 32);
 }
 
 /* A thread that has syscall probes needs none of this. */
