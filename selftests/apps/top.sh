@@ -58,6 +58,7 @@ terminal send-keys q
 shows 'q gives the terminal back' $'^ended with 0\nready$'
 terminal send-keys C-c
 shows 'Ctrl-C ends the command, and the report follows' 'Exact.*interrupted with 130.*Exact'
-check_match 'in colour, unless NO_COLOR is set' $'\e\\[32mExact:.*interrupted[^\e]*Exact[^\e]*$' \
+# After a dim line, tmux sets the background again.
+check_match 'in colour, unless NO_COLOR is set' $'\e\\[32m(\e\\[49m)?Exact:.*interrupted[^\e]*Exact[^\e]*$' \
 	"$(terminal capture-pane -p -e)"
 finish

@@ -33,7 +33,11 @@ done
 check 'the tables are sound' tables_are_sound
 storm_end
 # The kernel has started workers on each CPU meanwhile, and the tables keep 2 KiB for a live thread.
+# With lockdep's maps in them, its two largest records are twice the size: 1,024 and 256 bytes more.
+per_thread=2048
+[[ ${SYSTRACE_KERNEL-} != debug* ]] || ((per_thread += 1024 + 256))
 new_tasks=$(($(tasks) - tasks_at_start))
-check_memory_returns $((start + (new_tasks > 0 ? new_tasks : 0) * 2048))
+note "$new_tasks more threads; $start bytes at the start, and now $(stat_of memory_bytes)"
+check_memory_returns $((start + (new_tasks > 0 ? new_tasks : 0) * per_thread))
 check 'the module unloads' module_unload
 finish
