@@ -13,6 +13,7 @@
 #include "base/work.h"
 #include "control/deferred.h"
 #include "control/machine.h"
+#include "model/neighbour.h"
 #include "model/note.h"
 #include "model/row.h"
 #include "model/task.h"
@@ -34,6 +35,7 @@ static const struct part {
 	PART(st_task_work),
 	PART(st_tasks),
 	PART(st_rows),
+	PART(st_neighbours),
 	PART(st_notes),
 	PART(st_deferred),
 	PART(st_machine),

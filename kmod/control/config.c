@@ -9,7 +9,7 @@
 #include "model/thread.h"
 #include "stream/ring.h"
 
-#define KNOWN_COLLECT	(2 * ST_COLLECT_OWN_RSS - 1)
+#define KNOWN_COLLECT	(2 * ST_COLLECT_NEIGHBOURS - 1)
 #define KNOWN_EVENTS	(2 * ST_EVENTS_MAPS - 1)
 #define KNOWN_FLAGS	(2 * ST_WATCH_GENERAL - 1)
 #define KNOWN_CAPTURE_FLAGS (2 * ST_CAPTURE_PATH - 1)

@@ -20,6 +20,7 @@
 #include "control/watch.h"
 #include "model/defer.h"
 #include "model/extent.h"
+#include "model/neighbour.h"
 #include "model/series.h"
 #include "model/thread.h"
 #include "probe/hooks.h"
@@ -77,7 +78,15 @@ static unsigned int hook_groups(const struct st_watch *watch)
 	       (watch->collect & ST_COLLECT_CALLS ? ST_HOOKS_CALLS : 0) |
 	       (watch->collect & ST_COLLECT_PAGES ? ST_HOOKS_PAGES : 0) |
 	       (watch->collect & ST_COLLECT_OWN_RSS ? ST_HOOKS_RSS : 0) |
+	       (watch->collect & ST_COLLECT_NEIGHBOURS ? ST_HOOKS_NEIGHBOURS : 0) |
 	       (watch->events & ST_EVENTS_SIGNALS ? ST_HOOKS_SIGNALS : 0);
+}
+
+static void count_neighbour_watch(const struct st_watch *watch, int change)
+{
+	lockdep_assert_held(&st_watches_lock);
+	if (watch->collect & ST_COLLECT_NEIGHBOURS)
+		WRITE_ONCE(st_neighbour_watches, st_neighbour_watches + change);
 }
 
 /* Returns whether any thread was still linked to its task. */
@@ -90,6 +99,7 @@ static bool detach_threads(struct st_watch *watch)
 	st_watch_collect(watch);
 	list_for_each_entry(group, &watch->groups, link.list) {
 		st_group_for_each_thread(thread, group) {
+			st_neighbours_settle(thread);
 			if (!st_thread_detach(thread))
 				continue;
 			any = true;
@@ -126,6 +136,7 @@ static void stop(struct work_struct *work)
 
 	mutex_lock(&st_watches_lock);
 	st_hooks_put(hook_groups(watch));
+	count_neighbour_watch(watch, -1);
 	mutex_unlock(&st_watches_lock);
 	/* A tool that loaded the module is about to unload it. */
 	st_grace_guard_unloading();
@@ -146,6 +157,7 @@ int st_watch_start(struct st_watch *watch, const pid_t *pids, unsigned int pid_c
 		mutex_unlock(&st_watches_lock);
 		return err;
 	}
+	count_neighbour_watch(watch, 1);
 	watch->begin_realtime = ktime_get_real_ns();
 	watch->begin_monotonic = ktime_get_ns();
 	watch->clocks_taken = st_now();
@@ -198,6 +210,7 @@ static void free_watch(struct work_struct *work)
 	st_kick_flush(&watch->wake_readers);
 	free_groups(watch);
 	st_series_free(watch->series);
+	st_neighbours_free(watch);
 	st_rings_free(watch);
 	if (watch->filter) {
 		kvfree(watch->filter->rules);

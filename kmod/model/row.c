@@ -168,6 +168,8 @@ const char *st_name_text(const struct st_row *row, const struct st_name *name, s
 
 struct st_file_pages st_row_pages(const struct st_row *row)
 {
+	if (!st_row_has_pages(row))
+		return (struct st_file_pages){};
 	return (struct st_file_pages){
 		.written = atomic64_read(&row->written),
 		.discarded = atomic64_read(&row->discarded),
@@ -200,6 +202,8 @@ static bool add_row(struct st_row *to, const struct st_row *row)
 		}
 	}
 	st_io_add(&to->io, &row->io);
+	if (!st_row_has_pages(row))
+		to->idle_ns += row->idle_ns;
 	to->last = max(to->last, row->last);
 	return st_tally_merge(&to->counts, row->counts, ST_CTX_SLEEP) &&
 	       st_row_tally_waits(to, &first, ST_CTX_SLEEP);

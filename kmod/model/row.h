@@ -40,6 +40,7 @@ enum st_row_kind {
 	ST_ROW_METADATA,	/* I/O to a file system's own blocks */
 	ST_ROW_SWAP,
 	ST_ROW_OTHER_IO,
+	ST_ROW_IMAGE,		/* a file whose data holds a futex: it is kept only for its name */
 };
 
 /* What a row is about. */
@@ -101,10 +102,20 @@ struct st_row {
 	struct st_io io;
 	union st_link link;
 
-	/* As struct st_file_pages. Writeback adds to these from any CPU. */
-	atomic64_t dirtied;
-	atomic64_t written;
-	atomic64_t discarded;
+	/* st_row_has_pages() says which. */
+	union {
+		struct {	/* as struct st_file_pages; writeback adds to these from any CPU */
+			atomic64_t dirtied;
+			atomic64_t written;
+			atomic64_t discarded;
+		};
+		struct {	/* as struct st_rec_file_more */
+			u64 idle_ns;
+			u64 image_offset;
+			u32 image;
+			bool image_sought;
+		};
+	};
 	atomic64_t device_read;
 	atomic64_t device_write;
 };
@@ -169,9 +180,17 @@ static inline void st_row_add_bytes(struct st_row *row, enum st_op op, u64 bytes
 
 bool st_row_tally_waits(struct st_row *row, const struct st_reason_waits *waits, enum st_ctx ctx);
 
-/* For a wait that has ended. Returns false if there was no memory to keep its reason. */
-static inline bool st_row_add_wait(struct st_row *row, enum st_reason reason, u64 ns)
+/* What has no page cache can be waited on for work instead. */
+static inline bool st_row_has_pages(const struct st_row *row)
 {
+	return !st_media[row->medium].stream && row->type != ST_TYPE_ANON && row->type != ST_TYPE_LOCK;
+}
+
+/* For a wait that has ended. Returns false if there was no memory to keep its reason. */
+static inline bool st_row_add_wait(struct st_row *row, enum st_reason reason, bool idle, u64 ns)
+{
+	if (idle && !st_row_has_pages(row))
+		row->idle_ns += ns;
 	row->io.waits++;
 	row->io.wait_ns += ns;
 	return likely(row->reason == reason) ||

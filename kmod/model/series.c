@@ -79,20 +79,59 @@ static struct st_series *find_series(struct st_series_table *table, u64 cgroup_i
 	return table->overflow;
 }
 
-void st_series_charge(struct st_watch *watch, struct st_thread *thread, u64 now)
+/* NULL for lack of memory. What the thread has gained then waits for the next time. */
+static s64 *reported_of(struct st_thread *thread)
 {
-	const struct st_process *process = thread->process;
-	s64 totals[ST_SERIES_TOTALS] = {}, gain, unreported = 0;
-	bool ended = st_thread_ended(thread);
-	struct st_series *series = NULL;
-	struct st_thread_view view;
-	struct cgroup *kept;
-	char comm[ST_COMM_LEN];
-	const struct st_row *row;
+	if (!thread->reported)
+		thread->reported = st_alloc(sizeof(*thread->reported), ST_CTX_SLEEP);
+	if (thread->reported)
+		return thread->reported->totals;
+	st_watch_lose_memory(thread->watch);
+	return NULL;
+}
+
+/* A poll in progress was given to uwait and may end up as net, or not as idle: no time is given twice. */
+static void add_gains(struct st_series *series, const s64 *totals, s64 *reported)
+{
+	s64 gains[ST_SERIES_TOTALS], unreported = 0;
 	unsigned int i;
+
+	for (i = 0; i < ST_BUCKETS; i++)
+		unreported += totals[i] - reported[i];
+	for (i = 0; i < ST_SERIES_TOTALS; i++) {
+		gains[i] = max(totals[i] - reported[i], 0LL);
+		if (i < ST_BUCKETS) {
+			gains[i] = clamp(unreported, 0LL, gains[i]);
+			unreported -= gains[i];
+		} else if (i >= ST_SERIES_IDLE) {
+			gains[i] = min(gains[i], gains[i - ST_SERIES_IDLE]);
+		}
+		series->totals[i] += gains[i];
+		reported[i] = totals[i];
+	}
+}
+
+static noinline u64 sum_time(const struct st_thread *thread, u64 now, s64 *totals)
+{
+	struct st_thread_view view;
 
 	st_thread_view(thread, now, &view);
 	st_buckets_add(totals, view.reason_ns, 1);
+	st_buckets_add(totals + ST_SERIES_IDLE, view.idle_ns, 1);
+	return view.cgroup_id;
+}
+
+void st_series_charge(struct st_watch *watch, struct st_thread *thread, u64 now)
+{
+	const struct st_process *process = thread->process;
+	s64 totals[ST_SERIES_TOTALS] = {}, *reported = reported_of(thread);
+	bool ended = st_thread_ended(thread);
+	u64 cgroup_id = sum_time(thread, now, totals);
+	struct st_series *series = NULL;
+	struct cgroup *kept;
+	char comm[ST_COMM_LEN];
+	const struct st_row *row;
+
 	list_for_each_entry(row, st_thread_rows(thread), link.list) {
 		totals[ST_SERIES_READ] += READ_ONCE(row->io.read_bytes);
 		totals[ST_SERIES_WRITTEN] += READ_ONCE(row->io.write_bytes);
@@ -101,34 +140,23 @@ void st_series_charge(struct st_watch *watch, struct st_thread *thread, u64 now)
 	strscpy_pad(comm, process->flags & ST_PROCESS_KERNEL ? "[kernel]" : process->comm,
 		    sizeof(comm));
 	kept = ended ? xchg(&thread->cgroup, NULL) : NULL;
-	if (memcmp(totals, thread->reported, sizeof(totals)))
-		series = find_series(watch->series, view.cgroup_id, kept, comm);
+	if (reported && memcmp(totals, reported, sizeof(totals)))
+		series = find_series(watch->series, cgroup_id, kept, comm);
 	if (kept)
 		cgroup_put(kept);
-	if (!series)
-		return;
-
-	/* A poll in progress was given to uwait and may end up as net: no time is given twice. */
-	for (i = 0; i < ST_BUCKETS; i++)
-		unreported += totals[i] - thread->reported[i];
-	for (i = 0; i < ST_SERIES_TOTALS; i++) {
-		gain = max(totals[i] - thread->reported[i], 0LL);
-		if (i < ST_BUCKETS) {
-			gain = clamp(unreported, 0LL, gain);
-			unreported -= gain;
-		}
-		series->totals[i] += gain;
-		thread->reported[i] = totals[i];
-	}
+	if (series)
+		add_gains(series, totals, reported);
 }
 
 /* The row is about to leave the thread, whose sum then falls by as much. */
 void st_series_forget_row(struct st_thread *thread, const struct st_row *row)
 {
-	if (!thread)
+	s64 *reported = thread && thread->watch->series ? reported_of(thread) : NULL;
+
+	if (!reported)
 		return;
-	thread->reported[ST_SERIES_READ] -= row->io.read_bytes;
-	thread->reported[ST_SERIES_WRITTEN] -= row->io.write_bytes;
+	reported[ST_SERIES_READ] -= row->io.read_bytes;
+	reported[ST_SERIES_WRITTEN] -= row->io.write_bytes;
 }
 
 struct st_series_table *st_series_create(void)

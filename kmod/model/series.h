@@ -6,8 +6,18 @@
 
 #include "model/thread.h"
 
-/* A series' totals are the buckets, and then these. */
-enum { ST_SERIES_READ = ST_BUCKETS, ST_SERIES_WRITTEN, ST_SERIES_TOTALS };
+/* A series' totals are the buckets, two counts of bytes, and the idle part of each bucket. */
+enum {
+	ST_SERIES_READ = ST_BUCKETS,
+	ST_SERIES_WRITTEN,
+	ST_SERIES_IDLE,
+	ST_SERIES_TOTALS = ST_SERIES_IDLE + ST_BUCKETS
+};
+
+/* What the series have had of one thread. */
+struct st_reported {
+	s64 totals[ST_SERIES_TOTALS];
+};
 
 struct st_series {
 	struct list_head link;

@@ -45,8 +45,10 @@ struct st_call_event {
 struct st_stream {
 	u32 jobs;			/* a bit for each enum st_job to be done */
 	bool lossless;
-	u32 sequence;			/* these two are the scheduler's */
+	u32 sequence;			/* these four are the scheduler's */
 	u32 waker_tid;
+	u32 neighbour;			/* who has had the CPU longest during this wait for one */
+	u64 neighbour_ns;
 	u64 told_pending;		/* the reader's: the call that it last reported */
 	struct st_call_event call;
 

@@ -10,6 +10,7 @@
 #include "base/context.h"
 #include "base/hash.h"
 #include "base/task_work.h"
+#include "peek/turn.h"
 
 #define ST_TASK_HASH_BITS	15
 #define ST_TASK_WATCHES_MAX	64
@@ -17,6 +18,26 @@
 enum st_task_bit { ST_TASK_QUEUED, ST_TASK_PINNED, ST_TASK_WITH_WORKER };
 
 struct st_thread;
+
+/* Whether a wait is a wait for work, as far as its beginning shows. */
+enum st_idleness {
+	ST_IDLE_NEVER,
+	ST_IDLE_ALWAYS,
+	ST_IDLE_CONDITION,	/* unless the task has itself read a request that is not answered */
+	ST_IDLE_TIMER,		/* unless it owes an answer, or awaits one */
+	/* What ends these has the last word. */
+	ST_IDLE_LOOP,		/* until then, as a timer */
+	ST_IDLE_RING,		/* likewise */
+	ST_IDLE_PIPE,		/* until then, idle */
+};
+
+/* What ended a wait, in those terms. */
+enum st_ending {
+	ST_END_NO_SIGN,		/* such as a timer */
+	ST_END_REQUEST,		/* on a server's socket */
+	ST_END_FAMILY,		/* from the task's own process, or a descendant */
+	ST_END_OTHER,		/* an answer, room to write, or another program's doing */
+};
 
 /* The page fault that a task entered last. */
 struct st_fault_mark {
@@ -41,7 +62,13 @@ struct st_task {
 	bool polled_alone;		/* and there is no other in the set */
 	u8 waker;			/* enum st_waker */
 	u8 woken_by;			/* the reason that the waker gives to a poll */
+	u8 idleness;			/* enum st_idleness */
+	u8 ending;			/* enum st_ending */
+	bool read_request;		/* "request" is from a read, not from a poll */
 	unsigned long futex;		/* the one that the waker named, or 0 */
+	struct file *ready;		/* the one that ended a poll, or NULL; only to be peeked at */
+	struct st_turn request, answer;	/* the last connections that it waited on */
+	u64 queue_told;			/* its wait for a CPU is put down to neighbours up to here */
 
 	/* Written by the task itself. */
 	u8 lock_reason;
@@ -132,6 +159,25 @@ static inline struct st_task *st_actor(void)
 	struct st_task *t = in_task() ? st_current() : NULL;
 
 	return t && !t->in_tracer ? t : NULL;
+}
+
+/* Whether the task's present wait is a wait for work, if its end tells nothing more. */
+static inline bool st_task_idle(const struct st_task *t)
+{
+	switch ((enum st_idleness)READ_ONCE(t->idleness)) {
+	case ST_IDLE_NEVER:
+		break;
+	case ST_IDLE_ALWAYS:
+	case ST_IDLE_PIPE:
+		return true;
+	case ST_IDLE_CONDITION:
+		return !t->read_request || !st_turn_owes(&t->request);
+	case ST_IDLE_TIMER:
+	case ST_IDLE_LOOP:
+	case ST_IDLE_RING:
+		return !st_turn_owes(&t->request) && !st_turn_awaits(&t->answer);
+	}
+	return false;
 }
 
 struct st_task *st_task_create(struct task_struct *task, enum st_ctx ctx);

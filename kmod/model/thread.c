@@ -14,7 +14,9 @@
 #include "base/clock.h"
 #include "base/pool.h"
 #include "model/call.h"
+#include "model/neighbour.h"
 #include "model/row.h"
+#include "model/series.h"
 #include "model/stream.h"
 #include "model/thread.h"
 #include "peek/classify.h"
@@ -69,24 +71,23 @@ u32 st_thread_ppid(const struct st_thread *thread, struct task_struct *task)
 				 thread->ppid;
 }
 
-static u64 cgroup_id_of(struct task_struct *task)
-{
-	return cgroup_id(rcu_dereference(task->cgroups)->dfl_cgrp);
-}
-
 /* Returns how far the thread has been charged. */
 static u64 copy_view(const struct st_thread *thread, struct st_thread_view *view)
 {
 	const struct st_task *t = READ_ONCE(thread->task);
 	bool live = t && !st_thread_ended(thread);
+	unsigned int i;
 
 	memcpy(view->reason_ns, thread->reason_ns, sizeof(view->reason_ns));
+	for (i = 0; i < ST_REASONS; i++)
+		view->idle_ns[i] = st_reasons[i].idle_slot ? thread->idle_ns[st_reasons[i].idle_slot - 1] : 0;
+	view->idle = live ? st_task_idle(t) : thread->last_idle;
 	view->usage = thread->usage;
 	if (live)
 		st_usage_add_task(&view->usage, t->task, 1);
 	view->reason = live ? READ_ONCE(t->reason) : thread->last_reason;
 	view->state = live ? task_state_to_char(t->task) : thread->last_state;
-	view->cgroup_id = live ? cgroup_id_of(t->task) : thread->cgroup_id;
+	view->cgroup_id = live ? st_cgroup_id_of(t->task) : thread->cgroup_id;
 	view->ppid = live ? st_thread_ppid(thread, t->task) : thread->ppid;
 	view->row = thread->waiting ? thread->uses[ST_USE_WAIT] : NULL;
 	return thread->mark;
@@ -114,6 +115,9 @@ void st_thread_view(const struct st_thread *thread, u64 now, struct st_thread_vi
 	/* The kernel adds CPU time a tick at once, so its count can begin earlier, or end later. */
 	view->usage.cpu_ns = clamp_t(s64, view->usage.cpu_ns, 0, view->lifetime);
 	view->reason_ns[view->reason] += end - mark;
+	view->idle &= !!st_reasons[view->reason].idle_slot;
+	if (view->idle)
+		view->idle_ns[view->reason] += end - mark;
 	if (!st_reason_blocked(view->reason))
 		view->row = NULL;
 	view->row_ns = view->row ? end - mark : 0;
@@ -131,6 +135,7 @@ static void keep_last_state(struct st_thread *thread)
 	st_usage_add_task(&thread->usage, task, 1);
 	thread->last_reason = READ_ONCE(thread->task->reason);
 	thread->last_state = task_state_to_char(task);
+	thread->last_idle = st_task_idle(thread->task);
 	rcu_read_lock();
 	thread->ppid = st_thread_ppid(thread, task);
 	cgroup = rcu_dereference(task->cgroups)->dfl_cgrp;
@@ -259,6 +264,7 @@ void st_thread_free(struct st_thread *thread, enum st_ctx ctx)
 		st_calls_free(thread);
 	}
 	st_free(thread->recent, sizeof(*thread->recent), ctx);
+	st_free(thread->reported, sizeof(*thread->reported), ctx);
 	if (thread->cgroup)
 		cgroup_put(thread->cgroup);
 	st_free(thread->stream, sizeof(*thread->stream), ctx);

@@ -6,11 +6,13 @@
 
 #include "model/task.h"
 #include "model/watch.h"
+#include "peek/classify.h"
 
 #define ST_CALL_BUCKETS 32
 
 struct st_call;
 struct st_recent_files;
+struct st_reported;
 struct st_row;
 struct st_stream;
 
@@ -76,11 +78,12 @@ struct st_thread {
 	struct st_row *uses[ST_USES];
 	struct st_call *calls[ST_CALL_BUCKETS];
 
-	seqcount_t time_seq;		/* over "mark" and "reason_ns" */
+	seqcount_t time_seq;		/* over "mark", "reason_ns" and "idle_ns" */
 	u64 mark;			/* charged up to here; U64_MAX while armed */
 	u64 until;			/* U64_MAX, or when it ended or left the cgroup */
 	struct st_watch *watch;
 	u64 reason_ns[ST_REASONS];
+	u64 idle_ns[ST_IDLE_SLOTS];	/* parts of those, by st_reason_info.idle_slot */
 
 	seqcount_t link_seq;		/* over what changes under the task's "links" lock */
 	struct st_task *task;		/* NULL once it is unlinked */
@@ -89,10 +92,11 @@ struct st_thread {
 	u64 begin;
 	struct st_usage usage;		/* while linked, less the task's own counters */
 	struct cgroup *cgroup;		/* a reference, from its end until series.c has had it */
-	u64 cgroup_id;			/* these four as they were when it was unlinked */
+	u64 cgroup_id;			/* these five as they were when it was unlinked */
 	u32 ppid;
 	u8 last_reason;
 	char last_state;
+	bool last_idle;
 	bool overflow;			/* past max_threads: shown only in the sum */
 	bool exited;			/* no longer counted in group->running */
 	bool busy;			/* its task is asleep with a pointer to this */
@@ -107,7 +111,7 @@ struct st_thread {
 	struct list_head rows;
 	struct st_row *spill;		/* takes what max_files leaves no row for */
 	struct st_recent_files *recent;	/* for probe/metadata.c */
-	s64 reported[ST_BUCKETS + 2];	/* what series.c has had of its time and bytes */
+	struct st_reported *reported;	/* for series.c */
 };
 
 /* A thread's time at one instant, with the state that it is in counted up to then. */
@@ -115,6 +119,7 @@ struct st_thread_view {
 	u64 lifetime;
 	u64 since;
 	u64 reason_ns[ST_REASONS];
+	u64 idle_ns[ST_REASONS];
 	struct st_usage usage;
 	const struct st_row *row;	/* what it waits on */
 	u64 row_ns;			/* and how much of that the row has yet to get */
@@ -123,6 +128,7 @@ struct st_thread_view {
 	u32 ppid;
 	u8 reason;
 	char state;
+	bool idle;
 };
 
 #define st_task_for_each_thread(thread, t)				\

@@ -58,6 +58,7 @@ void st_totals_add_thread(struct st_totals *totals, const struct st_thread *thre
 	totals->threads++;
 	totals->lifetime += view.lifetime;
 	add_counters(totals->reason_ns, view.reason_ns, sizeof(view.reason_ns), 1);
+	add_counters(totals->idle_ns, view.idle_ns, sizeof(view.idle_ns), 1);
 	st_usage_add(&totals->usage, &view.usage, 1);
 	st_thread_for_each_call(call, i, thread)
 		add_call(totals, call);

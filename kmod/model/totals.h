@@ -12,6 +12,7 @@ struct st_totals {
 	u64 threads;
 	u64 lifetime;
 	u64 reason_ns[ST_REASONS];
+	u64 idle_ns[ST_REASONS];
 	struct st_usage usage;
 
 	u64 calls;

@@ -15,8 +15,11 @@
 #include "model/unowned.h"
 #include "uapi/systrace.h"
 
+struct st_neighbour;
 struct st_ring;
 struct st_series_table;
+
+#define ST_NEIGHBOUR_BUCKETS 32
 
 /* Which calls get a record, and what is in it. */
 struct st_filter {
@@ -32,7 +35,10 @@ struct st_watch_cpu {
 	long lost[ST_LOSSES];
 	struct llist_head groups;	/* inboxes */
 	struct llist_head ended;
-	u32 rows;			/* for their ids */
+	u32 rows;			/* these two are for their ids */
+	u32 neighbour_count;
+	struct st_neighbour *neighbours[ST_NEIGHBOUR_BUCKETS];
+	u64 unknown_neighbours_ns;
 };
 
 /* The threads that full rings hold, and the bounds on that. */
@@ -78,6 +84,8 @@ struct st_watch {
 	struct st_gauge rows;
 	struct st_gauge note_bytes;
 	struct st_unowned unowned;
+	struct llist_head removed_cgroups;
+	atomic_t removed_count;
 	atomic_t alive;			/* threads, counted only for pids or a command */
 	refcount_t refs;
 	wait_queue_head_t readers;

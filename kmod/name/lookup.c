@@ -6,6 +6,7 @@
  */
 #include "name/lookup.h"
 #include "name/request.h"
+#include "peek/vma.h"
 
 /* Returns false if the socket now has other addresses, whose traffic needs another row. */
 static bool follow_socket(struct st_thread *thread, struct st_row *row, const struct st_socket *socket,
@@ -32,6 +33,11 @@ static bool follow_socket(struct st_thread *thread, struct st_row *row, const st
 			row->flags &= ~ST_FILE_UNCONNECTED;
 		else
 			row->flags |= ST_FILE_UNCONNECTED;
+	}
+	/* It becomes a server's by listening, which changes no address. */
+	if (socket->serves && !(row->flags & ST_FILE_SERVER)) {
+		row->flags |= ST_FILE_SERVER;
+		WRITE_ONCE(row->announced, false);
 	}
 	row->naming = socket->settled ? ST_NAMING_DONE : ST_NAMING_SOCKET;
 	return true;
@@ -81,7 +87,7 @@ static struct st_row *check_path(struct st_thread *thread, struct st_row *row,
 		return NULL;
 	}
 	/* A syscall probe can check more than the scheduler's. */
-	if (ctx != ST_CTX_LOCKED || !(thread->collect & ST_COLLECT_CALLS))
+	if (ctx != ST_CTX_LOCKED || !(thread->collect & ST_COLLECT_CALLS) || is_socket(row))
 		row->renames = renames;
 	return row;
 }
@@ -164,6 +170,7 @@ static size_t describe(const struct st_row_key *key, struct label *label)
 	case ST_ROW_FILE:
 	case ST_ROW_PATH:
 	case ST_ROW_STACK:
+	case ST_ROW_IMAGE:
 		/* Their keys do not give their names. */
 		break;
 	}
@@ -194,6 +201,27 @@ struct st_row *st_row_of_id(struct st_thread *thread, enum st_row_kind kind, u64
 		return row;
 	length = describe(&key, &label);
 	return make_named(thread, row, &key, label.type, label.name, length);
+}
+
+void st_row_find_image(struct st_thread *thread, struct st_task *t, struct st_row *futex)
+{
+	struct st_row_key key;
+	struct st_place place;
+	struct st_row *image;
+
+	futex->image_sought = true;
+	if (!st_place_of_image(READ_ONCE(t->task->mm), futex->key.id, &place, &futex->image_offset) ||
+	    st_file_is_pathless(place.file))
+		return;
+	key = st_key_of_file(&place.id, -1);
+	key.kind = ST_ROW_IMAGE;
+	image = st_row_find(thread->owner, key) ?:
+		st_row_create(thread, &key, st_file_type(place.file), ST_CTX_LOCKED);
+	if (!image || image == thread->spill)
+		return;
+	if (image->naming)
+		st_name_file(t, thread->watch, image, &place, ST_CTX_LOCKED);
+	futex->image = image->id;
 }
 
 /* Its name has the device, and its key the generation too, since a number alone recurs. */

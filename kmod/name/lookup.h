@@ -7,6 +7,8 @@
 
 /* Past max_files all of these give the thread's spill row, and without memory NULL. */
 struct st_row *st_row_of_id(struct st_thread *thread, enum st_row_kind kind, u64 id);
+/* Notes which program or library holds a futex, so that a reader can look up its symbol. */
+void st_row_find_image(struct st_thread *thread, struct st_task *t, struct st_row *futex);
 /* For a file that no call names. The inode is only peeked at. */
 struct st_row *st_row_of_inode(struct st_thread *thread, const struct inode *inode);
 struct st_row *st_row_of_stack(struct st_thread *thread, u32 hash, const unsigned long *entries,

@@ -9,7 +9,8 @@
 
 void st_name_give_up(struct st_watch *watch, struct st_row *row)
 {
-	if (!xchg(&row->lost, true))
+	/* Without an image's name a futex only goes by its address. */
+	if (row->key.kind != ST_ROW_IMAGE && !xchg(&row->lost, true))
 		st_watch_lose(watch, ST_LOSS_NAMES, 1);
 	WRITE_ONCE(row->naming, ST_NAMING_FAILED);
 }

@@ -6,28 +6,28 @@
 #define FOR_RUNQUEUE		RUNNABLE
 #define FOR_PREEMPTED		RUNNABLE
 #define FOR_THROTTLED		RUNNABLE
-#define FOR_FUTEX		BLOCKED_ON(FUTEX)
+#define FOR_FUTEX		MAY_IDLE_ON(FUTEX, 1)
 #define FOR_FILELOCK		BLOCKED_ON(FILE)
 #define FOR_SEMAPHORE		BLOCKED_ON(SEMAPHORE)
-#define FOR_SLEEP		BLOCKED_ON(FILE)
-#define FOR_CHILD		BLOCKED_ON(FILE)
-#define FOR_PIPE		BLOCKED_ON(FILE)
-#define FOR_TTY			BLOCKED_ON(FILE)
-#define FOR_POLL		BLOCKED_ON(POLLED)
-#define FOR_SIGNAL		BLOCKED_ON(FILE)
+#define FOR_SLEEP		MAY_IDLE_ON(FILE, 2)
+#define FOR_CHILD		MAY_IDLE_ON(FILE, 3)
+#define FOR_PIPE		MAY_IDLE_ON(FILE, 4)
+#define FOR_TTY			MAY_IDLE_ON(FILE, 5)
+#define FOR_POLL		MAY_IDLE_ON(POLLED, 6)
+#define FOR_SIGNAL		MAY_IDLE_ON(FILE, 7)
 #define FOR_STOPPED		BLOCKED_ON(NONE)
-#define FOR_UWAIT_OTHER		BLOCKED_ON(FILE)
+#define FOR_UWAIT_OTHER		MAY_IDLE_ON(FILE, 8)
 #define FOR_MUTEX		BLOCKED_ON(KERNEL_LOCK)
 #define FOR_RWSEM		BLOCKED_ON(KERNEL_LOCK)
 #define FOR_KSEMAPHORE		BLOCKED_ON(KERNEL_LOCK)
 #define FOR_RTLOCK		BLOCKED_ON(NONE)
 #define FOR_RECLAIM		BLOCKED_ON(NONE)
-#define FOR_IDLE		BLOCKED_ON(FILE)
+#define FOR_IDLE		MAY_IDLE_ON(FILE, 9)
 #define FOR_TRACER		BLOCKED_ON(NONE)
 #define FOR_OTHER		BLOCKED_ON(FILE)
-#define FOR_TCP			BLOCKED_ON(FILE)
-#define FOR_UDP			BLOCKED_ON(FILE)
-#define FOR_UNIX		BLOCKED_ON(FILE)
+#define FOR_TCP			MAY_IDLE_ON(FILE, 10)
+#define FOR_UDP			MAY_IDLE_ON(FILE, 11)
+#define FOR_UNIX		MAY_IDLE_ON(FILE, 12)
 #define FOR_NET_OTHER		BLOCKED_ON(FILE)
 #define FOR_READ		BLOCKED_ON(FILE)
 #define FOR_WRITE		BLOCKED_ON(FILE)
@@ -39,6 +39,7 @@
 
 #define RUNNABLE .blocked = false
 #define BLOCKED_ON(what) .blocked = true, .target = ST_TARGET_##what
+#define MAY_IDLE_ON(what, slot) BLOCKED_ON(what), .idle_slot = (slot)
 #define REASON_INFO(id, in, name) { .bucket = ST_BUCKET_##in, FOR_##id },
 
 const struct st_reason_info st_reasons[ST_REASONS] = { ST_REASON_LIST(REASON_INFO) };
@@ -178,4 +179,16 @@ unsigned int st_classify_side(const struct st_signs *signs, enum st_reason reaso
 		return 0;
 	return reason == ST_REASON_WRITE || reason == ST_REASON_DIRTY ||
 	       st_media[signs->on[0]].reason != reason;
+}
+
+/*
+ * glibc's and Rust's locks expect 2 or 3, or a count of readers with high bits set. Their
+ * conditions expect a count of signals, and Rust's parked threads -1. Go's parked threads
+ * and C++'s atomic waits expect 0, without a bitset.
+ */
+bool st_futex_is_condition(bool bitset, unsigned int value)
+{
+	if (!bitset)
+		return !value;
+	return value == ~0U || (value != 2 && value != 3 && value < 0x3fffffff);
 }

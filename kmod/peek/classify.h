@@ -71,10 +71,13 @@ enum st_target {
 	ST_TARGET_SEMAPHORE,
 };
 
+#define ST_IDLE_SLOTS 12
+
 struct st_reason_info {
 	unsigned char bucket;	/* enum st_bucket */
 	bool blocked;		/* neither running nor runnable */
 	unsigned char target;	/* enum st_target */
+	unsigned char idle_slot;	/* if such a wait can be idle: its place among those, from 1 */
 };
 
 extern const struct st_medium_info st_media[ST_MEDIA];
@@ -106,6 +109,12 @@ static inline bool st_reason_blocked(enum st_reason reason)
 	return st_reasons[reason].blocked;
 }
 
+/* Runnable, and kept from a CPU only by whoever has it. */
+static inline bool st_reason_queued(enum st_reason reason)
+{
+	return reason == ST_REASON_RUNQUEUE || reason == ST_REASON_PREEMPTED;
+}
+
 static inline bool st_reason_net(enum st_reason reason)
 {
 	return st_reasons[reason].bucket == ST_BUCKET_NET;
@@ -116,6 +125,12 @@ enum st_reason st_classify(const struct st_signs *signs);
 
 /* Which of "on" the wait is charged to. */
 unsigned int st_classify_side(const struct st_signs *signs, enum st_reason reason);
+
+/*
+ * Whether a private futex is a condition or a semaphore, going by the value that it is
+ * expected to hold. "bitset" is for FUTEX_WAIT_BITSET.
+ */
+bool st_futex_is_condition(bool bitset, unsigned int value);
 
 /* What a poll counts as when this kind of file ends it. */
 static inline enum st_reason st_poll_reason(enum st_medium medium)

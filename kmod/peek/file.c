@@ -161,6 +161,15 @@ enum st_medium st_file_medium(struct file *file)
 	}
 }
 
+bool st_file_is_pathless(struct file *file)
+{
+	const struct inode *inode = st_peek(file->f_inode);
+	const struct super_block *sb = st_peek(inode->i_sb);
+	unsigned long magic = st_peek(sb->s_magic);
+
+	return magic == SOCKFS_MAGIC || magic == PIPEFS_MAGIC || magic == ANON_INODE_FS_MAGIC;
+}
+
 bool st_file_has_lock(struct file *file, const void *lock)
 {
 	const void *inode = st_peek(file->f_inode), *start = file;

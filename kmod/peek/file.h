@@ -91,6 +91,8 @@ static inline bool st_place_of_fd(struct task_struct *task, int fd,
 enum st_type st_inode_type(const struct inode *inode);
 enum st_type st_file_type(struct file *file);
 enum st_medium st_file_medium(struct file *file);
+/* A socket, a pipe without a name, or an anonymous inode. */
+bool st_file_is_pathless(struct file *file);
 bool st_file_has_lock(struct file *file, const void *lock);
 bool st_fd_cloexec(struct task_struct *task, int fd);
 

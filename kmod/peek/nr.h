@@ -62,6 +62,7 @@ enum st_nr_flags {
 	ST_NR_PATH_AT		= 1 << 9,	/* the argument before its path is a folder */
 	ST_NR_MOVES_CWD		= 1 << 10,
 	ST_NR_AT_OFFSET		= 1 << 11,	/* it writes at args[3] */
+	ST_NR_FUTEX_COMMAND	= 1 << 12,	/* args[1] is a futex's operation */
 };
 
 #define ST_NR_MAPS (ST_NR_MAPS_RESULT | ST_NR_MAPS_RANGE | ST_NR_MAPS_ANY)

@@ -12,13 +12,6 @@
 #include "peek/peek.h"
 #include "peek/socket.h"
 
-static struct sock *sock_of(struct file *file)
-{
-	struct socket *socket = st_peek(file->private_data);
-
-	return st_peek(socket->sk);
-}
-
 static bool is_inet(unsigned int family)
 {
 	return family == AF_INET || family == AF_INET6;
@@ -47,7 +40,38 @@ enum st_medium st_sock_medium(const struct sock *sk)
 
 enum st_medium st_socket_medium(struct file *file)
 {
-	return st_sock_medium(sock_of(file));
+	return st_sock_medium(st_sock_of(file));
+}
+
+/* By default the kernel gives a client a port from 32768 up. */
+static bool chose_its_port(const struct sock *sk)
+{
+	u16 port = st_peek(sk->sk_num);
+
+	return port && port < 32768;
+}
+
+/* An accepted socket shares its listener's address. A client seldom has one. */
+static bool unix_serves(const struct unix_sock *own)
+{
+	const struct unix_sock *peer = (const void *)st_peek(own->peer);
+	const struct unix_address *address = st_peek(own->addr);
+
+	return address && (!st_peek(peer->addr) || st_peek(address->refcnt.refs.counter) > 1);
+}
+
+bool st_sock_serves(const struct sock *sk)
+{
+	u16 type = st_peek(sk->sk_type), family = st_peek(sk->sk_family);
+
+	if (family == AF_UNIX)
+		return unix_serves((const void *)sk);
+	if (!is_inet(family))
+		return false;
+	/* An accepted socket is a copy of its listener, backlog and all. */
+	if (type == SOCK_STREAM)
+		return st_peek(sk->sk_max_ack_backlog) || st_peek_any((const u8 *)&sk->sk_state, 1) == TCP_LISTEN;
+	return type == SOCK_DGRAM && !st_peek(sk->sk_dport) && chose_its_port(sk);
 }
 
 static void set_path(struct st_socket *socket, const struct sockaddr_un *address, int length)
@@ -114,11 +138,12 @@ static void peek_inet(const struct sock *sk, struct st_socket *socket)
 
 void st_socket_peek(struct file *file, struct st_socket *socket)
 {
-	const struct sock *sk = sock_of(file);
+	const struct sock *sk = st_sock_of(file);
 	u16 type = st_peek(sk->sk_type);
 
 	memset(socket, 0, sizeof(*socket));
 	socket->family = st_peek(sk->sk_family);
+	socket->serves = st_sock_serves(sk);
 	socket->stream = type == SOCK_STREAM || type == SOCK_SEQPACKET;
 	if (socket->family == AF_UNIX)
 		peek_unix(sk, socket);
@@ -153,7 +178,7 @@ void st_socket_aim(struct st_socket *socket, const struct sockaddr_storage *peer
 
 int st_socket_unfetched_error(struct file *file)
 {
-	const struct sock *sk = sock_of(file);
+	const struct sock *sk = st_sock_of(file);
 	int error = st_sock_medium(sk) == ST_ON_TCP ? st_peek(sk->sk_err) : 0;
 
 	/* These two end a connection that did work. */

@@ -4,10 +4,12 @@
 
 #include <linux/fs.h>
 #include <linux/in6.h>
+#include <linux/net.h>
 #include <linux/socket.h>
 #include <linux/un.h>
 
 #include "peek/classify.h"
+#include "peek/peek.h"
 
 #define ST_SOCKET_NAME_MAX 128
 
@@ -18,6 +20,7 @@ struct st_socket {
 	enum st_socket_stage stage;
 	bool settled;			/* they will not change again */
 	bool stream;
+	bool serves;			/* as st_sock_serves() */
 	u8 family;
 	u16 protocol;
 	u32 sum;			/* changes when they do */
@@ -31,6 +34,15 @@ struct st_socket {
 
 struct sock;
 
+static inline struct sock *st_sock_of(struct file *file)
+{
+	struct socket *socket = st_peek(file->private_data);
+
+	return st_peek(socket->sk);
+}
+
+/* Whether it listens, was accepted, or takes datagrams from anyone at an address of its choice. */
+bool st_sock_serves(const struct sock *sk);
 enum st_medium st_sock_medium(const struct sock *sk);
 enum st_medium st_socket_medium(struct file *file);
 void st_socket_peek(struct file *file, struct st_socket *socket);

@@ -56,3 +56,19 @@ bool st_place_of_address(unsigned long address, struct st_place *place)
 	place->pinned = false;
 	return st_place_of_file(st_peek(vma->vm_file), place);
 }
+
+bool st_place_of_image(struct mm_struct *mm, unsigned long address, struct st_place *place, u64 *offset)
+{
+	struct vm_area_struct *vma = st_vma_peek(mm, address);
+
+	/* Data that begins as zeros goes on in an anonymous mapping, just after the file's. */
+	if (vma && !st_peek(vma->vm_file))
+		vma = st_vma_peek(mm, st_peek(vma->vm_start) - 1);
+	if ((st_peek_any(&vma->vm_flags, sizeof(long)) & (VM_WRITE | VM_SHARED)) != VM_WRITE)
+		return false;
+	place->fd = -1;
+	place->address = st_peek(vma->vm_start);
+	place->pinned = false;
+	*offset = address - place->address + (st_peek(vma->vm_pgoff) << PAGE_SHIFT);
+	return st_place_of_file(st_peek(vma->vm_file), place);
+}

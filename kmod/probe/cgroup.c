@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The probe that follows tasks into and out of a watched cgroup.
+ * The probes that follow tasks into and out of a watched cgroup, and keep the paths of those that go.
  *
  * Context:  whoever moves them, under a lock with interrupts off.
  */
@@ -8,6 +8,7 @@
 #include <linux/sched/signal.h>
 
 #include "model/defer.h"
+#include "model/neighbour.h"
 #include "probe/adopt.h"
 #include "probe/probes.h"
 
@@ -60,5 +61,19 @@ void st_on_cgroup_attach(void *unused, struct cgroup *to, const char *path,
 		else if (watch->cgroup)
 			move(watch, task);
 	}
+	rcu_read_unlock();
+}
+
+void st_on_cgroup_removal(void *unused, struct cgroup *cgroup, const char *path)
+{
+	struct st_watch *watch;
+
+	st_probe_guard();
+	if (cgroup->root->hierarchy_id)
+		return;
+	rcu_read_lock();
+	list_for_each_entry_rcu(watch, &st_watches, link)
+		if (watch->collect & ST_COLLECT_NEIGHBOURS)
+			st_cgroup_removed(watch, cgroup_id(cgroup), path);
 	rcu_read_unlock();
 }

@@ -78,6 +78,8 @@
 	X(sched_process_exec, st_on_exec, TIME, "telling commands apart")	\
 	X(sched_process_exit, st_on_exit, TIME, "exit statuses")		\
 	X(cgroup_attach_task, st_on_cgroup_attach, CGROUP, "watching a cgroup")	\
+	X(sched_migrate_task, st_on_migrate, NEIGHBOURS, "who had the CPU")	\
+	X(cgroup_rmdir, st_on_cgroup_removal, NEIGHBOURS, "the names of cgroups") \
 	X(rss_stat, st_on_rss, RSS, "each process's own peak memory")		\
 	X(sys_exit, st_on_sys_exit, CALLS, "syscalls")				\
 	X(sys_enter, st_on_sys_enter, CALLS, "syscalls")			\

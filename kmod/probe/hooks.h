@@ -10,6 +10,7 @@ enum st_hook_group {
 	ST_HOOKS_PAGES		= 1 << 3,
 	ST_HOOKS_SIGNALS	= 1 << 4,
 	ST_HOOKS_RSS		= 1 << 5,
+	ST_HOOKS_NEIGHBOURS	= 1 << 6,
 };
 
 /* Both need st_watches_lock. */

@@ -87,14 +87,14 @@ static bool is_being_served(const struct sock *sk)
 {
 	spinlock_t copy;	/* never taken */
 
+	if (sizeof(copy) == sizeof(u32))
+		return st_peek_any(&sk->sk_lock.slock, sizeof(u32));
 	return !copy_from_kernel_nofault(&copy, &sk->sk_lock.slock, sizeof(copy)) && spin_is_locked(&copy);
 }
 
-enum st_reason st_delivery_reason(const struct st_delivery *delivery)
+const struct sock *st_delivery_socket(const struct st_delivery *delivery)
 {
 	const struct sock *sk = delivery->sk;
 
-	if (sk && (ST_HAVE_DATA_READY || is_being_served(sk)))
-		return st_poll_reason(st_sock_medium(sk));
-	return delivery->udp ? ST_REASON_UDP : delivery->tcp ? ST_REASON_TCP : ST_REASON_NET_OTHER;
+	return sk && (ST_HAVE_DATA_READY || is_being_served(sk)) ? sk : NULL;
 }

@@ -25,7 +25,13 @@ static inline const struct st_delivery *st_delivery(void)
 	return delivery->task == current && softirq_count() ? delivery : NULL;
 }
 
-/* What a poll counts as if it is ended now. */
-enum st_reason st_delivery_reason(const struct st_delivery *delivery);
+/* The socket that is being given a packet, if that is known. It is only to be peeked at. */
+const struct sock *st_delivery_socket(const struct st_delivery *delivery);
+
+/* What a poll counts as if it is ended now, by a socket that is not known. */
+static inline enum st_reason st_delivery_reason(const struct st_delivery *delivery)
+{
+	return delivery->udp ? ST_REASON_UDP : delivery->tcp ? ST_REASON_TCP : ST_REASON_NET_OTHER;
+}
 
 #endif /* ST_PROBE_PACKET_H */

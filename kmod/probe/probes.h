@@ -23,12 +23,14 @@ void st_on_exit(void *unused, ST_EXIT_ARGS);
 void st_on_rename(void *unused, struct task_struct *task, const char *comm);
 void st_on_cgroup_attach(void *unused, struct cgroup *to, const char *path,
 			 struct task_struct *task, bool whole_process);
+void st_on_cgroup_removal(void *unused, struct cgroup *cgroup, const char *path);
 void st_on_rss(void *unused, ST_RSS_ARGS);
 
 /* sched.c, waker.c, packet.c, marks.c */
 void st_on_switch(void *unused, bool preempt, struct task_struct *prev, struct task_struct *next,
 		  unsigned int prev_state);
 void st_on_wakeup(void *unused, struct task_struct *task);
+void st_on_migrate(void *unused, struct task_struct *task, int to);
 void st_on_waking(void *unused, struct task_struct *task);
 void st_on_packet(void *unused, struct sk_buff *skb);
 void st_on_socket(void *unused, const struct sock *sk);

@@ -14,6 +14,8 @@
 
 #include "base/clock.h"
 #include "model/defer.h"
+#include "model/neighbour.h"
+#include "probe/idle.h"
 #include "probe/lifecycle.h"
 #include "probe/probes.h"
 #include "probe/wait.h"
@@ -28,7 +30,7 @@ struct throttle {
 static DEFINE_PER_CPU(struct throttle, throttles);
 
 /* Returns the time that was charged. */
-static inline u64 charge(struct st_thread *thread, enum st_reason reason, u64 now)
+static inline u64 charge(struct st_thread *thread, enum st_reason reason, bool idle, u64 now)
 {
 	u64 end = min3(now, READ_ONCE(thread->until), READ_ONCE(thread->watch->end));
 	u64 mark = thread->mark;
@@ -37,41 +39,43 @@ static inline u64 charge(struct st_thread *thread, enum st_reason reason, u64 no
 		return 0;
 	raw_write_seqcount_begin(&thread->time_seq);
 	thread->reason_ns[reason] += end - mark;
+	if (idle)
+		thread->idle_ns[st_reasons[reason].idle_slot - 1] += end - mark;
 	thread->mark = end;
 	raw_write_seqcount_end(&thread->time_seq);
 	return end - mark;
 }
 
-static inline void announce(struct st_task *t, struct st_thread *thread, u8 ended,
-				     u8 reason, struct st_row *row, u64 now)
+static inline void announce(struct st_task *t, struct st_thread *thread, struct st_change change,
+			    struct st_row *row, u64 now)
 {
 	if (unlikely(thread->events & ST_EVENTS_STATE))
-		st_write_state(t, thread, ended, reason, row, now);
+		st_write_state(t, thread, change, row, now);
 }
 
-/* Ends a time off the CPU, which counts as "ended". */
-static inline void move_on(struct st_task *t, u8 ended, u8 reason, bool on_row, u64 now)
+/* Ends a time off the CPU. */
+static __always_inline void move_on(struct st_task *t, struct st_change change, bool on_row, u64 now)
 {
 	struct st_thread *thread;
 	struct st_row *row;
 	u64 ns;
 
 	st_task_for_each_thread(thread, t) {
-		ns = charge(thread, ended, now);
+		ns = charge(thread, change.ended, change.idle, now);
 		if (thread->call)
 			thread->call_off_cpu += ns;
 		row = on_row && thread->waiting ? thread->uses[ST_USE_WAIT] : NULL;
 		if (row) {
-			if (!st_row_add_wait(row, ended, ns))
+			if (!st_row_add_wait(row, change.ended, change.idle, ns))
 				st_watch_lose_memory(thread->watch);
 			row->last = now;
 		}
-		announce(t, thread, ended, reason, row, now);
+		announce(t, thread, change, row, now);
 		thread->waiting = false;
 	}
 	t->since = now;
 	/* After the charges, or a reader would put the whole wait down to the new state. */
-	smp_store_release(&t->reason, reason);
+	smp_store_release(&t->reason, change.reason);
 }
 
 static inline void leave_cpu(struct st_task *t, u8 reason, const struct st_wait *wait,
@@ -81,9 +85,9 @@ static inline void leave_cpu(struct st_task *t, u8 reason, const struct st_wait 
 	struct st_row *row;
 
 	st_task_for_each_thread(thread, t) {
-		charge(thread, ST_REASON_ONCPU, now);
+		charge(thread, ST_REASON_ONCPU, false, now);
 		row = wait && thread->collect ? st_wait_begin(thread, wait) : NULL;
-		announce(t, thread, ST_REASON_ONCPU, reason, row, now);
+		announce(t, thread, (struct st_change){ ST_REASON_ONCPU, reason }, row, now);
 	}
 	t->since = now;
 	if (reason != ST_REASON_ENDED) {
@@ -98,34 +102,54 @@ static noinline void block(struct st_task *t, unsigned int state, u64 now)
 
 	wait.frame = __builtin_frame_address(0);
 	st_wait_inspect(t, state, task_pt_regs(current), &wait);
+	t->idleness = wait.idleness;
 	leave_cpu(t, wait.reason, wait.object || wait.reason == ST_REASON_OTHER ? &wait : NULL, now);
 	if (unlikely(!llist_empty(&t->unnamed)))
 		st_defer_to_worker(t);
 }
 
+/* For a wait on the file of a call's first argument. Returns false if that must be inspected. */
+static inline bool classify_by_row(struct st_task *t, const struct st_nr *nr, const struct st_row *row,
+				   int fd, u8 *reason)
+{
+	if (nr->wait == ST_WAIT_POLL && nr->io != ST_IO_URING) {
+		*reason = ST_REASON_POLL;
+		t->polled = ST_REASON_POLL;
+		t->polled_alone = true;
+		t->idleness = ST_IDLE_LOOP;
+		return true;
+	}
+	if ((nr->wait != ST_WAIT_READ && nr->wait != ST_WAIT_WRITE) || !st_media[row->medium].stream)
+		return false;
+	*reason = st_media[row->medium].reason;
+	t->idleness = nr->wait == ST_WAIT_READ ? st_idleness_of_read(t, row->medium, st_file_of_fd(fd)) :
+						 ST_IDLE_NEVER;
+	return true;
+}
+
 /*
- * The commonest wait: a task in one watch sleeps in a read or write, with no other sign, on a
- * pipe, terminal or socket that has its row. The row knows the medium, so nothing is inspected.
+ * The commonest waits: a task in one watch sleeps, with no other sign, in epoll or on a pipe,
+ * terminal or socket, which has its row. The row knows the medium, so nothing is inspected.
  */
-static inline bool block_on_stream(struct st_task *t, unsigned int state, u64 now)
+static inline bool block_on_row(struct st_task *t, unsigned int state, u64 now)
 {
 	const struct pt_regs *regs = task_pt_regs(t->task);
-	unsigned int wait = st_nr_of(st_arch_call_nr(regs), false)->wait;
+	const struct st_nr *nr = st_nr_of(st_arch_call_nr(regs), false);
 	struct st_thread *thread = st_dereference(t->threads);
+	int fd = st_arch_arg(regs, false, 0);
 	struct st_row *row;
 	u8 reason;
 
-	if ((wait != ST_WAIT_READ && wait != ST_WAIT_WRITE) || st_arch_call_compat(t->task) ||
+	if (nr->fd[0] != 1 || st_arch_call_compat(t->task) ||
 	    st_wait_state_signs(t, state) != ST_SIGN_INTERRUPTIBLE || !llist_empty(&t->unnamed) ||
 	    !thread || rcu_access_pointer(thread->next) || !thread->collect)
 		return false;
-	row = st_row_find_fd(thread, st_arch_arg(regs, false, 0));
-	if (!st_row_ready(row) || !st_media[row->medium].stream)
+	row = st_row_find_fd(thread, fd);
+	if (!st_row_ready(row) || !classify_by_row(t, nr, row, fd, &reason))
 		return false;
-	reason = st_media[row->medium].reason;
-	charge(thread, ST_REASON_ONCPU, now);
+	charge(thread, ST_REASON_ONCPU, false, now);
 	st_wait_use_row(thread, row);
-	announce(t, thread, ST_REASON_ONCPU, reason, row, now);
+	announce(t, thread, (struct st_change){ ST_REASON_ONCPU, reason }, row, now);
 	t->since = now;
 	/* As in move_on(). */
 	smp_store_release(&t->reason, reason);
@@ -153,9 +177,13 @@ static noinline void split_at_throttle(struct st_task *t, const struct throttle 
 #ifdef CONFIG_CFS_BANDWIDTH
 	const struct sched_entity *group;
 
-	for (group = t->task->se.parent; group; group = group->parent)
-		if (group == throttle->group)
-			move_on(t, t->reason, ST_REASON_THROTTLED, false, throttle->at);
+	for (group = t->task->se.parent; group; group = group->parent) {
+		if (group != throttle->group)
+			continue;
+		if (st_reason_queued(t->reason))
+			st_neighbours_charge(t, smp_processor_id(), throttle->at);
+		move_on(t, (struct st_change){ t->reason, ST_REASON_THROTTLED }, false, throttle->at);
+	}
 #endif
 }
 
@@ -164,19 +192,22 @@ void st_on_switch(void *unused, bool preempt, struct task_struct *prev, struct t
 {
 	struct st_task *out = st_current();
 	struct st_task *in = st_running_look_up(next);
+	bool neighbours = READ_ONCE(st_neighbour_watches);
 	const struct throttle *throttle;
 	u64 now;
 
-	if (!out && !in)
+	if (!out && !in && !neighbours)
 		return;
 	now = st_now();
+	if (neighbours)
+		st_tenants_switch(prev, next, now);
 
 	if (out) {
 		/* A pending signal keeps a task runnable that meant to sleep. */
 		if (preempt || !prev_state || prev_state & TASK_DEAD ||
 		    READ_ONCE(prev->__state) == TASK_RUNNING)
 			give_way(out, !preempt && prev_state & TASK_DEAD, now);
-		else if (!block_on_stream(out, prev_state, now))
+		else if (!block_on_row(out, prev_state, now))
 			block(out, prev_state, now);
 	}
 	if (in) {
@@ -184,8 +215,19 @@ void st_on_switch(void *unused, bool preempt, struct task_struct *prev, struct t
 		throttle = this_cpu_ptr(&throttles);
 		if (unlikely(throttle->at > in->since) && in->since)
 			split_at_throttle(in, throttle);
-		move_on(in, in->reason ?: ST_REASON_PREEMPTED, ST_REASON_ONCPU, false, now);
+		if (neighbours && st_reason_queued(in->reason))
+			st_neighbours_charge(in, smp_processor_id(), now);
+		move_on(in, (struct st_change){ in->reason ?: ST_REASON_PREEMPTED, ST_REASON_ONCPU }, false, now);
 	}
+}
+
+/* A task that is moved while it waits for a CPU has waited for the old one so far. */
+void st_on_migrate(void *unused, struct task_struct *task, int to)
+{
+	struct st_task *t = st_task_find(task);
+
+	if (t && st_reason_queued(t->reason))
+		st_neighbours_charge(t, task_cpu(task), st_now());
 }
 
 /*
@@ -218,23 +260,48 @@ static noinline void choose_futex(struct st_task *t)
 	}
 }
 
+/* Gives a poll to the file that ended it. Returns false if that cannot be told. */
+static bool choose_ready_file(struct st_task *t)
+{
+	struct st_place place = { .fd = -1 };
+	struct st_thread *thread;
+	struct st_row *row;
+
+	if (!t->ready || !st_place_of_file(t->ready, &place))
+		return false;
+	st_task_for_each_thread(thread, t) {
+		row = thread->waiting ? thread->uses[ST_USE_WAIT] : NULL;
+		if (!thread->collect || (row && st_file_id_equal(&row->key.file, &place.id)))
+			continue;
+		row = st_row_of_place(thread, &place, ST_CTX_LOCKED);
+		if (row)
+			st_wait_use_row(thread, row);
+	}
+	return true;
+}
+
 void st_on_wakeup(void *unused, struct task_struct *task)
 {
 	struct st_task *t = st_task_find(task);
+	struct st_change change;
 	bool on_row = true;
-	u8 ended;
 
 	if (!t || !st_reason_blocked(t->reason))
 		return;
-	ended = t->reason;
-	if (unlikely(ended == ST_REASON_POLL)) {
-		ended = poll_outcome(t);
-		on_row = ended != ST_REASON_CHILD && (t->polled_alone || ended == t->polled);
-	} else if (unlikely(ended == ST_REASON_SIGNAL) && t->woken_by == ST_REASON_CHILD) {
-		ended = ST_REASON_CHILD;
+	change.ended = t->reason;
+	change.idle = st_wait_was_idle(t);
+	if (change.ended == ST_REASON_POLL) {
+		change.ended = poll_outcome(t);
+		change.idle |= change.ended == ST_REASON_CHILD;
+		on_row = change.ended != ST_REASON_CHILD &&
+			 (choose_ready_file(t) || t->polled_alone || change.ended == t->polled);
+	} else if (unlikely(change.ended == ST_REASON_SIGNAL) && t->woken_by == ST_REASON_CHILD) {
+		change.ended = ST_REASON_CHILD;
+		change.idle = true;
 	} else if (unlikely(t->on_futexes)) {
 		choose_futex(t);
 	}
-	move_on(t, ended, st_throttled_by(task) ? ST_REASON_THROTTLED : ST_REASON_RUNQUEUE,
-		on_row, st_now());
+	change.idle &= !!st_reasons[change.ended].idle_slot;
+	change.reason = st_throttled_by(task) ? ST_REASON_THROTTLED : ST_REASON_RUNQUEUE;
+	move_on(t, change, on_row, st_now());
 }

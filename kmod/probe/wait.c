@@ -17,6 +17,7 @@
 #include "peek/peek.h"
 #include "peek/user.h"
 #include "peek/vma.h"
+#include "probe/idle.h"
 #include "probe/marks.h"
 #include "probe/wait.h"
 
@@ -308,4 +309,7 @@ void st_wait_inspect(struct st_task *t, unsigned int state, const struct pt_regs
 	find_target(t, &call, &signs, wait);
 	if (wait->place.file)
 		wait->object = ST_WAITS_ON_FILE;
+	wait->idleness = st_idleness_of(t, &(struct st_idle_signs){
+		call.nr, call.args, wait->place.file, wait->medium, wait->reason
+	});
 }

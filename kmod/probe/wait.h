@@ -20,6 +20,7 @@ enum st_wait_object {
 struct st_wait {
 	const void *frame;	/* the caller sets it: where the task's own stack begins, or NULL */
 	enum st_reason reason;
+	enum st_idleness idleness;
 	enum st_wait_object object;
 	enum st_medium medium;	/* of the file */
 	bool ends_soon;		/* with the wait the call ends, unless a filesystem is stuck */

@@ -57,6 +57,9 @@ struct st_row *st_wait_begin(struct st_thread *thread, const struct st_wait *wai
 	if (!row)
 		return NULL;
 	st_wait_use_row(thread, row);
+	if (row->key.kind == ST_ROW_FUTEX && unlikely(!row->image_sought) && wait->idleness == ST_IDLE_NEVER &&
+	    !thread->watch->machine)
+		st_row_find_image(thread, t, row);
 	if (unlikely(wait->metadata) && row->type != ST_TYPE_STACK)
 		WRITE_ONCE(thread->uses[ST_USE_METADATA], row);
 
@@ -85,8 +88,8 @@ void st_wait_adopt(struct st_task *t, struct st_thread *thread)
 		st_wait_inspect(t, state, st_peek_regs(task, &regs) ? &regs : NULL, &wait);
 
 	/* If a probe has seen the task meanwhile, it knows better. */
-	if (first)
-		cmpxchg(&t->reason, known, wait.reason);
+	if (first && cmpxchg(&t->reason, known, wait.reason) == known)
+		t->idleness = wait.idleness;
 	if (thread->collect && st_reason_blocked(wait.reason))
 		st_wait_begin(thread, &wait);
 	if (!llist_empty(&t->unnamed))

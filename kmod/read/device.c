@@ -63,7 +63,7 @@ static int give_info(struct st_info __user *to)
 	struct st_watch *machine = st_machine_get();
 	struct st_info info = {
 		.abi = ST_ABI_VERSION,
-		.features = ST_FEATURE_TASK_WORK | ST_FEATURE_MAX_HOLD |
+		.features = ST_FEATURE_TASK_WORK | ST_FEATURE_MAX_HOLD | ST_FEATURE_SERVICES |
 			    (ST_HAVE_FAULT_PROBES ? ST_FEATURE_FAULT_FILES : 0),
 		.rings = nr_cpu_ids,
 		.machine_collect = machine ? machine->collect : 0,

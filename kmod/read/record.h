@@ -11,6 +11,8 @@ void *st_record_close(struct st_cursor *cursor, size_t start);
 void st_record_add(struct st_cursor *cursor, struct st_record *record, size_t size, u8 type);
 
 void st_record_summary(struct st_cursor *cursor);
+/* neighbours.c */
+void st_record_neighbours(struct st_cursor *cursor);
 void st_record_end(struct st_cursor *cursor);
 
 #endif /* ST_READ_RECORD_H */

@@ -16,6 +16,7 @@ static int charge_series(struct st_cursor *cursor, struct st_group *group)
 static void add_series(struct st_cursor *cursor)
 {
 	struct st_series *series;
+	struct st_rec_series_more more;
 	struct st_rec_series record;
 	size_t start;
 
@@ -30,6 +31,9 @@ static void add_series(struct st_cursor *cursor)
 		start = st_record_open(cursor, &record.h, sizeof(record), ST_REC_SERIES);
 		seq_write(cursor->out, series->cgroup, record.length);
 		st_record_close(cursor, start);
+		more = (struct st_rec_series_more){};
+		memcpy(more.idle_ns, series->totals + ST_SERIES_IDLE, sizeof(more.idle_ns));
+		st_record_add(cursor, &more.h, sizeof(more), ST_REC_SERIES_MORE);
 	}
 	st_record_end(cursor);
 }

@@ -134,6 +134,18 @@ static bool sum_waits(const struct st_row *row, const struct st_thread_view *vie
 	return count > 1;
 }
 
+static void add_more(struct st_cursor *cursor, const struct st_row *row, const struct st_thread_view *view,
+		     u64 wait_ns)
+{
+	u64 idle_ns = READ_ONCE(row->idle_ns) + (view && view->row == row && view->idle ? view->row_ns : 0);
+	struct st_rec_file_more record = { .idle_ns = min(idle_ns, wait_ns), .image = READ_ONCE(row->image) };
+
+	if (record.image)
+		record.image_offset = row->image_offset;
+	if (record.idle_ns || record.image)
+		st_record_add(cursor, &record.h, sizeof(record), ST_REC_FILE_MORE);
+}
+
 static noinline void add_row(struct st_cursor *cursor, const struct st_row *row, u32 tid,
 		    const struct st_thread_view *view, struct task_struct *task)
 {
@@ -176,6 +188,8 @@ static noinline void add_row(struct st_cursor *cursor, const struct st_row *row,
 		added->count_count = counts;
 		added->name_length = length;
 	}
+	if (!st_row_has_pages(row))
+		add_more(cursor, row, view, record.io.wait_ns);
 }
 
 static void add_rows(struct st_cursor *cursor, struct list_head *rows, u32 tid,
@@ -197,7 +211,8 @@ static noinline void add_thread(struct st_cursor *cursor, const struct st_thread
 {
 	const struct st_process *process = READ_ONCE(thread->process);
 	struct st_rec_thread record = {
-		.h.tid = thread->tid,
+		.h = { .flags = view->idle ? ST_THREAD_IDLE : 0, .tid = thread->tid },
+		.cgroup = view->cgroup_id,
 		.begin = thread->begin,
 		.lifetime_ns = view->lifetime,
 		.since = view->since,
@@ -215,6 +230,7 @@ static noinline void add_thread(struct st_cursor *cursor, const struct st_thread
 	record.process = process->begin > latest->begin ? latest->id : process->id;
 	memcpy(record.comm, thread->comm, sizeof(record.comm));
 	memcpy(record.reason_ns, view->reason_ns, sizeof(view->reason_ns));
+	memcpy(record.idle_ns, view->idle_ns, sizeof(view->idle_ns));
 	st_record_add(cursor, &record.h, sizeof(record), ST_REC_THREAD);
 	st_thread_for_each_call(call, i, thread)
 		add_call(cursor, &record, call);
@@ -272,6 +288,16 @@ static noinline void add_overflow_thread(struct st_cursor *cursor)
 		.state = 'X',
 		.usage = sum->usage,
 	};
+
+	strscpy(thread.comm, overflow_name, sizeof(thread.comm));
+	memcpy(thread.reason_ns, sum->reason_ns, sizeof(sum->reason_ns));
+	memcpy(thread.idle_ns, sum->idle_ns, sizeof(sum->idle_ns));
+	st_record_add(cursor, &thread.h, sizeof(thread), ST_REC_THREAD);
+}
+
+static noinline void add_overflow_calls(struct st_cursor *cursor)
+{
+	const struct st_totals *sum = &cursor->pass.overflow;
 	struct st_rec_call_total calls = {
 		.nr = ST_NR_OVERFLOW,
 		.calls = sum->calls,
@@ -282,11 +308,7 @@ static noinline void add_overflow_thread(struct st_cursor *cursor)
 		.off_cpu_ns = sum->call_off_cpu,
 	};
 
-	strscpy(thread.comm, overflow_name, sizeof(thread.comm));
-	memcpy(thread.reason_ns, sum->reason_ns, sizeof(sum->reason_ns));
-	st_record_add(cursor, &thread.h, sizeof(thread), ST_REC_THREAD);
-	if (sum->calls)
-		st_record_add(cursor, &calls.h, sizeof(calls), ST_REC_CALL_TOTAL);
+	st_record_add(cursor, &calls.h, sizeof(calls), ST_REC_CALL_TOTAL);
 }
 
 static noinline void add_unowned(struct st_cursor *cursor, enum st_unowned_kind kind)
@@ -324,11 +346,14 @@ static void add_overflow(struct st_cursor *cursor)
 		add_unowned(cursor, kind);
 	if (cursor->pass.overflow.threads)
 		add_overflow_thread(cursor);
+	if (cursor->pass.overflow.calls)
+		add_overflow_calls(cursor);
 	if (cursor->pass.overflow.rows) {
 		start = st_record_open(cursor, &file.h, sizeof(file), ST_REC_FILE);
 		seq_write(cursor->out, overflow_name, file.name_length);
 		st_record_close(cursor, start);
 	}
+	st_record_neighbours(cursor);
 	st_record_end(cursor);
 }
 

@@ -210,18 +210,27 @@ bool st_write_signal(const struct st_writer *writer)
 	return st_write(writer, &record->h, sizeof(*record), NULL, 0);
 }
 
-/* Under a run queue's lock, so it is dropped if it does not fit. */
-void st_write_state(struct st_task *t, struct st_thread *thread, u8 ended, u8 reason,
-		  struct st_row *row, u64 now)
+static noinline void write_name_of_wait(struct st_thread *thread, struct st_row *row)
 {
-	bool woken = st_reason_blocked(ended);
 	struct st_writer writer = bystander(thread, ST_FULL_FAIL);
-	u32 sequence = ++thread->stream->sequence;
+
+	st_write_name(&writer, row);
+}
+
+/* Under a run queue's lock, so it is dropped if it does not fit. */
+void st_write_state(struct st_task *t, struct st_thread *thread, struct st_change change,
+		    struct st_row *row, u64 now)
+{
+	bool woken = st_reason_blocked(change.ended);
+	struct st_stream *stream = thread->stream;
+	u32 sequence = ++stream->sequence, other = woken ? stream->waker_tid : stream->neighbour;
 	struct st_rec_late_state *record;
 	struct st_slot slot;
 	bool late;
 
-	if (unlikely(thread->stream->jobs) && t->task == current && reason != ST_REASON_ENDED)
+	stream->neighbour = 0;
+	stream->neighbour_ns = 0;
+	if (unlikely(stream->jobs) && t->task == current && change.reason != ST_REASON_ENDED)
 		st_stream_resume(t, thread);
 	record = st_ring_reserve(thread->watch, &slot, sizeof(*record), ST_ROOM_STATE);
 	if (!record) {
@@ -229,16 +238,16 @@ void st_write_state(struct st_task *t, struct st_thread *thread, u8 ended, u8 re
 		return;
 	}
 	record->state = (struct st_rec_state){
-		.h = { .type = ST_REC_STATE, .tid = thread->tid },
-		.reason = reason,
-		.ended = ended,
+		.h = { .type = ST_REC_STATE, .flags = change.idle ? ST_STATE_WAS_IDLE : 0, .tid = thread->tid },
+		.reason = change.reason,
+		.ended = change.ended,
 		.waker = woken ? t->waker : ST_WAKER_NONE,
-		.waker_tid = woken ? thread->stream->waker_tid : 0,
+		.waker_tid = other,
 		.file = row ? row->id : 0,
 		.sequence = sequence,
 	};
 	if (unlikely(thread->exited) && thread->tid == thread->group->pid && !thread_group_leader(t->task))
-		record->state.h.flags = ST_STATE_DISPLACED;
+		record->state.h.flags |= ST_STATE_DISPLACED;
 	/* The thread may have joined the watch since the time was taken. */
 	now = max(now, thread->begin);
 	late = now < slot.ring->last;
@@ -246,6 +255,6 @@ void st_write_state(struct st_task *t, struct st_thread *thread, u8 ended, u8 re
 		record->at = now;
 	st_ring_commit(&slot, &record->state.h, late ? sizeof(*record) : sizeof(record->state), now);
 
-	if (row && !row->announced && row->name && row->key.kind != ST_ROW_STACK)
-		st_write_name(&writer, row);
+	if (row && unlikely(!row->announced) && row->name && row->key.kind != ST_ROW_STACK)
+		write_name_of_wait(thread, row);
 }

@@ -116,6 +116,8 @@ bool st_write_new_name(const struct st_writer *writer, struct st_row *row)
 	WRITE_ONCE(row->announced, true);
 	name = st_row_name(row);
 	text = st_name_text(row, name, &length);
+	record.h.flags = row->flags & ST_FILE_SERVER;
+	record.inode = row->family ? row->key.file.inode : 0;
 	record.file = row->id;
 	record.fd = row->key.fd;
 	record.type = row->type;

@@ -34,6 +34,8 @@ enum st_feature {
 	ST_FEATURE_FAULT_FILES	= 1 << 1,
 	/* st_config has max_hold_ns and hold_until_ns. */
 	ST_FEATURE_MAX_HOLD	= 1 << 2,
+	/* Idle waits and servers' sockets are marked, and there is ST_COLLECT_NEIGHBOURS. */
+	ST_FEATURE_SERVICES	= 1 << 3,
 };
 
 struct st_info {
@@ -59,6 +61,7 @@ enum st_collect {
 	ST_COLLECT_PAGES	= 1 << 3,	/* memory and writeback; implies DETAIL */
 	ST_COLLECT_STACKS	= 1 << 4,	/* kernel stacks of kwait.other waits */
 	ST_COLLECT_OWN_RSS	= 1 << 5,	/* st_rec_process.own_max_rss_kb */
+	ST_COLLECT_NEIGHBOURS	= 1 << 6,	/* NEIGHBOUR and CGROUP records */
 };
 
 /* Records to stream. */

@@ -41,6 +41,10 @@ enum st_record_type {
 	ST_REC_CALL_TOTAL,
 	ST_REC_SERIES,
 	ST_REC_END,		/* only the header: the snapshot is whole */
+	ST_REC_FILE_MORE,
+	ST_REC_SERIES_MORE,
+	ST_REC_NEIGHBOUR,
+	ST_REC_CGROUP,
 
 	/* From here up the types belong to userspace. */
 	ST_REC_USER = 128,
@@ -143,6 +147,7 @@ enum st_waker {
 
 enum st_state_flags {
 	ST_STATE_DISPLACED	= 1 << 0,	/* a leader whose tid another thread's exec has taken */
+	ST_STATE_WAS_IDLE	= 1 << 1,	/* the wait that ends here was a wait for work */
 };
 
 /* A thread changes state. */
@@ -152,7 +157,11 @@ struct st_rec_state {
 	__u8 ended;		/* what the time before counted as: only now is a poll known */
 	__u8 waker;		/* enum st_waker */
 	__u8 reserved;
-	__u32 waker_tid;
+	union {
+		__u32 waker_tid;
+		/* After a wait for a CPU: the id of the NEIGHBOUR that had it longest, or 0. */
+		__u32 neighbour;
+	};
 	__u32 file;		/* what the wait that begins or ends is on; 0 if nothing */
 	__u32 sequence;		/* counts this thread's STATE records from 1, to show gaps */
 };
@@ -192,13 +201,16 @@ struct st_location {
  * Several ids can stand for one file: there is one for each thread and number.
  */
 struct st_rec_name {
-	struct st_record h;
+	struct st_record h;	/* flags: ST_FILE_SERVER */
 	__u32 file;
 	__s32 fd;		/* -1 if it is not a descriptor */
 	__u8 type;		/* enum st_type */
 	__u8 family;		/* of a socket */
 	__u16 length;
-	__u32 reserved;
+	union {
+		__u32 inode;	/* a socket's, which tells apart connections of one name; else 0 */
+		__u32 reserved;
+	};
 	char name[];
 };
 
@@ -403,9 +415,11 @@ struct st_rec_process {
 	__u64 creator;		/* with CLONE_PARENT, the process that it is a copy of; else 0 */
 };
 
+#define ST_THREAD_IDLE 1	/* its present wait counts as a wait for work, so far */
+
 /* The overflow row has tid, pid and process 0, and only sums. */
 struct st_rec_thread {
-	struct st_record h;
+	struct st_record h;	/* flags: ST_THREAD_IDLE */
 	__u64 process;
 	__u64 begin;
 	__u64 lifetime_ns;
@@ -419,6 +433,9 @@ struct st_rec_thread {
 	char comm[ST_COMM_LEN];
 	struct st_usage usage;
 	__u64 reason_ns[ST_REASON_SLOTS];
+	/* An older module's record ends here. */
+	__u64 cgroup;		/* the id of its cgroup v2, now or when it exited */
+	__u64 idle_ns[ST_REASON_SLOTS];	/* the part of each reason that was a wait for work */
 };
 
 /* One bin of a sparse table. */
@@ -466,6 +483,7 @@ enum st_file_flags {
 	 * has a row with the same inode and without this flag, that name is better.
 	 */
 	ST_FILE_UNCONNECTED	= 1 << 2,
+	ST_FILE_SERVER		= 1 << 3,	/* a socket that listens, or was accepted */
 };
 
 /* The waits on a file that had one reason. */
@@ -507,6 +525,19 @@ struct st_rec_file {
 	struct st_count counts[];
 };
 
+/* Follows a FILE, unless it would be all zeros. */
+struct st_rec_file_more {
+	struct st_record h;
+	__u64 idle_ns;		/* the part of wait_ns that was a wait for work */
+	/*
+	 * For a futex in a program's or a library's own data: the id of that file's row, and
+	 * the futex's distance from where the file's first byte would be mapped.
+	 */
+	__u64 image_offset;
+	__u32 image;
+	__u32 reserved;
+};
+
 /* In the overflow row, whose tid is 0. In a thread's row it is the number -1. */
 #define ST_NR_OVERFLOW 0xffffffffU
 
@@ -542,6 +573,34 @@ struct st_rec_series {
 	__u32 length;
 	__u32 reserved;
 	char cgroup[];
+};
+
+/* Follows a SERIES. */
+struct st_rec_series_more {
+	struct st_record h;
+	__u64 idle_ns[ST_BUCKETS];
+};
+
+/*
+ * A command of one cgroup had a CPU while watched threads waited for it. Several records
+ * can be about one command. One without a name sums what could not be told apart.
+ */
+struct st_rec_neighbour {
+	struct st_record h;
+	__u64 cgroup;
+	__u64 ns;		/* summed over the threads that waited */
+	__u32 id;
+	__u32 reserved;
+	char comm[ST_COMM_LEN];
+};
+
+/* A cgroup that was removed during the watch. The kernel can still be asked about the others. */
+struct st_rec_cgroup {
+	struct st_record h;
+	__u64 id;
+	__u32 length;
+	__u32 reserved;
+	char path[];
 };
 
 #endif /* _UAPI_SYSTRACE_RECORDS_H */

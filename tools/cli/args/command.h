@@ -26,6 +26,7 @@ enum takes {
 	TAKES_RINGS	= 1 << 7,	/* --lossy, --ring-size, --max-hold */
 	TAKES_OPERANDS	= 1 << 8,	/* words that are not a CMD; options may follow them */
 	TAKES_COLUMNS	= 1 << 9,	/* the command calls columns_choose() */
+	TAKES_IDLE	= 1 << 10,
 	TAKES_TABLE	= TAKES_LIMIT | TAKES_COLUMNS,
 	TAKES_REPORT	= TAKES_COMMAND | TAKES_SCOPE | TAKES_INPUT | TAKES_OUTPUT | TAKES_JSON,
 };

@@ -15,6 +15,7 @@ enum {
 	FLAG_CSV,
 	FLAG_LIMIT,
 	FLAG_COLUMNS,
+	FLAG_IDLE,
 	FLAG_LOSSY,
 	FLAG_RING_SIZE,
 	FLAG_MAX_HOLD,
@@ -38,6 +39,7 @@ static const struct {
 	{ TAKES_LIMIT, { FLAG_LIMIT, "limit", "N", "show at most N rows of each table; 0 for all" } },
 	{ TAKES_COLUMNS, { FLAG_COLUMNS, "columns", "KEYS",
 			   "show only these columns, in this order; 'help' lists them" } },
+	{ TAKES_IDLE, { FLAG_IDLE, "idle", NULL, "rank waits for work with the others" } },
 	{ TAKES_RINGS, { FLAG_LOSSY, "lossy", NULL,
 			 "drop and count events rather than slow the program" } },
 	{ TAKES_RINGS, { FLAG_RING_SIZE, "ring-size", "SIZE",
@@ -239,6 +241,9 @@ static void take_common(struct options *options, int id)
 		break;
 	case FLAG_COLUMNS:
 		options->columns = options->value;
+		break;
+	case FLAG_IDLE:
+		options->idle = true;
 		break;
 	case FLAG_LOSSY:
 		options->lossy = true;

@@ -35,6 +35,7 @@ struct options {
 	enum format format;
 	size_t limit;		/* --limit, or 0: see options_limit() */
 	const char *columns;	/* --columns, as it was typed */
+	bool idle;		/* --idle */
 	bool lossy;
 	uint32_t ring_size;	/* or 0 */
 	bool has_max_hold;

@@ -136,6 +136,8 @@ void session_run(struct session *session)
 		     command_title(options->command));
 	if (session->programs && st_programs_finish(session->programs, session->totals))
 		fail_no_memory();
+	if ((session->names_futexes || session->path) && st_totals_name_futexes(session->totals))
+		fail_no_memory();
 	if (session->path)
 		find_path(session);
 	session->out.totals = session->totals;

@@ -42,6 +42,7 @@ struct session {
 	bool streams;			/* it writes as the events come */
 	bool no_rows;			/* of live totals, it needs only the times and losses */
 	bool all_by_default;		/* with nothing to watch named, -a */
+	bool names_futexes;		/* st_totals_name_futexes(), as with "finds_path" */
 	bool finds_path;		/* the critical path, with the events that it needs */
 	uint32_t path_from;		/* as systrace_path_options.from_tid */
 	struct st_programs *programs;	/* if set, it takes every event, and is then finished */

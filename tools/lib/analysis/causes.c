@@ -1,31 +1,44 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Sums the path into a few causes. Left alone, a thousand short processes or files
- * would each rank too low to be seen, though together they are the answer.
+ * Sums the path into a few causes: a peer's connections, siblings that wait on one file, short
+ * waits on many files, and the series of series.h are each one.
  */
-#include <stdio.h>
 #include <string.h>
 
 #include "analysis/path.h"
-#include "util/units.h"
+#include "analysis/series.h"
+#include "util/short_names.h"
 
-#define SHORT_PROCESS	20	/* less than this part of the wall time */
+/* Parts of the path's time. */
 #define SHORT_FILE	50
-#define SERIES_MIN	8	/* processes */
+#define SHARED_FILE	20
 
 /* What segments are summed by. It is a dictionary key, so it has no padding. */
 struct part {
-	uint32_t process;		/* its index plus one, or 0 */
-	uint32_t on;
-	uint32_t reason;
-	uint32_t ended_by;
+	uint32_t who;			/* a track's index plus one, and later a process's; or 0 */
+	uint32_t on, behind;
+	uint8_t reason, ended_by, idle;
+	uint8_t siblings;		/* "who" is their parent, or if that is not watched the first of them */
 };
 
-/* A process and its descendants. */
-struct family {
-	uint64_t ns;		/* of the short processes from here down that no series has */
-	uint32_t count;
-	struct st_cause *series;	/* the one that begins here, or else the nearest above */
+struct cause_key {
+	struct part part;
+	char pool[ST_COMM_LEN + 1];
+} __attribute__((__packed__));
+
+/* The segments of one pool of threads, in one state. */
+struct sum {
+	struct part part;
+	uint64_t ns;
+	const char *thread;
+	bool pooled;
+	struct shared *shared;
+};
+
+/* Siblings' waits on one file. */
+struct shared {
+	uint64_t ns;
+	uint32_t processes, first;
 };
 
 struct series_part {
@@ -36,14 +49,20 @@ struct series_part {
 
 struct ranking {
 	struct systrace_path *path;
-	struct family *families;
-	struct st_dict parts, causes, series_parts;
+	struct st_family *families;
+	uint64_t *own_ns;		/* each process's time, but for what it shares with siblings */
+	struct st_dict parts, sums, peers, shared, sharers, causes, series_parts;
 	struct st_dict_entry *recent[64];	/* some of "parts" */
 };
 
 static uint32_t id_of(const struct st_history_process *process)
 {
 	return process ? process->index + 1 : 0;
+}
+
+static const struct st_history_process *process_of(const struct ranking *ranking, uint32_t id)
+{
+	return id ? ranking->path->history.processes.items[id - 1] : NULL;
 }
 
 /* What ended a wait matters only if the wait itself was not the cause, or is not over. */
@@ -59,9 +78,9 @@ static enum st_ended_by telling_end(const struct st_segment *segment)
 }
 
 /* NULL for lack of memory. */
-static uint64_t *sum_of(struct ranking *ranking, const struct part *part)
+static uint64_t *time_of(struct ranking *ranking, const struct part *part)
 {
-	size_t slot = (part->process * 23 + part->on * 7 + part->reason) % ARRAY_SIZE(ranking->recent);
+	size_t slot = (part->who * 23 + part->on * 7 + part->reason) % ARRAY_SIZE(ranking->recent);
 	struct st_dict_entry *entry = ranking->recent[slot];
 
 	if (entry && !memcmp(entry->key, part, sizeof(*part)))
@@ -74,168 +93,200 @@ static uint64_t *sum_of(struct ranking *ranking, const struct part *part)
 	return entry->value;
 }
 
-static int sum_parts(struct ranking *ranking)
+static int sum_by_track(struct ranking *ranking)
 {
-	struct systrace_path *path = ranking->path;
-
-	st_segments_for_each(at, &path->segments) {
+	st_segments_for_each(at, &ranking->path->segments) {
 		const struct st_segment *segment = &at->segment;
-		const struct st_track *track = st_track_at(&path->history, segment->track);
-		uint64_t *sum = sum_of(ranking, &(struct part){
-			.process = id_of(track ? track->process : NULL), .on = segment->on,
-			.reason = segment->reason, .ended_by = telling_end(segment),
+		uint64_t *ns = time_of(ranking, &(struct part){
+			segment->track + 1, segment->on, segment->behind, segment->reason, telling_end(segment),
+			segment->idle,
 		});
 
-		if (!sum)
+		if (!ns)
 			return -ENOMEM;
-		*sum += at->ns;
-	}
-	st_dict_for_each(entry, &ranking->parts) {
-		uint64_t ns = *(const uint64_t *)entry->value;
-		struct part part;
-
-		memcpy(&part, entry->key, sizeof(part));
-		path->bucket_ns[st_path_reason_bucket(part.reason)] += ns;
-		if (part.process)
-			path->process_ns[part.process - 1] += ns;
+		*ns += at->ns;
 	}
 	return 0;
 }
 
-static bool is_short(const struct systrace_path *path, const struct st_history_process *process)
+/* Lets the first connection to a peer stand for all of them. */
+static int fold_peer(struct ranking *ranking, uint32_t *on)
 {
-	uint64_t ns = path->process_ns[process->index];
+	const struct st_history_file *file = *on ? &ranking->path->history.files.items[*on - 1] : NULL;
+	uint32_t *first;
 
-	return ns && ns < path->history.wall_ns / SHORT_PROCESS;
+	if (!file || !file->peer)
+		return 0;
+	first = st_dict_value(&ranking->peers, file->peer, strlen(file->peer) + file->serves, sizeof(*first));
+	if (!first)
+		return -ENOMEM;
+	*first = *first ?: *on;
+	*on = *first;
+	return 0;
 }
 
-static const struct st_history_process *process_of(const struct ranking *ranking, struct part part)
+/* Returns 1 if @key is new in @seen, 0 if it is not, or -ENOMEM. */
+static int is_new(struct st_dict *seen, const void *key, size_t size)
 {
-	return part.process ? ranking->path->history.processes.items[part.process - 1] : NULL;
+	size_t count = seen->count;
+
+	return st_dict_add(seen, key, size) ? seen->count > count : -ENOMEM;
 }
 
-static struct st_cause *cause_of(struct ranking *ranking, struct part part)
+static int share(struct ranking *ranking, struct sum *sum, uint64_t ns)
 {
-	struct st_cause *cause = st_dict_value(&ranking->causes, &part, sizeof(part), sizeof(*cause));
+	const struct st_history_process *process = process_of(ranking, sum->part.who);
+	struct part key = sum->part;
+	int fresh;
 
-	if (cause && !cause->processes) {
-		cause->process = process_of(ranking, part);
-		cause->processes = 1;
-		cause->reason = part.reason;
-		cause->ended_by = part.ended_by;
+	if (!process || !key.on || key.idle)
+		return 0;
+	key.who = id_of(process->parent);
+	sum->shared = st_dict_value(&ranking->shared, &key, sizeof(key), sizeof(*sum->shared));
+	fresh = sum->shared ? is_new(&ranking->sharers, &sum->part, sizeof(sum->part)) : -ENOMEM;
+	if (fresh < 0)
+		return fresh;
+	sum->shared->ns += ns;
+	sum->shared->processes += fresh;
+	sum->shared->first = sum->shared->first ?: sum->part.who;
+	return 0;
+}
+
+static int add_to_pool(struct ranking *ranking, struct part part, uint64_t ns)
+{
+	struct systrace_path *path = ranking->path;
+	const struct st_track *track = st_track_at(&path->history, part.who - 1);
+	const char *thread = track && track->tid != track->process->pid && track->comm[0] &&
+			     strcmp(track->comm, track->process->comm) != 0 ? track->comm : NULL;
+	struct cause_key key;
+	struct sum *sum;
+
+	part.who = id_of(track ? track->process : NULL);
+	if (fold_peer(ranking, &part.on) || fold_peer(ranking, &part.behind))
+		return -ENOMEM;
+	key.part = part;
+	st_pool_name(thread ?: "", key.pool);
+	sum = st_dict_value(&ranking->sums, &key, sizeof(key), sizeof(*sum));
+	if (!sum)
+		return -ENOMEM;
+	sum->pooled |= thread && sum->thread && strcmp(sum->thread, thread) != 0;
+	sum->thread = thread;
+	sum->part = part;
+	sum->ns += ns;
+	path->bucket_ns[st_path_reason_bucket(part.reason)] += ns;
+	if (part.who)
+		path->process_ns[part.who - 1] += ns;
+	return share(ranking, sum, ns);
+}
+
+static int sum_by_pool(struct ranking *ranking)
+{
+	st_dict_for_each(entry, &ranking->parts) {
+		struct part part;
+
+		memcpy(&part, entry->key, sizeof(part));
+		if (add_to_pool(ranking, part, *(const uint64_t *)entry->value))
+			return -ENOMEM;
+	}
+	st_dict_for_each(entry, &ranking->sums) {
+		struct sum *sum = entry->value;
+
+		if (sum->shared && (sum->shared->processes < 2 || sum->shared->ns < st_path_ns(ranking->path) / SHARED_FILE))
+			sum->shared = NULL;
+		if (sum->part.who && !sum->shared)
+			ranking->own_ns[sum->part.who - 1] += sum->ns;
+	}
+	return 0;
+}
+
+static struct st_cause *cause_of(struct ranking *ranking, struct part part, const char *thread)
+{
+	struct cause_key key = { part };
+	struct st_cause *cause;
+
+	st_pool_name(thread ?: "", key.pool);
+	cause = st_dict_value(&ranking->causes, &key, sizeof(key), sizeof(*cause));
+	if (cause && !cause->processes)
+		*cause = (struct st_cause){
+			.process = process_of(ranking, part.who), .processes = 1, .behind = part.behind,
+			.reason = part.reason, .ended_by = part.ended_by, .idle = part.idle,
+			.siblings = part.siblings, .thread = thread,
+		};
+	return cause;
+}
+
+static struct st_cause *add_to_series(struct ranking *ranking, const struct sum *sum,
+				      const struct st_history_process *head)
+{
+	struct st_cause *series = cause_of(ranking, (struct part){ id_of(head), .reason = ST_PATH_REASONS }, NULL);
+	struct series_part key = { .series = series, .reason = sum->part.reason };
+	const char *comm = process_of(ranking, sum->part.who)->comm;
+	uint64_t *ns;
+
+	memcpy(key.comm, comm, strnlen(comm, sizeof(key.comm)));
+	ns = series ? st_dict_value(&ranking->series_parts, &key, sizeof(key), sizeof(*ns)) : NULL;
+	if (!ns)
+		return NULL;
+	*ns += sum->ns;
+	if (*ns > series->main_ns) {
+		series->main_ns = *ns;
+		series->main_comm = comm;
+		series->reason = sum->part.reason;
+	}
+	series->processes = ranking->families[head->index].members;
+	series->idle = sum->part.idle && (series->idle || !series->ns);
+	return series;
+}
+
+static struct st_cause *add_to_siblings(struct ranking *ranking, const struct sum *sum)
+{
+	struct part part = sum->part;
+	struct st_cause *cause;
+
+	part.who = id_of(process_of(ranking, part.who)->parent) ?: sum->shared->first;
+	part.siblings = true;
+	cause = cause_of(ranking, part, NULL);
+	if (cause) {
+		cause->processes = sum->shared->processes;
+		cause->files = 1;
+		cause->on = part.on;
 	}
 	return cause;
 }
 
-/* A series belongs to the lowest process under which it is no longer short. */
-static int find_series(struct ranking *ranking)
+static struct st_cause *add_alone(struct ranking *ranking, const struct sum *sum)
 {
-	const struct st_history *history = &ranking->path->history;
+	struct part part = sum->part;
+	struct st_cause *cause;
 
-	for (size_t i = history->processes.count; i--;) {
-		const struct st_history_process *process = history->processes.items[i];
-		struct family *family = &ranking->families[i];
-
-		if (is_short(ranking->path, process)) {
-			family->ns += ranking->path->process_ns[i];
-			family->count++;
-		}
-		if (family->count >= SERIES_MIN &&
-		    (!process->parent || family->ns >= history->wall_ns / SHORT_PROCESS)) {
-			family->series = cause_of(ranking, (struct part){
-				.process = i + 1, .reason = ST_PATH_REASONS,
-			});
-			if (!family->series)
-				return -ENOMEM;
-			family->series->processes = family->count;
-		} else if (process->parent) {
-			ranking->families[process->parent->index].ns += family->ns;
-			ranking->families[process->parent->index].count += family->count;
-		}
-	}
-	st_array_for_each(process, &history->processes) {
-		struct family *family = &ranking->families[(*process)->index];
-
-		if (!family->series && (*process)->parent)
-			family->series = ranking->families[(*process)->parent->index].series;
-	}
-	return 0;
+	if (part.on && sum->ns < st_path_ns(ranking->path) / SHORT_FILE)
+		part.on = UINT32_MAX;
+	cause = cause_of(ranking, part, sum->thread);
+	if (!cause)
+		return NULL;
+	if (sum->pooled || (sum->thread && strcmp(sum->thread, cause->thread) != 0))
+		st_pool_name(sum->thread, cause->pool);
+	cause->files += part.on != 0;
+	cause->on = cause->files == 1 ? sum->part.on : 0;
+	return cause;
 }
 
-static int add_to_series(struct ranking *ranking, struct st_cause *series, const char *comm,
-			 unsigned int reason, uint64_t ns)
+static int add_sum(struct ranking *ranking, const struct sum *sum)
 {
-	struct series_part key = { .series = series, .reason = reason };
-	uint64_t *sum;
+	const struct st_history_process *head = sum->part.who ? ranking->families[sum->part.who - 1].head : NULL;
+	struct st_cause *cause;
 
-	memcpy(key.comm, comm, strnlen(comm, sizeof(key.comm)));
-	sum = st_dict_value(&ranking->series_parts, &key, sizeof(key), sizeof(*sum));
-	if (!sum)
+	if (sum->shared)
+		cause = add_to_siblings(ranking, sum);
+	else if (head && ranking->families[head->index].members > 1)
+		cause = add_to_series(ranking, sum, head);
+	else
+		cause = add_alone(ranking, sum);
+	if (!cause)
 		return -ENOMEM;
-	*sum += ns;
-	if (*sum > series->main_ns) {
-		series->main_ns = *sum;
-		series->main_comm = comm;
-		series->reason = reason;
-	}
+	cause->ns += sum->ns;
+	cause->bucket_ns[st_path_reason_bucket(sum->part.reason)] += sum->ns;
 	return 0;
-}
-
-static int add_part(struct ranking *ranking, struct part part, uint64_t ns)
-{
-	const struct st_history *history = &ranking->path->history;
-	const struct st_history_process *process = process_of(ranking, part);
-	struct st_cause *cause = process && is_short(ranking->path, process) ?
-				 ranking->families[process->index].series : NULL;
-	uint32_t on = part.on;
-
-	if (cause) {
-		if (add_to_series(ranking, cause, process->comm, part.reason, ns))
-			return -ENOMEM;
-	} else {
-		if (on && ns < history->wall_ns / SHORT_FILE)
-			part.on = UINT32_MAX;
-		cause = cause_of(ranking, part);
-		if (!cause)
-			return -ENOMEM;
-		cause->files += on != 0;
-		cause->on = cause->files == 1 ? on : 0;
-	}
-	cause->ns += ns;
-	cause->bucket_ns[st_path_reason_bucket(part.reason)] += ns;
-	return 0;
-}
-
-static const char *things_of(unsigned int reason)
-{
-	unsigned int bucket = st_path_reason_bucket(reason);
-
-	if (bucket == ST_BUCKET_ULOCK || bucket == ST_BUCKET_KLOCK)
-		return "locks";
-	return bucket == ST_BUCKET_NET ? "sockets" : "files";
-}
-
-/* Sets cause->what, and returns as asprintf() does. */
-static int describe(const struct st_history *history, struct st_cause *cause)
-{
-	static const char *const notes[] = {
-		[ST_ENDED_BY_NONE] = "",
-		[ST_ENDED_BY_TASK] = ", being woken",
-		[ST_ENDED_BY_UNWATCHED] = ", until an unwatched task woke it",
-		[ST_ENDED_BY_INTERRUPT] = ", until it timed out",
-		[ST_ENDED_BY_NOTHING] = ", and still is",
-	};
-	const char *phrase = st_path_reason_phrase(cause->reason), *note = notes[cause->ended_by];
-
-	if (cause->processes > 1)
-		return asprintf(&cause->what, "in %s serial processes (%s %s: %s)",
-				human_count(cause->processes).text, cause->main_comm, phrase,
-				human_share(cause->main_ns, cause->ns).text);
-	if (cause->files > 1)
-		return asprintf(&cause->what, "%s on %s %s%s", phrase,
-				human_count(cause->files).text, things_of(cause->reason), note);
-	return asprintf(&cause->what, "%s%s%s%s", phrase, cause->on ? " on " : "",
-			st_history_label(history, cause->on) ?: "", note);
 }
 
 static int compare_causes(const void *left, const void *right)
@@ -250,21 +301,18 @@ static int rank(struct ranking *ranking)
 {
 	struct systrace_path *path = ranking->path;
 
-	if (sum_parts(ranking) || find_series(ranking))
+	if (sum_by_track(ranking) || sum_by_pool(ranking))
 		return -ENOMEM;
-	st_dict_for_each(entry, &ranking->parts) {
-		struct part part;
-
-		memcpy(&part, entry->key, sizeof(part));
-		if (add_part(ranking, part, *(const uint64_t *)entry->value))
+	ranking->families = st_find_series(&path->history, ranking->own_ns, st_path_ns(path));
+	if (!ranking->families)
+		return -ENOMEM;
+	st_dict_for_each(entry, &ranking->sums)
+		if (add_sum(ranking, entry->value))
 			return -ENOMEM;
-	}
 	st_dict_for_each(entry, &ranking->causes) {
 		struct st_cause *cause = entry->value;
 
-		if (describe(&path->history, cause) < 0)
-			return -ENOMEM;
-		if (st_array_append(&path->causes, *cause)) {
+		if (st_cause_describe(&path->history, cause) || st_array_append(&path->causes, *cause)) {
 			free(cause->what);
 			return -ENOMEM;
 		}
@@ -276,14 +324,16 @@ static int rank(struct ranking *ranking)
 int st_path_rank(struct systrace_path *path)
 {
 	size_t count = path->history.processes.count + 1;
-	struct ranking ranking = { .path = path, .families = calloc(count, sizeof(struct family)) };
+	struct ranking ranking = { .path = path, .own_ns = calloc(count, sizeof(uint64_t)) };
+	struct st_dict *const dicts[] = { &ranking.parts, &ranking.sums, &ranking.peers, &ranking.shared,
+					  &ranking.sharers, &ranking.causes, &ranking.series_parts };
 	int err;
 
 	path->process_ns = calloc(count, sizeof(*path->process_ns));
-	err = ranking.families && path->process_ns ? rank(&ranking) : -ENOMEM;
+	err = ranking.own_ns && path->process_ns ? rank(&ranking) : -ENOMEM;
 	free(ranking.families);
-	st_dict_free(&ranking.parts);
-	st_dict_free(&ranking.causes);
-	st_dict_free(&ranking.series_parts);
+	free(ranking.own_ns);
+	for (size_t i = 0; i < ARRAY_SIZE(dicts); i++)
+		st_dict_free(dicts[i]);
 	return err;
 }

@@ -229,6 +229,7 @@ static int on_state(struct st_history *history, const struct systrace_event *eve
 		if (!st_reason_is_active(state->before)) {
 			/* A poll may turn out not to have been for the file that it began with. */
 			track->last_wait.on = state->file.id;
+			track->last_wait.idle = state->idle;
 			note_waker(history, &track->last_wait, state);
 		}
 	}
@@ -285,8 +286,10 @@ void st_history_free(struct st_history *history)
 {
 	st_array_for_each(track, &history->tracks)
 		st_array_free(&(*track)->spans);
-	st_array_for_each(process, &history->processes)
+	st_array_for_each(process, &history->processes) {
 		free((*process)->command);
+		free((*process)->brief);
+	}
 	st_programs_free(&history->programs);
 	st_array_free(&history->tracks);
 	st_array_free(&history->waits);

@@ -32,14 +32,17 @@ struct st_span {
 struct st_wait {
 	uint32_t on;		/* for st_history_name(); before settling, a file's id */
 	uint32_t waker;		/* a track, with ST_ENDED_BY_TASK; before settling, else a tid */
-	enum st_ended_by ended_by;
+	uint8_t ended_by;	/* enum st_ended_by */
+	bool idle;		/* it was a wait for work or for children */
 };
 
 #define ST_NO_WAIT ((struct st_wait){ .waker = ST_NO_TRACK })
 
-/* What was waited on. These are as in struct systrace_file_total, and no two have one label. */
+/* What was waited on. These are as in struct systrace_file_total, and no two have one label and role. */
 struct st_history_file {
 	const char *name, *label;
+	const char *peer;
+	bool serves;
 };
 
 /* A process, as the events show it. It may be missing from the totals. */
@@ -53,7 +56,9 @@ struct st_history_process {
 	uint64_t begin, end;
 	bool replaces;			/* it began with an exec that ended its parent */
 	bool listed;			/* it is in history.processes */
+	bool hidden;			/* a window or a filter leaves out all of its threads */
 	char *command;			/* a shell line, cut if long; or else its comm */
+	char *brief;			/* of that, what tells it from its siblings */
 	const char *exe, *cwd;		/* or NULL */
 	char comm[ST_COMM_LEN + 1];
 };
@@ -75,6 +80,8 @@ struct st_track {
 	bool ended;
 	bool continues;		/* it is its creator, after an exec */
 	bool execed;		/* it goes on as another track */
+	bool outlasts;		/* its last span goes on past the window */
+	bool hidden;		/* a window or a filter leaves it out; the path may still go through it */
 	char comm[ST_COMM_LEN + 1];
 };
 
@@ -88,6 +95,7 @@ struct st_history {
 	struct st_history_process *root;	/* the watched command, or NULL */
 	uint64_t begin;				/* on the events' clock */
 	uint64_t wall_ns;
+	uint64_t origin_ns;			/* how far into the run "begin" is */
 
 	/* Private. */
 	struct st_programs programs;
@@ -131,6 +139,14 @@ uint64_t st_track_last_active(const struct st_track *track, uint64_t time);
 /* settle.c. The events' timeline must still exist, and @totals must outlast the history. */
 
 int st_history_settle(struct st_history *history, const struct systrace_totals *totals);
+
+/* window.c. For a history that is settled. */
+
+/* Keeps only that part of the run, and counts times from its beginning. Once, and within wall_ns. */
+void st_history_cut(struct st_history *history, uint64_t begin, uint64_t end);
+/* Hides the tracks that "wanted" refuses, and the processes that are then left with none. */
+void st_history_filter(struct st_history *history, bool (*wanted)(const struct st_track *track, void *data),
+		       void *data);
 
 /* load.c */
 
@@ -181,7 +197,7 @@ static inline const struct st_wait *st_span_wait(const struct st_history *histor
 /* The last span has been given all that will be known of it. */
 static inline int st_track_seal(struct st_history *history, struct st_track *track)
 {
-	if (!track->last_wait.on && !track->last_wait.ended_by)
+	if (!track->last_wait.on && !track->last_wait.ended_by && !track->last_wait.idle)
 		return 0;
 	return st_span_share_wait(history, st_track_last(track), track->last_wait);
 }

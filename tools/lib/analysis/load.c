@@ -42,6 +42,7 @@ struct st_load *st_history_load(const struct st_history *history, size_t *count)
 		slots[i].ns = slot_start(history->wall_ns, i + 1, *count) - slots[i].start;
 	}
 	st_array_for_each(track, &history->tracks)
-		add_track(slots, *count, *track);
+		if (!(*track)->hidden)
+			add_track(slots, *count, *track);
 	return slots;
 }

@@ -52,7 +52,7 @@ void systrace_path_free(struct systrace_path *path)
 	free(path);
 }
 
-static int settle(struct systrace_path *path, const struct systrace_totals *totals)
+int st_path_settle(struct systrace_path *path, const struct systrace_totals *totals)
 {
 	if (path->totals)
 		return totals == path->totals ? path->error : -EINVAL;
@@ -71,7 +71,7 @@ int systrace_path_find(struct systrace_path *path, const struct systrace_totals 
 	int err = options ? st_sized_read(&known, sizeof(known), options) : 0;
 
 	forget_results(path);
-	err = err ?: settle(path, totals);
+	err = err ?: st_path_settle(path, totals);
 	if (err)
 		return err;
 	from = known.from_tid ? st_history_track(&path->history, known.from_tid) : NULL;
@@ -83,11 +83,23 @@ int systrace_path_find(struct systrace_path *path, const struct systrace_totals 
 	return err;
 }
 
+int st_path_find_request(struct systrace_path *path, const struct st_requests *requests,
+			 const struct st_request *request)
+{
+	int err;
+
+	forget_results(path);
+	err = st_path_walk_request(path, requests, request) ?: st_path_rank(path);
+	if (err)
+		forget_results(path);
+	return err;
+}
+
 int systrace_path_summary(const struct systrace_path *path, struct systrace_path_summary *summary)
 {
 	size_t segments = st_segments_count(&path->segments);
 	struct systrace_path_summary whole = {
-		.wall_ns = segments ? path->history.wall_ns : 0,
+		.wall_ns = segments ? st_path_ns(path) : 0,
 		.segments = segments, .causes = path->causes.count,
 		.gaps = path->gaps.count, .unknown_ns = path->bucket_ns[ST_PATH_UNKNOWN],
 	};
@@ -111,7 +123,7 @@ static int32_t public_reason(unsigned int reason)
 					       SYSTRACE_BUCKET_UNKNOWN,			\
 	.bucket_name = st_path_bucket_name(st_path_reason_bucket((row)->reason)),	\
 	.reason_name = st_path_reason_name((row)->reason),				\
-	.on = st_history_name(&path->history, (row)->on)
+	.idle = (row)->idle
 
 int systrace_path_segment(const struct systrace_path *path, size_t index,
 			  struct systrace_segment *segment)
@@ -124,7 +136,8 @@ int systrace_path_segment(const struct systrace_path *path, size_t index,
 	if (!st_segments_seek(&path->segments, index, &at))
 		return -ERANGE;
 	whole = (struct systrace_segment){
-		.start_ns = row->start, .ns = at.ns,
+		.start_ns = path->history.origin_ns + row->start, .ns = at.ns,
+		.on = st_history_name(&path->history, row->on),
 		.ended_by = st_ended_by_name(row->ended_by), STATE_OF(row),
 		.label = st_history_label(&path->history, row->on),
 	};
@@ -148,12 +161,16 @@ int systrace_path_cause(const struct systrace_path *path, size_t index,
 		return -ERANGE;
 	whole = (struct systrace_cause){
 		.what = row->what, .ns = row->ns, .files = row->files, STATE_OF(row),
+		.on = st_cause_file(&path->history, row->on, false),
+		.behind = st_cause_file(&path->history, row->behind, false),
+		.thread = row->pool[0] ? row->pool : row->thread,
 	};
 	if (row->process) {
 		whole.process = row->process->index + 1;
 		whole.pid = row->process->pid;
 		whole.comm = row->process->comm;
 		whole.command = row->process->command;
+		whole.brief = row->process->brief;
 		whole.processes = row->processes;
 	}
 	return st_sized_write(cause, &whole, sizeof(whole));
@@ -162,6 +179,11 @@ int systrace_path_cause(const struct systrace_path *path, size_t index,
 int systrace_path_gap(const struct systrace_path *path, size_t index, struct systrace_gap *gap)
 {
 	const struct systrace_gap *row = st_array_at(&path->gaps, index);
+	struct systrace_gap whole;
 
-	return row ? st_sized_write(gap, row, sizeof(*row)) : -ERANGE;
+	if (!row)
+		return -ERANGE;
+	whole = *row;
+	whole.start_ns += path->history.origin_ns;
+	return st_sized_write(gap, &whole, sizeof(whole));
 }

@@ -5,6 +5,7 @@
 
 #include <systrace/path.h>
 
+#include "analysis/requests.h"
 #include "analysis/segments.h"
 
 /* As struct systrace_cause. Several short processes, one after another, are a "series". */
@@ -14,9 +15,13 @@ struct st_cause {
 	const struct st_history_process *process;	/* NULL with ST_PATH_UNWATCHED */
 	char *what;
 	uint32_t processes, files;
-	uint32_t on;
+	uint32_t on, behind;	/* as in a segment, but one connection stands for all to its peer */
 	uint8_t reason;
 	uint8_t ended_by;	/* only where it changes the meaning */
+	bool idle;
+	bool siblings;		/* its processes waited in the same way, on the same file */
+	const char *thread;	/* the name of the first of its threads, if that is not its process's */
+	char pool[ST_COMM_LEN + 1];	/* if they have several such */
 	/* The largest part of a series, by command name and reason. */
 	const char *main_comm;
 	uint64_t main_ns;
@@ -29,6 +34,7 @@ struct systrace_path {
 	int error;				/* the history is incomplete */
 
 	/* From st_path_walk(), in time order. */
+	uint64_t begin;
 	struct st_segments segments;
 
 	ST_ARRAY(struct systrace_gap) gaps;
@@ -38,9 +44,28 @@ struct systrace_path {
 	uint64_t *process_ns;			/* by index */
 };
 
-/* walk.c: back from @last, or if that is NULL from the thread whose work ended the run. */
+static inline uint64_t st_path_ns(const struct systrace_path *path)
+{
+	return path->segments.end - path->begin;
+}
+
+/* The first step of systrace_path_find(), after which the history can be cut or filtered. */
+int st_path_settle(struct systrace_path *path, const struct systrace_totals *totals);
+/* Makes a settled path that of one request. */
+int st_path_find_request(struct systrace_path *path, const struct st_requests *requests,
+			 const struct st_request *request);
+
+/* origin.c: the thread that the path ends in, unless another is asked for; NULL if there is none. */
+const struct st_track *st_path_last_track(const struct st_history *history);
+/* walk.c: back from @last, or if that is NULL from that thread. */
 int st_path_walk(struct systrace_path *path, const struct st_track *last);
+int st_path_walk_request(struct systrace_path *path, const struct st_requests *requests,
+			 const struct st_request *request);
 /* causes.c */
 int st_path_rank(struct systrace_path *path);
+/* phrases.c. Sets cause->what, and returns 0 or -ENOMEM. */
+int st_cause_describe(const struct st_history *history, struct st_cause *cause);
+/* What a cause's "on" or "behind" is called: a connection goes by its peer. NULL for 0. */
+const char *st_cause_file(const struct st_history *history, uint32_t number, bool label);
 
 #endif /* ST_ANALYSIS_PATH_H */

@@ -18,12 +18,18 @@ static size_t length_of(const struct st_segments *segments, const struct st_leg 
 
 static uint64_t end_of(const struct st_segments *segments, const struct st_leg *leg)
 {
-	return leg == segments->legs.items ? segments->history->wall_ns : leg[-1].first.start;
+	return leg == segments->legs.items ? segments->end : leg[-1].first.start;
+}
+
+static bool same_role(struct st_segment a, struct st_segment b)
+{
+	return a.track == b.track && a.awaited == b.awaited && a.behind == b.behind;
 }
 
 static bool same_state(struct st_segment a, struct st_segment b)
 {
-	return a.on == b.on && a.track == b.track && a.reason == b.reason && a.ended_by == b.ended_by;
+	return a.reason == b.reason && a.on == b.on && a.ended_by == b.ended_by && a.idle == b.idle &&
+	       same_role(a, b);
 }
 
 /* Whether the leg's first segment can be told from its span, as the rest are. */
@@ -33,7 +39,7 @@ static bool begins_with_span(const struct st_segments *segments, const struct st
 	const struct st_span *span = leg->rest ? &track->spans.items[leg->rest - 1] : NULL;
 
 	return span && span->start == leg->first.start &&
-	       same_state(leg->first, st_segment_of(segments->history, leg->first.track, span));
+	       same_state(leg->first, st_segment_of(segments->history, &leg->first, span));
 }
 
 int st_segments_prepend(struct st_segments *segments, struct st_segment segment, const struct st_span *span)
@@ -47,7 +53,7 @@ int st_segments_prepend(struct st_segments *segments, struct st_segment segment,
 	}
 	if (count == UINT32_MAX)
 		return -ENOMEM;
-	if (leg && leg->first.track == segment.track && begins_with_span(segments, leg)) {
+	if (leg && same_role(leg->first, segment) && begins_with_span(segments, leg)) {
 		*leg = (struct st_leg){ segment, leg->rest - 1, count + 1 };
 		return 0;
 	}
@@ -69,7 +75,7 @@ void st_segments_cut(struct st_segments *segments, uint64_t time)
 		if (second->start > time)
 			break;
 		*leg = (struct st_leg){
-			st_segment_of(segments->history, track->index, second), leg->rest + 1, leg->count - 1,
+			st_segment_of(segments->history, &leg->first, second), leg->rest + 1, leg->count - 1,
 		};
 	}
 	leg->first.start = time;
@@ -91,7 +97,7 @@ static void enter(struct st_segment_cursor *cursor, const struct st_leg *leg, si
 	cursor->next = track ? &track->spans.items[leg->rest + offset] : NULL;
 	cursor->segment = leg->first;
 	if (track && offset)
-		cursor->segment = st_segment_of(cursor->segments->history, track->index, cursor->next - 1);
+		cursor->segment = st_segment_of(cursor->segments->history, &leg->first, cursor->next - 1);
 	measure(cursor);
 }
 
@@ -118,7 +124,7 @@ bool st_segments_seek(const struct st_segments *segments, size_t index, struct s
 bool st_segments_next(struct st_segment_cursor *cursor)
 {
 	if (cursor->left) {
-		cursor->segment = st_segment_of(cursor->segments->history, cursor->segment.track, cursor->next++);
+		cursor->segment = st_segment_of(cursor->segments->history, &cursor->leg->first, cursor->next++);
 		cursor->left--;
 		measure(cursor);
 		return true;

@@ -8,13 +8,16 @@
 
 #include "analysis/history.h"
 
-/* It lasts until the next segment's start, or the end of the watch. */
+/* It lasts until the next segment's start, or the end of the path. */
 struct st_segment {
 	uint64_t start;
 	uint32_t track;		/* ST_NO_TRACK only with ST_PATH_UNWATCHED */
 	uint32_t on;
+	uint32_t behind;	/* with "awaited": the lock or the peer that was waited on meanwhile, or 0 */
 	uint8_t reason;
 	uint8_t ended_by;
+	bool awaited;		/* a request, or a thread that was held up, waited for this */
+	bool idle;		/* never with "awaited" */
 };
 
 struct st_leg {
@@ -23,9 +26,10 @@ struct st_leg {
 	uint32_t count;		/* of the segments in this leg and all later ones */
 };
 
-/* Start from zero, and set "history", which must be settled. */
+/* Start from zero, and set "history", which must be settled, and "end". */
 struct st_segments {
 	const struct st_history *history;
+	uint64_t end;
 
 	ST_ARRAY(struct st_leg) legs;	/* latest first */
 };
@@ -42,12 +46,14 @@ struct st_segment_cursor {
 	size_t left;
 };
 
-static inline struct st_segment st_segment_of(const struct st_history *history, uint32_t track,
+/* A span of the track of @like, and awaited as that is. */
+static inline struct st_segment st_segment_of(const struct st_history *history, const struct st_segment *like,
 					      const struct st_span *span)
 {
 	const struct st_wait *wait = st_span_wait(history, span);
 
-	return (struct st_segment){ span->start, track, wait->on, span->reason, wait->ended_by };
+	return (struct st_segment){ span->start, like->track, wait->on, like->behind, span->reason, wait->ended_by,
+				    like->awaited, wait->idle && !like->awaited };
 }
 
 static inline size_t st_segments_count(const struct st_segments *segments)

@@ -9,8 +9,10 @@
 
 #include "analysis/history.h"
 #include "util/quote.h"
+#include "util/short_names.h"
 
 #define COMMAND_MAX 2000	/* bytes of a command line that are kept */
+#define BRIEF_WIDTH 48
 
 struct settling {
 	struct st_history *history;
@@ -121,8 +123,11 @@ static int close_track(struct settling *settling, struct st_track *track)
 			return -ENOMEM;
 	}
 	last = st_track_last(track);
-	if (last->reason < ST_REASONS && !st_reason_is_active(last->reason))
+	if (last->reason < ST_REASONS && !st_reason_is_active(last->reason)) {
 		track->last_wait.ended_by = ST_ENDED_BY_NOTHING;
+		track->last_wait.idle = thread && thread->reason == last->reason ? thread->idle :
+					st_reason_always_idle(last->reason);
+	}
 	return 0;
 }
 
@@ -179,13 +184,14 @@ static int find_silent_wakers(struct settling *settling)
 }
 
 /* The program's folder is left out, since "exe" has the whole path. */
-static char *command_line(const struct st_program *program)
+static char *command_line(const struct st_program *program, const char *comm, size_t width)
 {
-	char *line = st_quote_words(program->argv, program->argc, ST_QUOTE_POSIX), *cut;
-	const char *name = line ? st_skip_folder(line) : NULL;
+	char *line, *cut;
 
-	if (!name || asprintf(&cut, "%.*s%s", COMMAND_MAX, name,
-			      strlen(name) > COMMAND_MAX ? "..." : "") < 0)
+	if (!program->argc || !program->argv[0][0])
+		return strdup(comm);
+	line = st_brief_command(program->argv, program->argc, width, ST_QUOTE_POSIX);
+	if (!line || asprintf(&cut, "%.*s%s", COMMAND_MAX, line, strlen(line) > COMMAND_MAX ? "..." : "") < 0)
 		cut = NULL;
 	free(line);
 	return cut;
@@ -212,9 +218,9 @@ static int list_process(struct st_history *history, struct st_history_process *p
 		strcpy(process->comm, "[unknown]");
 	process->exe = program->exe;
 	process->cwd = program->cwd;
-	process->command = program->argc && program->argv[0][0] ? command_line(program) :
-								  strdup(process->comm);
-	return process->command ? 0 : -ENOMEM;
+	process->command = command_line(program, process->comm, SIZE_MAX);
+	process->brief = command_line(program, process->comm, BRIEF_WIDTH);
+	return process->command && process->brief ? 0 : -ENOMEM;
 }
 
 static int list_processes(struct st_history *history, const struct systrace_totals *totals)
@@ -247,17 +253,21 @@ static int list_processes(struct st_history *history, const struct systrace_tota
 	return 0;
 }
 
-/* Sets *@number for st_history_name(). Equal labels get the same one. */
-static int intern(struct st_history *history, const char *name, const char *label, uint32_t *number)
+/* Sets *@number for st_history_name(). Equal labels get the same one. @known is from the totals, or NULL. */
+static int intern(struct st_history *history, const struct systrace_file_total *known, const char *name,
+		  uint32_t *number)
 {
-	struct st_dict_entry *entry = st_dict_add(&history->name_numbers, label, strlen(label));
+	const char *label = known ? known->label : name;
+	/* Both ends of a Unix socket have one name. The NUL sets the server's apart. */
+	struct st_dict_entry *entry = st_dict_add(&history->name_numbers, label,
+						  strlen(label) + (known && known->serves));
+	struct st_history_file file;
 
 	if (!entry)
 		return -ENOMEM;
 	if (!entry->value) {
-		/* A name that differs is the totals', and so lasts. */
-		const struct st_history_file file = { name == label ? entry->key : name, entry->key };
-
+		file = known ? (struct st_history_file){ known->name, label, known->peer, known->serves } :
+			       (struct st_history_file){ entry->key, entry->key };
 		if (st_array_append(&history->files, file))
 			return -ENOMEM;
 		entry->value = (void *)history->files.count;
@@ -279,7 +289,7 @@ static int name_file(struct settling *settling, struct st_wait *wait)
 	use = st_totals_find_use(settling->totals, id);
 	name = use ? use->file->name : st_map_get(&settling->history->file_names, id);
 	if (name && *name && !(use && use->file->type == ST_TYPE_STACK) &&
-	    intern(settling->history, name, use ? use->file->label : name, &wait->on))
+	    intern(settling->history, use ? use->file : NULL, name, &wait->on))
 		return -ENOMEM;
 	return st_map_put(&settling->numbers, id, (void *)(wait->on + 1UL));
 }
@@ -307,7 +317,7 @@ static int settle_track(struct settling *settling, struct st_track *track)
 	if (!waits_on)
 		return 0;
 	last = *st_span_wait(history, st_track_last(track));
-	return intern(history, waits_on->name, waits_on->label, &last.on) ?:
+	return intern(history, waits_on, NULL, &last.on) ?:
 	       st_span_own_wait(history, st_track_last(track), last);
 }
 

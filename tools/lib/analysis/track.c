@@ -14,10 +14,12 @@ int st_span_own_wait(struct st_history *history, struct st_span *span, struct st
 
 int st_span_share_wait(struct st_history *history, struct st_span *span, struct st_wait wait)
 {
-	size_t slot = (wait.on * 7 + wait.waker * 61 + wait.ended_by) % ARRAY_SIZE(history->recent_waits);
+	size_t slot = (wait.on * 7 + wait.waker * 61 + wait.ended_by + wait.idle * 29) %
+		      ARRAY_SIZE(history->recent_waits);
 	const struct st_wait *known = &history->waits.items[history->recent_waits[slot]];
 
-	if (known->on == wait.on && known->waker == wait.waker && known->ended_by == wait.ended_by) {
+	if (known->on == wait.on && known->waker == wait.waker && known->ended_by == wait.ended_by &&
+	    known->idle == wait.idle) {
 		span->wait = history->recent_waits[slot];
 		return 0;
 	}

@@ -12,6 +12,9 @@
  * thread's way. That shows only when the walk reaches the timer. It then takes back its
  * steps as far as the start of the wait, and goes on in the waiter.
  *
+ * A request's path is all detours, within the request. There a wait lasts from when it was first
+ * begun, though timers interrupted it, and a wait for an answer from when the question was sent.
+ *
  * Each step covers the time from some earlier instant up to "now", or moves to
  * another thread. Moves at one instant are bounded, and so are the steps taken back. So
  * the walk ends, whatever the records say, and its segments sum to the wall time.
@@ -30,6 +33,14 @@
 struct detour {
 	struct st_segment wait;
 	uint64_t start;		/* the wait's, or an outer detour's if that is later */
+	const struct st_track *resumes;
+	struct st_segment like;	/* its "awaited" and "behind" are those of the detour's segments */
+};
+
+/* A span, and who went before it. */
+struct stretch {
+	uint64_t start;
+	const struct st_track *before;
 };
 
 /* A wait whose waker the walk has stayed with. */
@@ -40,6 +51,7 @@ struct waiter {
 
 struct walk {
 	struct systrace_path *path;
+	const struct st_requests *requests;	/* on a request's path */
 	const struct st_track *track;
 	uint64_t now;
 	unsigned int hops;	/* to a waker, since "now" last moved */
@@ -61,7 +73,7 @@ static const struct detour *detour_of(const struct walk *walk)
 /* How far back the walk may go in its present thread. */
 static uint64_t limit_of(const struct walk *walk)
 {
-	return walk->detours.count ? detour_of(walk)->start : 0;
+	return walk->detours.count ? detour_of(walk)->start : walk->path->begin;
 }
 
 /* @span is the one that @segment was made from, or NULL. */
@@ -186,30 +198,83 @@ static bool leave_housekeeper(struct walk *walk, const struct st_span *span)
 	return false;
 }
 
+static const struct st_history_file *file_of(const struct walk *walk, uint32_t on)
+{
+	return on ? &walk->path->history.files.items[on - 1] : NULL;
+}
+
+static void begin_detour(struct walk *walk, struct st_segment wait, struct stretch stretch)
+{
+	unsigned int bucket = st_path_reason_bucket(wait.reason);
+	struct detour detour = { wait, MAX(stretch.start, limit_of(walk)), stretch.before, wait };
+
+	detour.like.awaited = !wait.idle;
+	if (!wait.idle && !wait.behind && wait.on && (bucket == ST_BUCKET_ULOCK || bucket == ST_BUCKET_NET))
+		detour.like.behind = wait.on;
+	walk->error = walk->error ?: st_array_append(&walk->detours, detour);
+}
+
 /*
  * A wake-up's time is when it arrives, and by then the waker may have blocked or
  * ended. The time from then on counts as part of the wait.
  */
-static bool follow_waker(struct walk *walk, const struct st_span *wait, struct st_segment segment)
+static bool follow_waker(struct walk *walk, const struct st_span *wait, struct st_segment segment,
+			 struct stretch stretch)
 {
 	const struct st_track *waker = st_track_at(&walk->path->history, wait_of(walk, wait)->waker);
+	bool outlasts = walk->track->outlasts && wait == st_track_last(walk->track);
 
 	if (segment.ended_by != ST_ENDED_BY_TASK || !st_reason_leads_to_waker(wait->reason) ||
 	    st_span_end(walk->track, wait) != walk->now || walk->hops++ == HOPS_MAX)
 		return false;
-	segment.start = st_track_last_active(waker, walk->now);
+	/* A wait that goes on past the window is for whatever its waker is doing at the window's end. */
+	outlasts = outlasts && waker->outlasts && st_track_begin(waker) < walk->now;
+	segment.start = outlasts ? walk->now : st_track_last_active(waker, walk->now);
 	if (segment.start <= wait->start)
 		return false;
 	cover(walk, segment, wait);
-	if (walk->always_returns || st_path_reason_bucket(wait->reason) == ST_BUCKET_KLOCK) {
-		const struct detour detour = { segment, MAX(wait->start, limit_of(walk)) };
-
-		walk->error = walk->error ?: st_array_append(&walk->detours, detour);
-	} else if (!walk->detours.count) {
+	if (walk->always_returns || st_path_reason_bucket(wait->reason) == ST_BUCKET_KLOCK)
+		begin_detour(walk, segment, stretch);
+	else if (!walk->detours.count)
 		keep_waiter(walk, wait);
-	}
 	walk->track = waker;
 	return true;
+}
+
+/* The first of the waits that timers broke one wait into. Between two, the thread hardly ran. */
+static const struct st_span *first_try(const struct walk *walk, const struct st_span *wait)
+{
+	const struct st_span *first = walk->track->spans.items, *before;
+	bool polls = wait->reason == ST_REASON_POLL || st_path_reason_bucket(wait->reason) == ST_BUCKET_NET;
+
+	for (; wait > first && wait->start > limit_of(walk); wait = before) {
+		for (before = wait - 1; before > first && st_reason_is_active(before->reason);)
+			before--;
+		if (!timed_out(walk, before) || wait->start - before[1].start > (before[1].start - before->start) / 10)
+			break;
+		if (polls ? before->reason != ST_REASON_POLL :
+			    before->reason != wait->reason || wait_of(walk, before)->on != wait_of(walk, wait)->on)
+			break;
+	}
+	return wait;
+}
+
+/* For a request's path. */
+static struct stretch whole_wait(const struct walk *walk, const struct st_span *wait, struct st_segment *segment)
+{
+	const struct st_history_file *file = file_of(walk, segment->on);
+	const struct st_request *sent = NULL;
+
+	if (st_reason_is_active(wait->reason) || st_span_end(walk->track, wait) != walk->now)
+		return (struct stretch){ wait->start, walk->track };
+	/* What a client does between its requests is no part of any. */
+	if (file && file->serves && segment->ended_by != ST_ENDED_BY_NOTHING)
+		segment->ended_by = ST_ENDED_BY_NONE;
+	else if (file && file->peer)
+		sent = st_requests_answered(walk->requests, file, walk->now);
+	if (sent && sent->begin < wait->start && sent->begin >= limit_of(walk))
+		return (struct stretch){ sent->begin, sent->first };
+	return (struct stretch){ first_try(walk, wait)->start, walk->track };
 }
 
 /* st_track_span_before(), which is mostly just before where the walk last was in this track. */
@@ -232,11 +297,12 @@ static const struct st_span *span_now(struct walk *walk)
 static void step(struct walk *walk)
 {
 	const struct st_track *track = walk->track;
+	struct st_segment segment = { .awaited = walk->requests };
 	const struct st_span *span;
-	struct st_segment segment;
+	struct stretch stretch;
 
 	if (walk->now == limit_of(walk)) {
-		walk->track = st_track_at(&walk->path->history, detour_of(walk)->wait.track);
+		walk->track = detour_of(walk)->resumes;
 		walk->detours.count--;
 		return;
 	}
@@ -253,38 +319,18 @@ static void step(struct walk *walk)
 		return;
 	}
 	span = span_now(walk);
-	segment = st_segment_of(&walk->path->history, track->index, span);
-	if (follow_waker(walk, span, segment) || leave_housekeeper(walk, span))
+	if (walk->detours.count)
+		segment = detour_of(walk)->like;
+	segment.track = track->index;
+	segment = st_segment_of(&walk->path->history, &segment, span);
+	stretch = walk->requests ? whole_wait(walk, span, &segment) : (struct stretch){ span->start, track };
+	if (follow_waker(walk, span, segment, stretch) || leave_housekeeper(walk, span))
 		return;
 	if (span->reason == ST_PATH_LOST)
 		add_gap(walk, span->start);
+	segment.start = stretch.start;
 	cover(walk, segment, span);
-}
-
-/* The last thread of the watched command if that has ended, or else the last to run. */
-static const struct st_track *last_track(const struct st_history *history)
-{
-	const struct st_track *busiest = NULL, *of_root = NULL;
-	bool root_lives = false;
-	uint64_t latest = 0;
-
-	st_array_for_each(item, &history->tracks) {
-		const struct st_track *track = *item;
-		const struct systrace_process *totals = track->process->totals;
-		bool kernel = totals && totals->flags & ST_PROCESS_KERNEL;
-		uint64_t active = kernel ? 0 : st_track_last_active(track, history->wall_ns);
-
-		if (!busiest || active > latest) {
-			busiest = track;
-			latest = active;
-		}
-		if (track->process->origin != history->root)
-			continue;
-		root_lives |= !track->ended;
-		if (!of_root || track->end >= of_root->end)
-			of_root = track;
-	}
-	return of_root && !root_lives ? of_root : busiest;
+	walk->track = stretch.before;
 }
 
 static void reverse(struct systrace_gap *gaps, size_t count)
@@ -297,28 +343,46 @@ static void reverse(struct systrace_gap *gaps, size_t count)
 	}
 }
 
+static int run(struct walk *walk)
+{
+	struct systrace_path *path = walk->path;
+
+	walk->visited = calloc(path->history.tracks.count + 1, sizeof(*walk->visited));
+	if (!walk->visited)
+		return -ENOMEM;
+	for (; walk->now > path->begin && !walk->error; walk->steps_left--)
+		step(walk);
+	st_array_free(&walk->detours);
+	free(walk->visited);
+	reverse(path->gaps.items, path->gaps.count);
+	return walk->error;
+}
+
 int st_path_walk(struct systrace_path *path, const struct st_track *last)
 {
-	const struct st_track *usual = last_track(&path->history);
+	const struct st_track *usual = st_path_last_track(&path->history);
+	const struct st_history_process *root = path->history.root;
 	struct walk walk = {
 		.path = path, .track = last ?: usual, .now = path->history.wall_ns,
-		.always_returns = last || !path->history.root,
-		.visited = calloc(path->history.tracks.count + 1, sizeof(size_t)),
+		.always_returns = last || !root || root->hidden,
 	};
 
-	if (!walk.visited)
-		return -ENOMEM;
+	path->begin = 0;
+	path->segments.end = walk.now;
 	/* From a command's end to the watch's, systrace is waking up to stop it. */
-	if (usual && walk.track == usual && usual->process->origin == path->history.root)
+	if (usual && walk.track == usual && usual->process->origin == root)
 		cover(&walk, (struct st_segment){
 			.start = usual->end, .track = usual->index, .reason = ST_REASON_TRACER,
 		}, NULL);
 	st_array_for_each(track, &path->history.tracks)
 		walk.steps_left += STEPS_PER_SPAN * (int64_t)(*track)->spans.count;
-	for (; walk.now && !walk.error; walk.steps_left--)
-		step(&walk);
-	st_array_free(&walk.detours);
-	free(walk.visited);
-	reverse(path->gaps.items, path->gaps.count);
-	return walk.error;
+	return run(&walk);
+}
+
+int st_path_walk_request(struct systrace_path *path, const struct st_requests *requests,
+			 const struct st_request *request)
+{
+	path->begin = request->begin;
+	path->segments.end = request->end;
+	return run(&(struct walk){ path, requests, request->last, request->end, .always_returns = true });
 }

@@ -7,7 +7,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "util/mounts.h"
+#include "device/annotate.h"
 
 /* More than any record: each read has room for one. */
 #define READ_SIZE (128U << 10)
@@ -47,6 +47,9 @@ int st_device_start(struct st_device *device, const struct st_config *config)
 {
 	device->config = *config;
 	device->config.size = sizeof(*config);
+	/* An older module would refuse it. */
+	if (!(device->info.features & ST_FEATURE_SERVICES))
+		device->config.collect &= ~ST_COLLECT_NEIGHBOURS;
 	return control(device, ST_IOC_START, (unsigned long)&device->config);
 }
 
@@ -87,7 +90,7 @@ int st_device_snapshot(struct st_device *device, enum st_snapshot_kind kind, voi
 			err = -errno;
 	}
 	if (!err && kind == ST_SNAPSHOT_WATCH)
-		err = st_mounts_describe(&all, 0);
+		err = st_snapshot_annotate(&all) ?: st_mounts_describe(&all, 0);
 	if (err) {
 		free(all.items);
 		return err;

@@ -21,12 +21,12 @@ int st_device_start(struct st_device *device, const struct st_config *config);
 int st_device_stop(struct st_device *device);
 /* @flags are enum st_sync_flags. */
 int st_device_sync(struct st_device *device, unsigned int flags, struct st_sync *sync);
-/* All the records of one snapshot, and after a watch's the mounts. The caller frees them. */
+/* All the records of one snapshot, and after a watch's the tool's own. The caller frees them. */
 int st_device_snapshot(struct st_device *device, enum st_snapshot_kind kind, void **bytes,
 		       size_t *size);
-/* Unmap the rings first, or the module stays loaded. Closing twice is harmless. */
 /* Only the head of the watch's snapshot. The module drops the rest when the next one begins. */
 int st_device_summary(struct st_device *device, struct st_rec_summary *summary);
+/* Unmap the rings first, or the module stays loaded. Closing twice is harmless. */
 void st_device_close(struct st_device *device);
 
 #endif /* ST_DEVICE_H */

@@ -31,18 +31,30 @@ static uint64_t end_of(Elf *elf, const GElf_Sym *symbol)
 	return section.sh_addr + section.sh_size;
 }
 
-static int add_table(struct st_symbols *symbols, Elf *elf, Elf_Data *data, size_t names)
+typedef bool wanted_fn(const GElf_Sym *symbol);
+
+static bool is_code(const GElf_Sym *symbol)
+{
+	int type = GELF_ST_TYPE(symbol->st_info);
+
+	return type == STT_FUNC || type == STT_GNU_IFUNC ||
+	       (type == STT_NOTYPE && GELF_ST_BIND(symbol->st_info) != STB_LOCAL);
+}
+
+static bool is_variable(const GElf_Sym *symbol)
+{
+	return GELF_ST_TYPE(symbol->st_info) == STT_OBJECT;
+}
+
+static int add_table(struct st_symbols *symbols, Elf *elf, Elf_Data *data, size_t names, wanted_fn *wanted)
 {
 	GElf_Sym symbol;
 
 	for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
-		int type = GELF_ST_TYPE(symbol.st_info);
 		struct st_symbol *slot;
 		const char *name;
 
-		if (symbol.st_shndx == SHN_UNDEF ||
-		    (type != STT_FUNC && type != STT_GNU_IFUNC &&
-		     (type != STT_NOTYPE || GELF_ST_BIND(symbol.st_info) == STB_LOCAL)))
+		if (symbol.st_shndx == SHN_UNDEF || !wanted(&symbol))
 			continue;
 		name = elf_strptr(elf, names, symbol.st_name);
 		if (!name || !*name || end_of(elf, &symbol) <= symbol.st_value)
@@ -58,7 +70,7 @@ static int add_table(struct st_symbols *symbols, Elf *elf, Elf_Data *data, size_
 	return 0;
 }
 
-static int add_file(struct st_symbols *symbols, Elf *elf)
+static int add_file(struct st_symbols *symbols, Elf *elf, wanted_fn *wanted)
 {
 	Elf_Scn *section = NULL;
 	GElf_Shdr header;
@@ -67,7 +79,7 @@ static int add_file(struct st_symbols *symbols, Elf *elf)
 	while (elf && !err && (section = elf_nextscn(elf, section))) {
 		if (gelf_getshdr(section, &header) &&
 		    (header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM))
-			err = add_table(symbols, elf, elf_getdata(section, NULL), header.sh_link);
+			err = add_table(symbols, elf, elf_getdata(section, NULL), header.sh_link, wanted);
 	}
 	return err;
 }
@@ -80,9 +92,9 @@ static int by_address(const void *left, const void *right)
 	       strcmp(a->name, b->name);
 }
 
-int st_symbols_load(struct st_symbols *symbols, Elf *elf, Elf *debug)
+static int load(struct st_symbols *symbols, Elf *elf, Elf *debug, wanted_fn *wanted)
 {
-	int err = add_file(symbols, elf) ?: add_file(symbols, debug);
+	int err = add_file(symbols, elf, wanted) ?: add_file(symbols, debug, wanted);
 	size_t kept = 0;
 
 	if (err) {
@@ -96,6 +108,31 @@ int st_symbols_load(struct st_symbols *symbols, Elf *elf, Elf *debug)
 	}
 	symbols->count = kept;
 	return 0;
+}
+
+int st_symbols_load(struct st_symbols *symbols, Elf *elf, Elf *debug)
+{
+	return load(symbols, elf, debug, is_code);
+}
+
+int st_symbols_load_data(struct st_symbols *symbols, Elf *elf, Elf *debug)
+{
+	return load(symbols, elf, debug, is_variable);
+}
+
+bool st_data_address(Elf *elf, uint64_t offset, uint64_t *address)
+{
+	GElf_Phdr segment;
+	bool found = false;
+
+	/* Segments can share a page of the file. Variables are in the last. */
+	for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
+		if (segment.p_type == PT_LOAD && segment.p_flags & PF_W && offset - segment.p_offset < segment.p_memsz) {
+			*address = offset - segment.p_offset + segment.p_vaddr;
+			found = true;
+		}
+	}
+	return found;
 }
 
 static const char *shown_name(struct st_symbol *symbol)

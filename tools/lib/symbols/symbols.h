@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The functions of an ELF file, by address. Names point into the Elf, which must stay open. */
+/* The functions or variables of an ELF file, by address. Names point into the Elf, which must stay open. */
 #ifndef ST_SYMBOLS_H
 #define ST_SYMBOLS_H
 
@@ -23,7 +23,11 @@ struct st_symbols {
 
 /* Either file may be NULL. */
 int st_symbols_load(struct st_symbols *symbols, Elf *elf, Elf *debug);
-/* NULL if no function holds the address. */
+/* The same, but its variables. */
+int st_symbols_load_data(struct st_symbols *symbols, Elf *elf, Elf *debug);
+/* The address of what is writable, and lies @offset from where the file's first byte would be mapped. */
+bool st_data_address(Elf *elf, uint64_t offset, uint64_t *address);
+/* NULL if no symbol holds the address. */
 const char *st_symbols_find(struct st_symbols *symbols, uint64_t address, uint64_t *offset);
 void st_symbols_free(struct st_symbols *symbols);
 

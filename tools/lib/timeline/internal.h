@@ -101,6 +101,7 @@ struct systrace_timeline {
 
 	struct st_map files;		/* by id; the values are in the strings' arena */
 	struct st_map host_names;	/* likewise */
+	struct st_map sockets;		/* by id; the values are numbers */
 	const struct systrace_file *recent_files[ST_RECENT];
 	bool keeps_host_names;
 	struct st_dict strings;

@@ -38,6 +38,7 @@ void systrace_timeline_free(struct systrace_timeline *timeline)
 	st_objects_free(&timeline->objects);
 	st_map_free(&timeline->files);
 	st_map_free(&timeline->host_names);
+	st_map_free(&timeline->sockets);
 	st_dict_free(&timeline->strings);
 	free(timeline);
 }

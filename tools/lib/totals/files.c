@@ -37,6 +37,7 @@ static bool is_named_by_inode(enum st_type type)
 
 static void take_name_of(struct st_loose_use *row, const struct st_loose_use *other)
 {
+	row->use.flags |= other->use.flags & ST_FILE_SERVER;
 	row->name = other->name;
 	row->host_name = other->host_name;
 	row->place = other->place;
@@ -200,6 +201,8 @@ static int merge_use(struct systrace_totals *totals, struct st_dict *files, stru
 	file->host_name = file->host_name ?: row->host_name;
 	if (use->last > file->last)
 		file->last = use->last;
+	file->serves |= !!(use->flags & ST_FILE_SERVER);
+	file->idle_ns += use->idle_ns;
 	st_io_add(&file->io, &use->io);
 	st_file_pages_add(&file->pages, &use->pages);
 	return merge_waits(file, row) ?: st_counts_add(&file->errnos, &use->errnos);

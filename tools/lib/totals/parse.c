@@ -10,6 +10,7 @@
 #include <sys/param.h>
 
 #include "calls/calls.h"
+#include "device/annotate.h"
 #include "totals/join.h"
 #include "totals/places.h"
 #include "util/names.h"
@@ -33,6 +34,9 @@ struct record {
 		struct st_rec_file file;
 		struct st_rec_call_total call;
 		struct st_rec_series series;
+		struct st_rec_file_more file_more;
+		struct st_rec_series_more series_more;
+		struct st_rec_neighbour neighbour;
 	};
 	const char *rest;
 	size_t left;
@@ -41,10 +45,13 @@ struct record {
 static const size_t fixed_sizes[] = {
 	[ST_REC_SUMMARY] = offsetof(struct st_rec_summary, held_ns),
 	[ST_REC_PROCESS] = offsetof(struct st_rec_process, own_max_rss_kb),
-	[ST_REC_THREAD] = sizeof(struct st_rec_thread),
+	[ST_REC_THREAD] = offsetof(struct st_rec_thread, cgroup),
 	[ST_REC_FILE] = sizeof(struct st_rec_file),
 	[ST_REC_CALL_TOTAL] = sizeof(struct st_rec_call_total),
 	[ST_REC_SERIES] = sizeof(struct st_rec_series),
+	[ST_REC_FILE_MORE] = sizeof(struct st_rec_file_more),
+	[ST_REC_SERIES_MORE] = sizeof(struct st_rec_series_more),
+	[ST_REC_NEIGHBOUR] = sizeof(struct st_rec_neighbour),
 };
 
 static int take_summary(struct parser *parser, const struct record *record)
@@ -104,16 +111,39 @@ static struct systrace_process *owner(struct parser *parser, uint64_t key)
 	return st_totals_find_process(parser->totals, key) ?: &parser->totals->overflow;
 }
 
-static int take_thread(struct parser *parser, const struct st_rec_thread *from)
+static void take_thread_time(struct systrace_thread *thread, const struct st_rec_thread *from)
+{
+	for (unsigned int slot = 0; slot < ST_REASON_SLOTS; slot++) {
+		uint64_t ns = from->reason_ns[slot], idle_ns;
+		enum st_reason reason = st_reason_known(slot);
+
+		if (!ns)
+			continue;
+		idle_ns = st_reason_always_idle(reason) ? ns : MIN(ns, from->idle_ns[slot]);
+		thread->reason_ns[reason] += ns;
+		thread->bucket_ns[st_reason_bucket(reason)] += ns;
+		thread->idle_reason_ns[reason] += idle_ns;
+		thread->idle_ns += idle_ns;
+	}
+}
+
+static int take_thread(struct parser *parser, struct record *record)
 {
 	struct systrace_totals *totals = parser->totals;
 	struct systrace_thread *thread = &totals->threads.items[totals->threads.count++];
+	const size_t fixed = fixed_sizes[ST_REC_THREAD], more = MIN(record->left, sizeof(record->thread) - fixed);
+	const struct st_rec_thread *from = &record->thread;
+	struct st_cgroup_names names;
 
+	memset(mempcpy((char *)&record->thread + fixed, record->rest, more), 0, sizeof(*from) - fixed - more);
+	names = st_cgroup_names_of(&parser->loose, from->cgroup);
 	*thread = (struct systrace_thread){
 		.process = owner(parser, from->process), .tid = from->h.tid, .pid = from->pid,
 		.ppid = from->ppid, .reason = from->reason, .state = from->state,
 		.begin = from->begin, .lifetime_ns = from->lifetime_ns, .since = from->since,
 		.usage = from->usage, .size = sizeof(*thread),
+		.cgroup = names.cgroup, .container = names.container,
+		.idle = from->h.flags & ST_THREAD_IDLE || st_reason_always_idle(from->reason),
 	};
 	if (from->h.tid || from->process)
 		memcpy(thread->comm, from->comm, strnlen(from->comm, ST_COMM_LEN));
@@ -121,10 +151,7 @@ static int take_thread(struct parser *parser, const struct st_rec_thread *from)
 		memcpy(thread->comm, ST_OVERFLOW_NAME, sizeof(ST_OVERFLOW_NAME));
 	if (thread->reason != ST_REASON_ENDED)
 		thread->reason = st_reason_known(thread->reason);
-	for (unsigned int reason = 0; reason < ST_REASON_SLOTS; reason++) {
-		thread->reason_ns[st_reason_known(reason)] += from->reason_ns[reason];
-		thread->bucket_ns[st_reason_bucket(reason)] += from->reason_ns[reason];
-	}
+	take_thread_time(thread, from);
 	return from->file ? remember(&parser->loose.waits, totals->threads.count - 1, from->file) : 0;
 }
 
@@ -230,6 +257,17 @@ static int take_file(struct parser *parser, struct record *record)
 				record->left, row);
 }
 
+static void take_file_more(struct parser *parser, const struct st_rec_file_more *more)
+{
+	struct st_loose_use *row = st_array_at(&parser->loose.uses, parser->loose.uses.count - 1);
+
+	if (!row)
+		return;
+	row->use.idle_ns = MIN(more->idle_ns, row->use.io.wait_ns);
+	row->use.image = more->image;
+	row->use.image_offset = more->image_offset;
+}
+
 static int take_call(struct parser *parser, struct record *record)
 {
 	struct systrace_totals *totals = parser->totals;
@@ -266,6 +304,14 @@ static int take_series(struct parser *parser, const struct record *record)
 	return take_name(parser, record, from->length, &series->cgroup);
 }
 
+static void take_series_more(struct parser *parser, const struct st_rec_series_more *more)
+{
+	struct st_metrics_row *series = st_array_at(&parser->totals->series, parser->totals->series.count - 1);
+
+	if (series)
+		memcpy(series->idle_ns, more->idle_ns, sizeof(series->idle_ns));
+}
+
 /* The first pass: what the other rows refer to. */
 static int take_owners(struct parser *parser, struct record *record)
 {
@@ -277,6 +323,9 @@ static int take_owners(struct parser *parser, struct record *record)
 		return note_device(parser, record);
 	if (record->h.type == ST_REC_MOUNT)
 		return st_mounts_add(&parser->places.mounts, record->rest - sizeof(record->h), record->h.size);
+	if (record->h.type == ST_REC_CGROUP_NAME || record->h.type == ST_REC_TITLE)
+		return st_totals_take_note(parser->totals, &parser->loose, record->rest - sizeof(record->h),
+					   record->h.size);
 	return record->h.type == ST_REC_PROCESS ? take_process(parser, record) : 0;
 }
 
@@ -284,13 +333,21 @@ static int take_rows(struct parser *parser, struct record *record)
 {
 	switch (record->h.type) {
 	case ST_REC_THREAD:
-		return take_thread(parser, &record->thread);
+		return take_thread(parser, record);
 	case ST_REC_FILE:
 		return take_file(parser, record);
 	case ST_REC_CALL_TOTAL:
 		return take_call(parser, record);
 	case ST_REC_SERIES:
 		return take_series(parser, record);
+	case ST_REC_FILE_MORE:
+		take_file_more(parser, &record->file_more);
+		return 0;
+	case ST_REC_SERIES_MORE:
+		take_series_more(parser, &record->series_more);
+		return 0;
+	case ST_REC_NEIGHBOUR:
+		return st_totals_take_neighbour(parser->totals, &parser->loose, &record->neighbour);
 	default:
 		return 0;
 	}
@@ -340,7 +397,8 @@ static int parse(struct parser *parser, const void *bytes, size_t size)
 	totals->threads.count = 0;
 	err = err ?: st_totals_join_processes(totals, &parser->loose);
 	err = err ?: walk(parser, bytes, parser->brief ? 0 : size, take_rows);
-	err = err ?: st_totals_join_files(totals, &parser->loose);
+	err = err ?: st_totals_join_files(totals, &parser->loose) ?: st_totals_find_peers(totals);
+	st_totals_join_neighbours(totals);
 	/* Now, as sorting the threads takes memory too. */
 	free_loose_uses(&parser->loose);
 	err = err ?: st_totals_join_threads(totals, &parser->loose);
@@ -366,6 +424,7 @@ static int make_totals(const void *bytes, size_t size, bool brief, struct systra
 	st_places_free(&parser.places);
 	st_map_free(&parser.loose.parents);
 	st_map_free(&parser.loose.waits);
+	st_map_free(&parser.loose.cgroups);
 	if (err)
 		systrace_totals_free(parser.totals);
 	else

@@ -65,12 +65,32 @@ int st_programs_add(struct st_programs *programs, const struct systrace_event *e
 	return -ENOMEM;
 }
 
+/* A process that writes a title over its arguments fills the rest of them with NULs or spaces. */
+static void trim_title(struct st_program *program)
+{
+	size_t length;
+
+	if (program->exec_time || !program->argc)
+		return;
+	for (size_t i = 1; i < program->argc; i++)
+		if (program->argv[i][0])
+			return;
+	for (length = strlen(program->argv[0]); length && program->argv[0][length - 1] == ' ';)
+		program->argv[0][--length] = '\0';
+	program->argc = 1;
+	program->argv[1] = NULL;
+}
+
 int st_programs_finish(struct st_programs *programs, const struct systrace_totals *totals)
 {
+	st_map_for_each(entry, &programs->by_key)
+		if (entry->value)
+			trim_title(entry->value);
 	/* Parents come first, so the fork of a fork inherits too. */
 	st_array_for_each(process, &totals->processes) {
 		const struct systrace_process *creator =
 			st_totals_find_process(totals, process->creator_key) ?: process->parent;
+		const char *title = st_map_get(&totals->titles, process->key);
 		const struct st_program *parent;
 		struct st_program *program;
 
@@ -88,6 +108,8 @@ int st_programs_finish(struct st_programs *programs, const struct systrace_total
 			.argc = parent->argc,
 			.cut = parent->cut,
 		};
+		if (title && !copy_vector(&programs->arena, &program->argv, &program->argc, &title, 1))
+			return -ENOMEM;
 	}
 	return 0;
 }

@@ -33,7 +33,7 @@ struct st_programs {
 int st_programs_add(struct st_programs *programs, const struct systrace_event *event);
 /*
  * After the last event: gives each fork that never execs its creator's executable
- * and arguments, as ps would show them. Returns 0 or -ENOMEM.
+ * and arguments, or the title that it wrote over them, as ps would show them. Returns 0 or -ENOMEM.
  */
 int st_programs_finish(struct st_programs *programs, const struct systrace_totals *totals);
 /* Never NULL: for a process of which nothing is known, it is empty. */

@@ -68,7 +68,10 @@ void systrace_totals_free(struct systrace_totals *totals)
 	st_array_free(&totals->files);
 	st_array_free(&totals->uses);
 	st_array_free(&totals->calls);
+	st_array_free(&totals->neighbours);
 	st_array_free(&totals->series);
+	st_map_free(&totals->titles);
+	st_map_free(&totals->symbols);
 	st_array_free(&totals->losses);
 	st_map_free(&totals->process_keys);
 	st_map_free(&totals->use_ids);
@@ -110,6 +113,12 @@ const struct systrace_call_total *systrace_totals_call(const struct systrace_tot
 	return st_array_at(&totals->calls, index);
 }
 
+const struct systrace_neighbour *systrace_totals_neighbour(const struct systrace_totals *totals,
+							   size_t index)
+{
+	return st_array_at(&totals->neighbours, index);
+}
+
 const struct systrace_loss *systrace_totals_loss(const struct systrace_totals *totals,
 						 size_t index)
 {
@@ -125,6 +134,7 @@ int systrace_totals_summary(const struct systrace_totals *totals, struct systrac
 	};
 
 	st_array_for_each(thread, &totals->threads) {
+		whole.idle_ns += thread->idle_ns;
 		for (unsigned int reason = 0; reason < ST_REASONS; reason++) {
 			whole.reason_ns[reason] += thread->reason_ns[reason];
 			whole.bucket_ns[st_reason_bucket(reason)] += thread->reason_ns[reason];

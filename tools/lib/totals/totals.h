@@ -21,6 +21,8 @@ struct st_file_use {
 	struct st_io io;
 	struct st_file_pages pages;
 	struct systrace_counts errnos;
+	uint64_t idle_ns, image_offset;	/* these three as in struct st_rec_file_more */
+	uint32_t image;
 };
 
 /* One SERIES record: the machine-wide counters of one command in one cgroup. */
@@ -29,6 +31,7 @@ struct st_metrics_row {
 	char comm[ST_COMM_LEN + 1];
 	uint64_t bucket_ns[ST_BUCKETS];
 	uint64_t read_bytes, write_bytes;
+	uint64_t idle_ns[ST_BUCKETS];
 };
 
 struct systrace_totals {
@@ -47,6 +50,7 @@ struct systrace_totals {
 	ST_ARRAY(struct systrace_file_total) files;
 	ST_ARRAY(struct st_file_use) uses;		/* by first use */
 	ST_ARRAY(struct systrace_call_total) calls;
+	ST_ARRAY(struct systrace_neighbour) neighbours;
 	ST_ARRAY(struct st_metrics_row) series;
 
 	ST_ARRAY(struct systrace_loss) losses;
@@ -54,6 +58,8 @@ struct systrace_totals {
 
 	/* Private. */
 	struct st_map process_keys, use_ids;
+	struct st_map titles;		/* by a process's key: what it wrote over its arguments */
+	struct st_map symbols;		/* by the address of a futex's row in "files" */
 	struct st_dict names;
 };
 
@@ -70,6 +76,18 @@ int st_totals_parse_brief(const void *bytes, size_t size, struct systrace_totals
 struct systrace_process *st_totals_find_process(const struct systrace_totals *totals, uint64_t key);
 struct st_file_use *st_totals_find_use(const struct systrace_totals *totals, uint32_t id);
 
+/*
+ * symbols.c. Looks up the futexes that lie in a program's own data, in that program as it is now,
+ * and puts their symbols in their labels. Returns 0 or -ENOMEM.
+ */
+int st_totals_name_futexes(struct systrace_totals *totals);
+/* After that; NULL if the row has none. */
+static inline const char *st_totals_symbol(const struct systrace_totals *totals,
+					   const struct systrace_file_total *file)
+{
+	return st_map_get(&totals->symbols, (uintptr_t)file);
+}
+
 /* The one copy of a text of at most @length bytes. NULL for lack of memory. */
 const char *st_totals_intern(struct systrace_totals *totals, const char *text, size_t length);
 
@@ -84,6 +102,12 @@ int st_totals_lose_events(struct systrace_totals *totals, int error);
 static inline uint64_t st_totals_offset(const struct systrace_totals *totals, uint64_t time)
 {
 	return time > totals->begin ? time - totals->begin : 0;
+}
+
+/* The part of a row's waits that was no wait for work. */
+static inline uint64_t st_file_held_ns(const struct systrace_file_total *file)
+{
+	return file->io.wait_ns - file->idle_ns;
 }
 
 /* Sums, for reports that merge rows further. */

@@ -3,6 +3,8 @@
 #ifndef ST_NAMES_H
 #define ST_NAMES_H
 
+#include <stdbool.h>
+
 #include "systrace_names.h"
 
 /* The name of the row that sums whatever found no room in a table. */
@@ -12,6 +14,12 @@
 static inline enum st_reason st_reason_known(unsigned int reason)
 {
 	return reason < ST_REASONS ? reason : ST_REASON_OTHER;
+}
+
+/* Other waits are idle only where the module has marked them, which an older one never did. */
+static inline bool st_reason_always_idle(unsigned int reason)
+{
+	return reason == ST_REASON_CHILD || reason == ST_REASON_IDLE;
 }
 
 const char *st_bucket_name(unsigned int bucket);	/* "uwait" */

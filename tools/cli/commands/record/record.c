@@ -144,7 +144,7 @@ static int run(int argc, char **argv)
 	struct session session = {
 		.options = &options,
 		.config.collect = ST_COLLECT_CALLS | ST_COLLECT_DETAIL | ST_COLLECT_PAGES |
-				  ST_COLLECT_STACKS | ST_COLLECT_OWN_RSS,
+				  ST_COLLECT_STACKS | ST_COLLECT_OWN_RSS | ST_COLLECT_NEIGHBOURS,
 		.config.events = ST_EVENTS_PROCESS | ST_EVENTS_STATE | ST_EVENTS_CALLS |
 				 ST_EVENTS_SIGNALS | ST_EVENTS_MAPS,
 		.no_output = true,

@@ -111,7 +111,9 @@ struct systrace_state {
 	bool ended;		/* the thread is gone */
 	bool gap;		/* STATE events of this thread were lost just before */
 	bool displaced;		/* it is of the leader whose tid another thread's exec has taken */
+	bool idle;		/* the time up to now was a wait for work or for children */
 	struct systrace_file file;	/* the name may come later, or only with the totals */
+	uint32_t neighbour;	/* as in struct st_rec_state */
 };
 
 /* Memory behind an argument. A NUL follows the bytes. */

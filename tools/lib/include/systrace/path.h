@@ -32,7 +32,8 @@ void systrace_path_free(struct systrace_path *path);
 struct systrace_path_options {
 	uint32_t size;
 	/*
-	 * Walk back from this thread. By default, from the one whose work ended the run.
+	 * Walk back from this thread. By default, from the one whose work ended the run,
+	 * or if that was mostly idle from the one that was least so.
 	 * With it, or without a command, a waker counts only for the time of the wait.
 	 */
 	uint32_t from_tid;
@@ -79,6 +80,7 @@ struct systrace_segment {
 	/* "task", "unwatched", "interrupt", "network", "kernel", "nothing" so far; or NULL. */
 	const char *ended_by;
 	const char *label;	/* "on", as systrace_file_total.label has it */
+	bool idle;		/* a wait for work, which held up no other thread on the path */
 };
 
 /* Segments, summed by process, reason and file. Causes are largest first, and sum to wall_ns. */
@@ -91,14 +93,18 @@ struct systrace_cause {
 	const char *what;	/* in English: "in fsync on /data/log" */
 	uint64_t ns;
 	/*
-	 * If more than 1, the cause is that many short processes, which ran under
-	 * "process". Its bucket and reason are then those of its largest part.
+	 * If more than 1, the cause is that many processes, which ran under "process" or
+	 * beside it. Its bucket and reason are then those of its largest part.
 	 */
 	uint32_t processes;
 	uint32_t files;		/* if more than 1, short waits are summed, and "on" is NULL */
 	int32_t bucket, reason;
 	const char *bucket_name, *reason_name;
-	const char *on;
+	const char *on;		/* connections are summed by peer, and this is then the peer's name */
+	bool idle;		/* as in a segment */
+	const char *behind;	/* the lock or peer on which another thread waited for this, or NULL */
+	const char *thread;	/* the name of its threads or their pool, if it is not "comm"; else NULL */
+	const char *brief;	/* of "command", what tells the process from its siblings */
 };
 
 /* Where records were lost, so that the path before it is a guess. Gaps are in time order. */

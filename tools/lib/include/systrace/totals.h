@@ -55,6 +55,7 @@ struct systrace_summary {
 	/* Summed over all threads. */
 	uint64_t bucket_ns[SYSTRACE_BUCKET_SLOTS];
 	uint64_t reason_ns[SYSTRACE_REASON_SLOTS];
+	uint64_t idle_ns;	/* the part of those spent waiting for work or for children */
 };
 
 /* Fills in "size" bytes, with zeros past what the library has. -EINVAL if "size" is not set. */
@@ -119,6 +120,10 @@ struct systrace_file_total {
 	 * as in containers. Equal labels are the same pointer, and stand for one file.
 	 */
 	const char *label;
+	uint64_t idle_ns;		/* the part of io.wait_ns that was a wait for work */
+	/* For a connection or a listener, else NULL: the far end, or if "serves" the listening end. */
+	const char *peer;
+	bool serves;
 };
 
 /* Its buckets sum to its lifetime, and so do its reasons. */
@@ -137,6 +142,21 @@ struct systrace_thread {
 	uint64_t bucket_ns[SYSTRACE_BUCKET_SLOTS];
 	uint64_t reason_ns[SYSTRACE_REASON_SLOTS];
 	struct st_usage usage;
+
+	/* The part of its lifetime, and of each reason, spent waiting for work or for children. */
+	uint64_t idle_ns;
+	uint64_t idle_reason_ns[SYSTRACE_REASON_SLOTS];
+	bool idle;			/* its present wait is such */
+	/* Where it was last. Each is NULL if it is not known, and so is the top cgroup's container. */
+	const char *cgroup, *container;
+};
+
+/* A command that had a CPU while watched threads waited for it. */
+struct systrace_neighbour {
+	uint32_t size;
+	char comm[ST_COMM_LEN + 1];	/* "[unknown]" for what could not be told apart */
+	const char *cgroup, *container;	/* as a thread's */
+	uint64_t ns;			/* summed over the threads that waited */
 };
 
 /* One thread's use of one syscall. */
@@ -176,6 +196,9 @@ const struct systrace_file_total *systrace_totals_file(const struct systrace_tot
 						       size_t index);
 const struct systrace_call_total *systrace_totals_call(const struct systrace_totals *totals,
 						       size_t index);
+/* The largest first. They need ST_COLLECT_NEIGHBOURS. */
+const struct systrace_neighbour *systrace_totals_neighbour(const struct systrace_totals *totals,
+							   size_t index);
 const struct systrace_loss *systrace_totals_loss(const struct systrace_totals *totals,
 						 size_t index);
 

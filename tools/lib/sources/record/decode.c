@@ -11,6 +11,7 @@
 #include "sources/record/records.h"
 #include "timeline/feed.h"
 #include "timeline/host_names.h"
+#include "timeline/sockets.h"
 #include "util/names.h"
 
 #define AS(type, record) ((const struct st_rec_##type *)(record))
@@ -109,7 +110,9 @@ static void decode_state(const struct st_rec_state *record, struct systrace_even
 		.reason = st_reason_known(ended ? record->ended : record->reason),
 		.before = st_reason_known(record->ended),
 		.waker = known_waker(record->waker),
-		.waker_tid = record->waker_tid,
+		.waker_tid = record->waker ? record->waker_tid : 0,
+		.neighbour = record->waker ? 0 : record->neighbour,
+		.idle = record->h.flags & ST_STATE_WAS_IDLE || st_reason_always_idle(record->ended),
 		.sequence = record->sequence,
 		.ended = ended,
 		.displaced = record->h.flags & ST_STATE_DISPLACED,
@@ -204,7 +207,7 @@ static int emit_with(struct systrace_timeline *timeline, struct systrace_event *
 static int emit_name(struct st_decoder *decoder, struct systrace_timeline *timeline,
 		     const struct st_rec_name *record, struct systrace_event *event)
 {
-	int err = st_timeline_locate(timeline, &decoder->mounts, record);
+	int err = st_timeline_locate(timeline, &decoder->mounts, record) ?: st_timeline_note_socket(timeline, record);
 
 	if (err)
 		return err;

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the tool adds to a snapshot, so that it can be read when all that it names is gone. */
+#ifndef ST_DEVICE_ANNOTATE_H
+#define ST_DEVICE_ANNOTATE_H
+
+#include "util/mounts.h"
+
+#define ST_REC_CGROUP_NAME	(ST_REC_USER + 1)
+#define ST_REC_TITLE		(ST_REC_USER + 2)
+
+/*
+ * CGROUP_NAME: "id" is a cgroup's. Its path and its container's name follow, each with a NUL.
+ * TITLE: "id" is a process's that never called exec. Its command line now follows, with a NUL.
+ */
+struct st_rec_note {
+	struct st_record h;
+	uint64_t id;
+	char text[];
+};
+
+/* Appends records for what the module's own, in @records, refer to. Returns 0 or -ENOMEM. */
+int st_snapshot_annotate(struct st_mount_records *records);
+
+#endif /* ST_DEVICE_ANNOTATE_H */
