@@ -72,6 +72,23 @@ void latency_add_total(struct latency *latency, const struct systrace_call_total
 	}
 }
 
+void latency_merge(struct latency *latency, const struct latency *more)
+{
+	if (!more->count)
+		return;
+	if (!latency->count || more->min_ns < latency->min_ns)
+		latency->min_ns = more->min_ns;
+	if (more->max_ns > latency->max_ns)
+		latency->max_ns = more->max_ns;
+	latency->count += more->count;
+	latency->total_ns += more->total_ns;
+	latency->squares += more->squares;
+	if (more->bins.count > latency->bins.count)
+		must(st_array_extend(&latency->bins, more->bins.count - latency->bins.count));
+	for (size_t bin = 0; bin < more->bins.count; bin++)
+		latency->bins.items[bin] += more->bins.items[bin];
+}
+
 void latency_free(struct latency *latency)
 {
 	st_array_free(&latency->bins);

@@ -24,6 +24,8 @@ size_t latency_bin(enum latency_precision precision, uint64_t ns);
 void latency_add(struct latency *latency, uint64_t ns);
 /* Needs LATENCY_MODULE. */
 void latency_add_total(struct latency *latency, const struct systrace_call_total *total);
+/* Both have one precision. */
+void latency_merge(struct latency *latency, const struct latency *more);
 void latency_free(struct latency *latency);
 
 uint64_t latency_mean(const struct latency *latency);

@@ -30,6 +30,7 @@ struct report {
 	struct table log;
 	struct io_stats stats;
 	struct st_map pending;		/* by tid */
+	uint64_t idle_requests;		/* that --top left out */
 };
 
 static bool totals_need_requests(const struct io_settings *settings)
@@ -51,7 +52,9 @@ static void take(struct session *session, const struct request *request)
 	if (!wanted || !(io_filter_name(filter, request_name(request)) ||
 			 io_filter_name(filter, st_timeline_host_name(session->timeline, request->file.id))))
 		return;
-	if (views & VIEW_TOP)
+	if (views & VIEW_TOP && request->idle && !session->options->idle)
+		report->idle_requests++;
+	else if (views & VIEW_TOP)
 		io_top_add(&report->top, request);
 	if (views & VIEW_LOG)
 		table_add(&report->log, request);
@@ -81,6 +84,8 @@ static void on_event(struct session *session, const struct systrace_event *event
 	struct report *report = session->data;
 	struct pending call;
 
+	if (report->settings.grouping == GROUP_BY_PEER)
+		io_peers_visit(&report->sums.peers, event);
 	/* A call whose end was not recorded must not be left looking stuck. */
 	if (event->type == SYSTRACE_EVENT_LOST)
 		forget_pending(report);
@@ -88,7 +93,7 @@ static void on_event(struct session *session, const struct systrace_event *event
 		free(st_map_remove(&report->pending, event->tid));
 	if (event->type != SYSTRACE_EVENT_CALL && event->type != SYSTRACE_EVENT_ASYNC)
 		return;
-	call.count = requests_of(event, systrace_timeline_info(session->timeline), call.requests);
+	call.count = requests_of(event, session->timeline, call.requests);
 	if (event->type == SYSTRACE_EVENT_CALL && event->call.pending) {
 		hold(report, event->tid, &call);
 		return;
@@ -134,6 +139,8 @@ static void begin_events(struct session *session)
 
 	if (report->settings.filter.paths.count)
 		st_timeline_keep_host_names(session->timeline);
+	if (report->settings.grouping == GROUP_BY_PEER)
+		io_peers_begin(&report->sums.peers, &report->settings.filter, session->timeline);
 	if (report->settings.views & VIEW_LOG)
 		io_log_begin(&report->log, session);
 }
@@ -161,7 +168,8 @@ static struct st_rule *capture_paths(struct st_config *config)
 static void configure(struct session *session, const struct io_settings *settings)
 {
 	struct st_config *config = &session->config;
-	unsigned int views = settings->views;
+	bool by_peer = settings->grouping == GROUP_BY_PEER;
+	unsigned int views = by_peer ? 0 : settings->views;
 
 	config->collect = ST_COLLECT_CALLS;
 	if (views & TOTAL_VIEWS)
@@ -174,7 +182,7 @@ static void configure(struct session *session, const struct io_settings *setting
 		config->collect |= ST_COLLECT_PAGES;
 		session->optional_collect = 0;
 	}
-	if (!(views & ~TOTAL_VIEWS) && !totals_need_requests(settings))
+	if (!(views & ~TOTAL_VIEWS) && !totals_need_requests(settings) && !by_peer)
 		return;
 
 	config->events = ST_EVENTS_PROCESS | ST_EVENTS_CALLS;
@@ -195,6 +203,8 @@ static void configure(struct session *session, const struct io_settings *setting
 /* Of the view that is printed first. */
 static const struct layout *first_layout(const struct io_settings *settings)
 {
+	if (settings->grouping == GROUP_BY_PEER)
+		return &io_peers_layout;
 	if (settings->views & VIEW_LOG)
 		return &io_log_layout;
 	if (settings->views & TOTAL_VIEWS)
@@ -219,7 +229,9 @@ static void print(struct session *session, struct report *report)
 	session_count_renamed(session, report->sums.renamed +
 			      (settings->views & VIEW_PAGES ? report->sums.renamed_threads : 0),
 			      "with --min 0, --usage adds up single requests");
-	if (settings->views & VIEW_USAGE)
+	if (settings->grouping == GROUP_BY_PEER)
+		io_peers_print(&report->sums.peers, session);
+	else if (settings->views & VIEW_USAGE)
 		io_usage_print(session, &report->sums, &settings->arrangement);
 	if (settings->views & VIEW_PAGES)
 		io_pages_print(session, &report->sums, &settings->arrangement);
@@ -227,6 +239,9 @@ static void print(struct session *session, struct report *report)
 		io_fds_print(&report->fds, session, &settings->filter);
 	if (settings->views & VIEW_TOP)
 		io_top_print(&report->top, session);
+	if (report->idle_requests && session->out.format == FORMAT_TEXT)
+		fprintf(session->out.file, "\nIdle: %s accepts and servers' reads waited for work; --idle ranks them too.\n",
+			human_count(report->idle_requests).text);
 	if (settings->views & VIEW_STATS)
 		io_stats_print(&report->stats, session);
 	if (settings->views & VIEW_FREQ)
@@ -272,9 +287,10 @@ const struct command io_command = {
 	.examples =
 		"systrace io tar cf backup.tar src\n"
 		"systrace io -a -d 10 --sort syncs\n"
+		"systrace io --by peer -d 10 -G system.slice/nginx.service\n"
 		"systrace io -p 812 --top --min 5ms\n"
 		"systrace io -i run.st --log --path '*.db' --csv\n",
-	.takes = TAKES_REPORT | TAKES_CSV | TAKES_TABLE | TAKES_RINGS,
+	.takes = TAKES_REPORT | TAKES_CSV | TAKES_TABLE | TAKES_RINGS | TAKES_IDLE,
 	.flags = io_flags,
 	.run = run,
 };

@@ -3,6 +3,7 @@
 
 #include "base/units.h"
 #include "decode/decode.h"
+#include "timeline/sockets.h"
 
 const char *const request_kind_names[REQUEST_KINDS] = { "open", "read", "write", "sync", "close", "metadata" };
 const char *const request_kind_plurals[REQUEST_KINDS] = {
@@ -83,12 +84,23 @@ static unsigned int one_of(enum request_kind kind, struct request *requests)
 	return 1;
 }
 
-unsigned int requests_of(const struct systrace_event *event, const struct systrace_info *info,
+static bool waits_for_work(const struct systrace_call *call, const struct systrace_timeline *timeline)
+{
+	if (call->files[0].type != ST_TYPE_NET && call->files[0].type != ST_TYPE_UNIX)
+		return false;
+	if (call->op == ST_OP_OPEN)
+		return !call->files[1].id;
+	return call->op == ST_OP_READ && (call->off_cpu_ns || call->pending) &&
+	       st_timeline_socket(timeline, call->files[0].id).serves;
+}
+
+unsigned int requests_of(const struct systrace_event *event, const struct systrace_timeline *timeline,
 			 struct request requests[REQUESTS_PER_CALL])
 {
 	const struct systrace_call *call = &event->call;
 
-	requests[0] = common_part(event, info);
+	requests[0] = common_part(event, systrace_timeline_info(timeline));
+	requests[0].idle = waits_for_work(call, timeline);
 	switch ((enum st_op)call->op) {
 	case ST_OP_NONE:
 		break;

@@ -27,6 +27,7 @@ struct request {
 	struct systrace_file file;	/* its id is 0 if there is none, as for sync() */
 	const char *given_path;		/* of an open that failed; lasts for the visit */
 	struct st_call_pages pages;
+	bool idle;			/* an accept, or a server's read that waited */
 	bool unfinished;		/* it had not returned by "end" */
 	/* For request_call_name(). */
 	bool async;
@@ -41,7 +42,7 @@ struct request {
  * The requests of a CALL or ASYNC event. A copy is a read and then a write, which
  * has the pages. A call that makes two descriptors is two opens.
  */
-unsigned int requests_of(const struct systrace_event *event, const struct systrace_info *info,
+unsigned int requests_of(const struct systrace_event *event, const struct systrace_timeline *timeline,
 			 struct request requests[REQUESTS_PER_CALL]);
 
 /* "pwrite64", "io_uring:write" or "aio:sync". */

@@ -24,7 +24,7 @@ const struct flag io_flags[] = {
 	{ FLAG_SORT, "sort", "KEY",
 	  "order totals by bytes (the default), read, write, time, blocked, opens, syncs or errors" },
 	{ FLAG_BY, "by", "WHAT",
-	  "keep totals apart for each process (the default), each command, or only each file" },
+	  "keep totals apart for each process (the default), each command, each file, or each peer with its exchanges" },
 	{ FLAG_PROCESSES, "processes", NULL, "of the totals, only the table of processes" },
 	{ FLAG_PROCNAME, "procname", "NAMES", WHO_PROCNAME_HELP },
 	{ FLAG_TID, "tid", "TIDS", WHO_TID_HELP },
@@ -46,7 +46,7 @@ static const struct sort_key sort_keys[] = {
 	{ "blocked", "wait_ns" }, { "opens", "opens" }, { "syncs", "syncs" }, { "errors", "errors" },
 };
 
-static const char *const grouping_names[] = { "process", "command", "file" };
+static const char *const grouping_names[] = { "process", "command", "file", "peer" };
 
 static void add_kinds(struct io_filter *filter, const struct options *options)
 {
@@ -131,6 +131,18 @@ static void parse_flag(struct io_settings *settings, const struct options *optio
 	}
 }
 
+static void check_by_peer(const struct io_settings *settings)
+{
+	const struct io_filter *filter = &settings->filter;
+
+	if (settings->views != VIEW_USAGE || settings->arrangement.processes_only || settings->arrangement.order)
+		fail("--by peer is a view of its own, with the slowest peer first\n"
+		     "  leave out the other views, --processes and --sort");
+	if (filter->kinds || filter->sized || filter->min_ns || filter->max_ns != UINT64_MAX)
+		fail("--by peer needs all of an exchange's reads and writes\n"
+		     "  leave out --kind, --min, --max, --minsize and --maxsize");
+}
+
 void io_settings_parse(struct io_settings *settings, struct options *options)
 {
 	const struct io_arrangement *arrangement = &settings->arrangement;
@@ -142,6 +154,8 @@ void io_settings_parse(struct io_settings *settings, struct options *options)
 	settings->views = settings->views ?: VIEW_USAGE;
 
 	io_filter_check(&settings->filter);
+	if (settings->grouping == GROUP_BY_PEER)
+		check_by_peer(settings);
 	if (options->format == FORMAT_CSV && __builtin_popcount(settings->views) > 1)
 		fail("--csv holds one table, but several views were asked for\n  choose one, or use --json");
 	if (settings->views & VIEW_PAGES && settings->filter.request_flag)

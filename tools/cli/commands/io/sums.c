@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/fail.h"
 #include "sums.h"
@@ -64,7 +65,8 @@ static const char *name_of_sync(enum st_call_abi abi, uint32_t nr)
 	return strcmp(call, "msync") ? NULL : "[mapped files]";
 }
 
-static void add_part(struct io_sums *sums, const struct io_row *part)
+/* @use is the row of the totals that it is from, or NULL. */
+static void add_part(struct io_sums *sums, const struct io_row *part, const struct st_file_use *use)
 {
 	struct io_row *const rows[] = {
 		row_for(&sums->types, GROUP_BY_FILE, part->process, part->type, NULL),
@@ -72,10 +74,16 @@ static void add_part(struct io_sums *sums, const struct io_row *part)
 		row_for(&sums->files, sums->grouping, part->process, part->type, part->label ?: part->name),
 	};
 
+	if (use && use->file->peer) {
+		io_peers_add(&sums->peers, &(struct io_peer_part){ use, &part->io, &part->errnos, part->idle_ns });
+		rows[2]->connection = true;
+	}
 	rows[2]->name = part->name;
 	rows[2]->host_name = rows[2]->host_name ?: part->host_name;
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
 		st_io_add(&rows[i]->io, &part->io);
+		rows[i]->idle_ns += part->idle_ns;
+		rows[i]->idle_io_ns += MIN(part->idle_ns, part->io.io_ns);
 		st_file_pages_add(&rows[i]->pages, &part->pages);
 		add_errnos(&rows[i]->errnos, &part->errnos);
 		rows[i]->read_bytes[type_info(part->type)->medium] += part->io.read_bytes;
@@ -98,6 +106,7 @@ void io_sums_add_request(struct io_sums *sums, const struct request *request)
 	part->name = key.sync_name ?: request->file.name;
 	part->type = key.sync_name ? ST_TYPE_DISK : request->file.type;
 	part->pages.dirtied += request->pages.dirtied;
+	part->idle_ns += request->idle ? request->off_cpu_ns : 0;
 	request_count(request, &part->io);
 	if (request->error)
 		add_errnos(&part->errnos, &(struct systrace_counts){ .items = &error, .count = 1 });
@@ -122,7 +131,7 @@ void io_sums_from_requests(struct io_sums *sums, const struct systrace_totals *t
 		}
 		part->name = part->name ?: ST_OVERFLOW_NAME;
 		if (io_filter_name(filter, part->name) || io_filter_name(filter, part->host_name))
-			add_part(sums, part);
+			add_part(sums, part, use);
 	}
 }
 
@@ -205,7 +214,7 @@ static void add_sync_total(struct io_sums *sums, const struct systrace_call_tota
 		.errnos = total->counts,
 	};
 
-	add_part(sums, &part);
+	add_part(sums, &part, NULL);
 }
 
 void io_sums_from_counters(struct io_sums *sums, const struct systrace_totals *totals,
@@ -226,7 +235,7 @@ void io_sums_from_counters(struct io_sums *sums, const struct systrace_totals *t
 			add_part(sums, &(struct io_row){
 				.process = file->process, .name = file->name, .type = file->type,
 				.host_name = file->host_name, .label = file->label,
-				.io = use->io, .pages = use->pages, .errnos = use->errnos });
+				.io = use->io, .pages = use->pages, .errnos = use->errnos, .idle_ns = use->idle_ns }, use);
 	}
 	st_array_for_each(total, &totals->calls) {
 		const char *name = name_of_sync(st_call_abi(totals->machine, total->compat), total->nr);
@@ -260,4 +269,5 @@ void io_sums_free(struct io_sums *sums)
 		st_array_free(&tables[i]->list);
 	}
 	free_rows(&sums->requests);
+	io_peers_free(&sums->peers);
 }

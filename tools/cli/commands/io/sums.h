@@ -4,10 +4,10 @@
 #define CLI_IO_SUMS_H
 
 #include "base/types.h"
-#include "filter.h"
+#include "peers.h"
 
 /* --by */
-enum io_grouping { GROUP_BY_PROCESS, GROUP_BY_COMMAND, GROUP_BY_FILE };
+enum io_grouping { GROUP_BY_PROCESS, GROUP_BY_COMMAND, GROUP_BY_FILE, GROUP_BY_PEER };
 
 struct io_row {
 	/* Each is NULL if the row sums several, and "name" if the row is not a file. */
@@ -16,7 +16,9 @@ struct io_row {
 	const char *name;
 	const char *host_name, *label;	/* as in struct systrace_file_total; "label" may be NULL */
 	enum st_type type;
+	bool connection;		/* it has a peer */
 	struct st_io io;
+	uint64_t idle_ns, idle_io_ns;	/* the parts of io.wait_ns and io.io_ns that were waits for work */
 	struct st_file_pages pages;
 	struct systrace_counts errnos;
 	uint64_t read_bytes[MEDIA], write_bytes[MEDIA];
@@ -35,6 +37,7 @@ struct io_rows {
 struct io_sums {
 	enum io_grouping grouping;
 	struct io_rows types, processes, files;
+	struct io_peers peers;
 	struct st_dict requests;	/* by process and file id, until the names are final */
 	/* The totals that are WHO_AT_TIMES: of files, and of the pages that threads allocated. */
 	uint64_t renamed, renamed_threads;

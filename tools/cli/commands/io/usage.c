@@ -2,11 +2,13 @@
 #include "usage.h"
 
 #include "report/columns.h"
+#include "report/idle.h"
 
 #define USUAL_ROWS ((size_t)10)
 
 struct context {
 	const struct systrace_totals *totals;
+	bool ranks_idle;
 	uint64_t heaviest;
 };
 
@@ -15,6 +17,16 @@ static const struct context *context_of(const struct query *query)
 	return query->context;
 }
 
+/* Text and the order leave out waits for work. */
+static uint64_t counted_ns(const struct context *context, const struct io_row *row, bool blocked)
+{
+	if (blocked)
+		return excess(row->io.wait_ns, context->ranks_idle ? 0 : row->idle_ns);
+	return excess(row->io.io_ns, context->ranks_idle ? 0 : row->idle_io_ns);
+}
+
+GETTER(time, struct io_row, cell_uint(query->text ? counted_ns(query->context, row, false) : row->io.io_ns))
+GETTER(blocked, struct io_row, cell_uint(query->text ? counted_ns(query->context, row, true) : row->io.wait_ns))
 GETTER(bar, struct io_row, cell_share(row->weight, context_of(query)->heaviest))
 GETTER(type, struct io_row, cell_text(st_type_name(row->type)))
 GETTER(name, struct io_row, cell_text(query->text ? row->label : row->name))
@@ -61,10 +73,13 @@ GETTER(page_bytes, struct io_row, cell_uint(page_bytes(row, context_of(query)->t
 	{ "writes", "WRITES", RARE, "writes that succeeded", OF(io.writes), .terminal = 140 },		\
 	{ "syncs", "SYNCS", RARE, "syncs that succeeded", OF(io.syncs) },				\
 	{ "errors", NULL, COLUMN_COUNT, "requests that failed", OF(io.errors) },			\
-	{ "io_ns", "TIME", TIME, "the time in I/O calls, running or blocked", OF(io.io_ns) },		\
-	{ "wait_ns", "BLOCKED", TIME, "the time blocked, in polls too", OF(io.wait_ns), .terminal = 100 }, \
+	{ "io_ns", "TIME", TIME, "the time in I/O calls, running or blocked", get_time },			\
+	{ "wait_ns", "BLOCKED", TIME, "the time blocked, in polls too", get_blocked, .terminal = 100 },	\
 	{ "pages_dirtied", NULL, COLUMN_COUNT, "pages made dirty", get_dirtied },			\
 	{ "errnos", "ERRORS", COLUMN_TEXT | COLUMN_OPTIONAL, ERRNOS(struct io_row), .terminal = 100 }
+
+#define IDLE_COLUMN { "idle_ns", "IDLE", TIME | COLUMN_OPTIONAL, "the part of wait_ns spent waiting for work", \
+		      OF(idle_ns), .terminal = 120 }
 
 #define MEDIUM_COLUMNS(id, name, what, least)									\
 	{ name "_read_bytes", NULL, COLUMN_SIZE, "bytes read from " what, OF(read_bytes[MEDIUM_##id]) },	\
@@ -87,7 +102,7 @@ GETTER(page_bytes, struct io_row, cell_uint(page_bytes(row, context_of(query)->t
 	  OF(pages.device_write_bytes) }
 
 static const struct column type_columns[] = {
-	BAR_COLUMN, { "type", "TYPE", COLUMN_TEXT, .get = get_type }, COUNTER_COLUMNS
+	BAR_COLUMN, { "type", "TYPE", COLUMN_TEXT, .get = get_type }, COUNTER_COLUMNS, IDLE_COLUMN
 };
 
 static const struct column process_columns[] = {
@@ -95,6 +110,7 @@ static const struct column process_columns[] = {
 	MEDIUM_COLUMNS(DISK, "disk", "disk files", 0),
 	MEDIUM_COLUMNS(NET, "net", "the network", 0),
 	MEDIUM_COLUMNS(OTHER, "other", "anything else", 120),
+	IDLE_COLUMN,
 };
 
 static const struct column process_page_columns[] = {
@@ -104,7 +120,11 @@ static const struct column process_page_columns[] = {
 	PAGE_COLUMNS(read_bytes[MEDIUM_DISK], write_bytes[MEDIUM_DISK]),
 };
 
-static const struct column file_columns[] = { BAR_COLUMN, WHO_COLUMNS, COUNTER_COLUMNS, NAME_COLUMNS };
+static const struct column file_columns[] = {
+	BAR_COLUMN, WHO_COLUMNS, COUNTER_COLUMNS, NAME_COLUMNS,
+	{ "idle_ns", NULL, COLUMN_TIME, "the part of wait_ns spent waiting for work", OF(idle_ns) },
+};
+
 static const struct column file_page_columns[] = {
 	BAR_COLUMN, WHO_COLUMNS, PAGE_COLUMNS(io.read_bytes, io.write_bytes), NAME_COLUMNS
 };
@@ -115,6 +135,11 @@ static bool did_io(const struct io_row *row)
 
 	return io->opens || io->closes || io->reads || io->writes || io->syncs || io->errors ||
 	       io->wait_ns || row->pages.dirtied;
+}
+
+static bool did_io_without_peer(const struct io_row *row)
+{
+	return !row->connection && did_io(row);
 }
 
 static bool used_pages(const struct io_row *row)
@@ -139,6 +164,8 @@ static const struct sheet processes = {
 	{ "processes", COLUMNS(process_columns) }, "Processes", did_io, &by_bytes, USUAL_ROWS
 }, files = {
 	{ "files", COLUMNS(file_columns) }, "Files and peers", did_io, &by_bytes, 2 * USUAL_ROWS
+}, other_files = {
+	{ "files", COLUMNS(file_columns) }, "Files", did_io_without_peer, &by_bytes, 2 * USUAL_ROWS
 }, process_pages = {
 	{ "process_pages", COLUMNS(process_page_columns) }, "Pages by process", used_pages, &by_pages,
 	USUAL_ROWS
@@ -165,12 +192,14 @@ static void print_sheet(struct session *session, const struct sheet *sheet, stru
 			const char *key)
 {
 	const struct column *order = key ? column_by_key(&files.layout, key) : sheet->order;
-	struct context context = { session->totals };
+	struct context context = { session->totals, session->options->idle || idle_is_the_answer(session->totals) };
 	struct table table = { &sheet->layout, &session->out, session->options, &context,
 			       sheet->rows ? options_limit(session->options, sheet->rows) : 0, sheet->title };
 
 	st_array_for_each(row, &rows->list)
-		(*row)->weight = column_number(order, *row, &context);
+		(*row)->weight = order->get == get_time || order->get == get_blocked ?
+				 counted_ns(&context, *row, order->get == get_blocked) :
+				 column_number(order, *row, &context);
 	st_array_sort(&rows->list, heaviest_first);
 	table_begin(&table);
 	st_array_for_each(row, &rows->list) {
@@ -194,9 +223,15 @@ static void print_pair(struct session *session, struct io_sums *sums, const stru
 
 void io_usage_print(struct session *session, struct io_sums *sums, const struct io_arrangement *arrangement)
 {
+	/* In text a server's hundreds of connections are a row for each peer. */
+	bool folds = sums->peers.folds && session->options->format == FORMAT_TEXT &&
+		     !arrangement->processes_only && !session->options->columns;
+
 	if (!arrangement->processes_only && session->options->format != FORMAT_CSV)
 		print_sheet(session, &types, &sums->types, arrangement->order);
-	print_pair(session, sums, &processes, &files, arrangement);
+	if (folds)
+		io_peers_print(&sums->peers, session);
+	print_pair(session, sums, &processes, folds ? &other_files : &files, arrangement);
 }
 
 /* Of every row, shown or not: what to compare with the devices' own counters. */

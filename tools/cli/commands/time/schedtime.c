@@ -99,6 +99,6 @@ const struct command schedtime_command = {
 	.summary = "Where did a command's time go? In schedtime's format.",
 	.examples = "schedtime make\nschedtime -v -m -s disk ./build.sh\n",
 	.takes = TAKES_COMMAND | TAKES_INPUT | TAKES_OUTPUT,
-	.flags = time_flags,
+	.flags = (const struct flag[]){ TIME_FLAGS, {} },
 	.run = run,
 };

@@ -3,6 +3,8 @@
 #include "report.h"
 
 GETTER(bucket, struct systrace_thread, time_bucket_cell(row->bucket_ns, query->column->index, row->lifetime_ns))
+GETTER(usage, struct systrace_thread,
+	time_usage(query->context, &row->usage, row->bucket_ns[ST_BUCKET_ONCPU], query->column->index))
 GETTER(reasons, struct systrace_thread, time_reasons(query->json, row))
 
 #define BUCKET_COLUMN(id, name, ...)								\
@@ -19,6 +21,11 @@ static const struct column columns[] = {
 	  FIELD(struct systrace_thread, lifetime_ns) },
 	ST_BUCKET_LIST(BUCKET_COLUMN)
 	{ "reasons", NULL, COLUMN_TEXT, "nanoseconds by reason", get_reasons },
+	{ "idle_ns", "IDLE", COLUMN_TIME | COLUMN_SPARSE | COLUMN_OPTIONAL, TIME_IDLE_HELP,
+	  FIELD(struct systrace_thread, idle_ns) },
+	TIME_USAGE_COLUMNS(get_usage, NULL, NULL),
+	{ "cgroup", NULL, COLUMN_TEXT, "its last cgroup", FIELD(struct systrace_thread, cgroup) },
+	{ "container", NULL, COLUMN_TEXT, "that cgroup's container", FIELD(struct systrace_thread, container) },
 };
 
 static bool omits(const struct query *query)
@@ -30,14 +37,6 @@ const struct layout time_tasks = { "tasks", COLUMNS(columns), omits };
 
 static const struct sort_key sort_keys[] = {
 	{ "lifetime", "lifetime_ns" }, { "command", "comm" }, { "tid", "tid" }, BUCKET_SORT_KEYS("kwait_ns")
-};
-
-const struct flag time_flags[] = {
-	{ 'v', "verbose", NULL, "list each thread" },
-	{ 'm', "milliseconds", NULL, "show times in milliseconds" },
-	{ 's', "sort", "KEY",
-	  "sort the threads by lifetime (the default), command, tid, cpu, disk, faults, net, klock, kwait, ulock or uwait" },
-	{}
 };
 
 void time_take_flag(struct time_view *view, const struct options *options, int id)
@@ -68,17 +67,25 @@ const struct systrace_thread **time_sort_tasks(const struct time_view *view)
 	return tasks;
 }
 
+void time_add_thread(struct systrace_thread *sum, const struct systrace_thread *thread)
+{
+	sum->lifetime_ns += thread->lifetime_ns;
+	sum->idle_ns += thread->idle_ns;
+	st_usage_add(&sum->usage, &thread->usage);
+	for (int bucket = 0; bucket < ST_BUCKETS; bucket++)
+		sum->bucket_ns[bucket] += thread->bucket_ns[bucket];
+	for (int reason = 0; reason < ST_REASONS; reason++) {
+		sum->reason_ns[reason] += thread->reason_ns[reason];
+		sum->idle_reason_ns[reason] += thread->idle_reason_ns[reason];
+	}
+}
+
 struct systrace_thread time_total(const struct systrace_totals *totals)
 {
 	struct systrace_thread total = {};
 
-	st_array_for_each(thread, &totals->threads) {
-		total.lifetime_ns += thread->lifetime_ns;
-		for (int bucket = 0; bucket < ST_BUCKETS; bucket++)
-			total.bucket_ns[bucket] += thread->bucket_ns[bucket];
-		for (int reason = 0; reason < ST_REASONS; reason++)
-			total.reason_ns[reason] += thread->reason_ns[reason];
-	}
+	st_array_for_each(thread, &totals->threads)
+		time_add_thread(&total, thread);
 	return total;
 }
 

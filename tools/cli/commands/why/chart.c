@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Parallelism over time, as a chart or as rows. */
 #include <math.h>
+#include <sys/param.h>
 
 #include "analysis/path.h"
 #include "report.h"
@@ -17,10 +18,13 @@ static const char *block(const struct output *out, double fill)
 	return (out->unicode ? blocks : plain)[lround(fmin(fmax(fill, 0), 1) * 8)];
 }
 
-static void print_chart(struct output *out, const struct st_load *slots, size_t count, uint64_t wall_ns)
+static void print_chart(struct output *out, const struct st_load *slots, size_t count,
+			const struct st_history *history)
 {
+	const uint64_t wall_ns = history->wall_ns;
+	struct words start = history->origin_ns ? human_time(history->origin_ns) : (struct words){ "0" };
 	uint64_t running_ns = 0, runnable_ns = 0;
-	struct words end = human_time(wall_ns);
+	struct words end = human_time(history->origin_ns + wall_ns);
 	double top = 1;
 
 	for (size_t i = 0; i < count; i++) {
@@ -42,17 +46,17 @@ static void print_chart(struct output *out, const struct st_load *slots, size_t 
 			      out->file);
 		fprintf(out->file, "%s%s\n", output_colour(out, COLOUR_NONE), out->unicode ? "│" : "|");
 	}
-	fprintf(out->file, "      0%*s\n", (int)count - 1, end.text);
+	fprintf(out->file, "      %s%*s\n", start.text, (int)(count - MIN(count, strlen(start.text))), end.text);
 }
 
-static void print_rows(struct output *out, const struct st_load *slots, size_t count)
+static void print_rows(struct output *out, const struct st_load *slots, size_t count, uint64_t origin_ns)
 {
 	struct json *json = output_json(out);
 
 	json_begin_array(json, "parallelism");
 	for (const struct st_load *slot = slots; slot < slots + count; slot++) {
 		json_begin_object(json, NULL);
-		json_uint(json, "start_ns", slot->start);
+		json_uint(json, "start_ns", origin_ns + slot->start);
 		json_uint(json, "ns", slot->ns);
 		json_real(json, "running", st_load_threads(slot->running_ns, slot->ns));
 		json_real(json, "runnable", st_load_threads(slot->runnable_ns, slot->ns));
@@ -67,8 +71,8 @@ void report_parallelism(struct output *out, const struct systrace_path *path)
 	struct st_load *slots = must(st_history_load(&path->history, &count));
 
 	if (out->format == FORMAT_JSON)
-		print_rows(out, slots, count);
+		print_rows(out, slots, count, path->history.origin_ns);
 	else
-		print_chart(out, slots, count, path->history.wall_ns);
+		print_chart(out, slots, count, &path->history);
 	free(slots);
 }

@@ -3,9 +3,9 @@
 
 #include <sys/param.h>
 
-#define USUAL_CAUSES	10
+#define IDLE_CAUSES	2
 #define TOO_SMALL	1000	/* text leaves out a cause below this part of the wall time */
-#define WHAT_WIDTH	72
+#define WHAT_WIDTH	80
 #define COMMAND_WIDTH	90
 #define GAPS_SHOWN	5
 
@@ -30,9 +30,25 @@ static struct cell in_colour_of(int32_t bucket, struct cell cell)
 	return cell_coloured(bucket == SYSTRACE_BUCKET_UNKNOWN ? COLOUR_DIM : COLOUR_BUCKET + bucket, cell);
 }
 
+struct context {
+	uint64_t wall_ns;
+	bool marks_idle;
+};
+
 static struct cell share_of_wall(const struct query *query, uint64_t ns)
 {
-	return cell_share(ns, ((const struct systrace_path_summary *)query->context)->wall_ns);
+	return cell_share(ns, ((const struct context *)query->context)->wall_ns);
+}
+
+static struct cell get_command(const struct query *query)
+{
+	const struct systrace_cause *cause = query->row;
+
+	if (!cause->command || !query->text)
+		return cell_text(cause->command);
+	return shortened(query, format_text("%s%s%s%s%s", cause->processes > 1 ? "under " : "", cause->brief,
+					    cause->thread ? " [" : "", cause->thread ?: "", cause->thread ? "]" : ""),
+			 COMMAND_WIDTH);
 }
 
 struct bucket {
@@ -43,11 +59,9 @@ struct bucket {
 
 GETTER(id, uint32_t, cell_known(*row, *row))
 GETTER(share, uint64_t, share_of_wall(query, *row))
-GETTER(what, struct systrace_cause,
-	in_colour_of(row->bucket, shortened(query, must(strdup(row->what)), WHAT_WIDTH)))
-GETTER(command, struct systrace_cause, !row->command ? cell_null() :
-	shortened(query, format_text("%s%s", query->text && row->processes > 1 ? "under " : "",
-				     row->command), COMMAND_WIDTH))
+GETTER(what, struct systrace_cause, in_colour_of(row->bucket, shortened(query, format_text("%s%s",
+	query->text && row->idle && ((const struct context *)query->context)->marks_idle ? "idle: " : "",
+	row->what), WHAT_WIDTH)))
 GETTER(bar, struct bucket, in_colour_of(row->bucket, share_of_wall(query, row->ns)))
 GETTER(missing, struct systrace_gap, cell_text(row->ns ? "states" : "creator"))
 GETTER(bucket, struct systrace_segment, in_colour_of(row->bucket, cell_text(row->bucket_name)))
@@ -71,6 +85,9 @@ static const struct column cause_columns[] = {
 	{ "reason", NULL, COLUMN_TEXT, "the reason in that bucket", CAUSE(reason_name) },
 	{ "on", NULL, COLUMN_TEXT, "the file, peer or lock that it waited on", CAUSE(on) },
 	{ "files", NULL, COLUMN_COUNT, "above 1, the files whose short waits are summed", CAUSE(files) },
+	{ "idle", NULL, COLUMN_TEXT, "whether it is a wait for work or children", CAUSE(idle) },
+	{ "thread", NULL, COLUMN_TEXT, "its thread's or pool's name, if that is not comm", CAUSE(thread) },
+	{ "behind", NULL, COLUMN_TEXT, "the lock or peer on which another thread waited for it", CAUSE(behind) },
 };
 
 static const struct column bucket_columns[] = {
@@ -99,6 +116,7 @@ static const struct column segment_columns[] = {
 	{ "reason", "REASON", COLUMN_TEXT, .get = SEGMENT(reason_name) },
 	{ "ended_by", "ENDED BY", COLUMN_TEXT, .get = SEGMENT(ended_by) },
 	{ "on", "ON", COLUMN_TEXT | COLUMN_CUT, .get = get_on },
+	{ "idle", NULL, COLUMN_TEXT, .get = SEGMENT(idle) },
 };
 
 const struct layout why_causes = { "causes", COLUMNS(cause_columns) };
@@ -111,38 +129,64 @@ static struct systrace_path_summary summary_of(const struct systrace_path *path)
 	return summary;
 }
 
-void report_causes(struct output *out, const struct options *options, const struct systrace_path *path)
+/* Adds those that are idle, or those that are not, or both. Returns their time. */
+static uint64_t add_causes(struct table *table, const struct systrace_path *path, size_t limit, bool held, bool idle)
+{
+	const struct context *context = table->context;
+	struct systrace_cause cause = { .size = sizeof(cause) };
+	bool trims = table->out->format == FORMAT_TEXT && !table->options->limit;
+	uint64_t ns = 0;
+
+	for (size_t i = 0; table->rows < limit && !systrace_path_cause(path, i, &cause); i++) {
+		if (trims && table->rows && cause.ns < context->wall_ns / TOO_SMALL)
+			break;
+		if (cause.idle ? idle : held) {
+			table_add(table, &cause);
+			ns += cause.ns;
+		}
+	}
+	return ns;
+}
+
+void report_causes(struct output *out, const struct options *options, const struct systrace_path *path,
+		   struct why_listing listing)
 {
 	const struct systrace_path_summary summary = summary_of(path);
-	struct table table = { &why_causes, out, options, &summary };
-	struct systrace_cause cause = { .size = sizeof(cause) };
+	const struct context context = { summary.wall_ns, listing.idle_last && out->format == FORMAT_TEXT };
+	struct table table = { &why_causes, out, options, &context, .indent = listing.indent };
+	size_t limit = options_limit(options, listing.rows);
 	uint64_t rest_ns = summary.wall_ns;
-	bool text = out->format == FORMAT_TEXT;
 	char *rest;
 
-	output_heading(out, "Why it took %s", human_time(summary.wall_ns).text);
 	table_begin(&table);
-	while (table.rows < options_limit(options, USUAL_CAUSES) &&
-	       !systrace_path_cause(path, table.rows, &cause)) {
-		if (text && !options->limit && table.rows && cause.ns < summary.wall_ns / TOO_SMALL)
-			break;
-		table_add(&table, &cause);
-		rest_ns -= cause.ns;
-	}
-	rest = format_text("in %s smaller cause%s", human_count(summary.causes - table.rows).text,
-			   table.rows + 1 < summary.causes ? "s" : "");
-	if (text && table.rows < summary.causes)
+	rest_ns -= add_causes(&table, path, limit, true, !context.marks_idle);
+	if (context.marks_idle)
+		rest_ns -= add_causes(&table, path, options->limit ?: table.rows + IDLE_CAUSES, false, true);
+	rest = format_text("in %s %s cause%s", human_count(summary.causes - table.rows).text,
+			   context.marks_idle ? "other" : "smaller", table.rows + 1 < summary.causes ? "s" : "");
+	if (out->format == FORMAT_TEXT && table.rows < summary.causes)
 		table_add(&table, &(struct systrace_cause){ .what = rest, .ns = rest_ns,
 							    .bucket = SYSTRACE_BUCKET_UNKNOWN });
 	table_end(&table);
 	free(rest);
 }
 
+bool report_waits_for_cpu(const struct systrace_path *path)
+{
+	struct systrace_cause cause = { .size = sizeof(cause) };
+	uint64_t ns = 0;
+
+	for (size_t i = 0; !systrace_path_cause(path, i, &cause); i++)
+		ns += cause.reason == ST_REASON_RUNQUEUE || cause.reason == ST_REASON_PREEMPTED ? cause.ns : 0;
+	return ns >= summary_of(path).wall_ns / 20;
+}
+
 void report_buckets(struct output *out, const struct systrace_path *path)
 {
 	static const struct layout layout = { "buckets", COLUMNS(bucket_columns) };
 	const struct systrace_path_summary summary = summary_of(path);
-	struct table table = { &layout, out, .context = &summary, .title = "The critical path by bucket" };
+	const struct context context = { summary.wall_ns };
+	struct table table = { &layout, out, .context = &context, .title = "The critical path by bucket" };
 
 	table_begin(&table);
 	for (int32_t i = 0; i <= ST_BUCKETS; i++) {

@@ -7,12 +7,27 @@
 
 #include "report/columns.h"
 
+struct st_requests;
+
 extern const struct layout why_causes;
 
-void report_causes(struct output *out, const struct options *options, const struct systrace_path *path);
+/* How text lists causes. */
+struct why_listing {
+	size_t rows;		/* unless --limit says otherwise */
+	unsigned int indent;
+	bool idle_last;
+};
+
+void report_causes(struct output *out, const struct options *options, const struct systrace_path *path,
+		   struct why_listing listing);
+/* Whether a twentieth of the path is such waits. */
+bool report_waits_for_cpu(const struct systrace_path *path);
 void report_buckets(struct output *out, const struct systrace_path *path);
 void report_gaps(struct output *out, const struct systrace_path *path);
 void report_path(struct output *out, const struct systrace_path *path);
+/* slowest.c. It leaves @path as that of the last request shown. */
+void report_slowest(struct output *out, const struct options *options, struct systrace_path *path,
+		    struct st_requests *requests, size_t count);
 /* chart.c */
 void report_parallelism(struct output *out, const struct systrace_path *path);
 
