@@ -44,6 +44,7 @@ struct session {
 	bool all_by_default;		/* with nothing to watch named, -a */
 	bool names_futexes;		/* st_totals_name_futexes(), as with "finds_path" */
 	bool finds_path;		/* the critical path, with the events that it needs */
+	bool wants_all_events;		/* "event" also gets those outside the window and the filters */
 	uint32_t path_from;		/* as systrace_path_options.from_tid */
 	struct st_programs *programs;	/* if set, it takes every event, and is then finished */
 	struct who *who;		/* if it has names, it is told of each thread's */

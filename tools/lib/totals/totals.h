@@ -44,6 +44,11 @@ struct systrace_totals {
 	struct systrace_process overflow;	/* owns the rows whose process is not known */
 	struct systrace_process kernel;		/* owns those of ST_NO_PROCESS */
 	bool from_upt;			/* no threads, files or exit statuses are known */
+	/*
+	 * They are for only part of the run: "wall_ns" up to "end", while "begin" is still the run's.
+	 * Of a usage only cpu_ns is then known, and no pages or peaks of memory.
+	 */
+	bool windowed;
 
 	ST_ARRAY(struct systrace_process) processes;	/* by id, without "overflow" */
 	ST_ARRAY(struct systrace_thread) threads;	/* by beginning, the overflow row last */
