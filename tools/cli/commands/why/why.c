@@ -33,6 +33,7 @@ static int explain_requests(struct session *session, size_t count)
 	session->config.events |= ST_EVENTS_CALLS;
 	session->config.flags |= ST_WATCH_ONLY_IO;
 	session->event = take_call;
+	session->wants_all_events = true;
 	session->data = &exchanges;
 	session_run(session);
 	if (st_exchanges_end(&exchanges))
