@@ -5,12 +5,13 @@
 #include "model/thread.h"
 
 /* For the structs that are nothing but 64-bit counters. */
-static void add_counters(void *sum, const void *more, size_t size, int sign)
+static inline void add_counters(void *sum, const void *more, size_t size, int sign)
 {
 	const s64 *from = more;
 	s64 *to = sum;
 	size_t i;
 
+#pragma GCC unroll 11
 	for (i = 0; i < size / sizeof(*to); i++)
 		to[i] += sign * READ_ONCE(from[i]);
 }

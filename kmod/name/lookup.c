@@ -117,20 +117,24 @@ struct st_row *st_row_prepare(struct st_thread *thread, struct st_row *row,
 	return row;
 }
 
-static noinline struct st_row *prepare_fd(struct st_thread *thread, int fd)
+/* "row" is the one that was just found for that number, or NULL. */
+static noinline struct st_row *prepare_fd(struct st_thread *thread, struct st_row *row, int fd)
 {
 	struct st_place place;
 
 	if (!st_place_of_fd(current, fd, &place))
 		return NULL;
-	return st_row_of_place(thread, &place, ST_CTX_PROBE);
+	/* Another thread may have changed the number's file meanwhile. */
+	if (row || atomic_read(&current->files->count) > 1)
+		return st_row_of_place(thread, &place, ST_CTX_PROBE);
+	return st_row_prepare(thread, NULL, &place, ST_CTX_PROBE);
 }
 
 struct st_row *st_row_of_fd(struct st_thread *thread, int fd)
 {
 	struct st_row *row = st_row_find_fd(thread, fd);
 
-	return st_row_ready(row) ? row : prepare_fd(thread, fd);
+	return st_row_ready(row) ? row : prepare_fd(thread, row, fd);
 }
 
 /* How a row that is not a file's is shown. */

@@ -91,11 +91,11 @@ static void ask(struct st_task *t, struct st_row *row, struct request *request)
 void st_name_file(struct st_task *t, struct st_watch *watch, struct st_row *row,
 		  const struct st_place *place, enum st_ctx ctx)
 {
-	struct request now = { .watch = watch, .owner = row->owner, .key = row->key, .place = *place };
 	struct file *file = NULL;
 	struct request *later;
 	char name[48];
-	size_t length = peek_name(place, name, sizeof(name));
+	size_t length = row->type == ST_TYPE_PIPE || row->type == ST_TYPE_ANON ?
+			peek_name(place, name, sizeof(name)) : 0;
 
 	if (length) {
 		settle(watch, row, st_name_of_text(name, length, ctx), ctx);
@@ -107,16 +107,14 @@ void st_name_file(struct st_task *t, struct st_watch *watch, struct st_row *row,
 		file = st_place_get_own(place);
 	later = st_ctx_may_lock(ctx) ? NULL : st_alloc(sizeof(*later), ctx);
 	if (!later) {
-		if (st_ctx_may_lock(ctx))
-			answer(&now, file, NULL, ctx);
-		else
-			settle(watch, row, NULL, ctx);
+		settle(watch, row, st_ctx_may_lock(ctx) && st_place_holds(place, file) ? st_name_of_file(file, ctx) : NULL,
+		       ctx);
 		if (file)
 			fput(file);
 		return;
 	}
 
-	*later = now;
+	*later = (struct request){ .watch = watch, .owner = row->owner, .key = row->key, .place = *place };
 	later->place.file = file;
 	later->place.pinned = file;
 	ask(t, row, later);

@@ -5,6 +5,7 @@
  * Context:  one that may lock, with a reference to each path.
  */
 #include <linux/fs.h>
+#include <linux/hash.h>
 
 #include "base/compat.h"
 #include "base/pool.h"
@@ -146,12 +147,20 @@ static size_t whole_mount_end(const struct path *path, size_t length)
 /* A device's number is soon used again, and so is any one address. */
 static u32 tag_of(const struct super_block *sb)
 {
-	u64 uuid[2], marks;
+	/* The last marks, and their keyed hash: most names are of the same file system as the last. */
+	static DEFINE_PER_CPU(u64, last_tag);
+	u64 uuid[2], marks, last = this_cpu_read(last_tag);
+	u32 folded;
 
 	memcpy(uuid, &sb->s_uuid, sizeof(uuid));
 	marks = (unsigned long)sb + rol64((unsigned long)sb->s_root, 21) +
 		rol64((unsigned long)sb->s_fs_info, 42) + uuid[0] + uuid[1];
-	return st_secret_hash(&marks, sizeof(marks));
+	folded = hash_64(marks, 32);
+	if (lower_32_bits(last) != folded) {
+		last = (u64)st_secret_hash(&folded, sizeof(folded)) << 32 | folded;
+		this_cpu_write(last_tag, last);
+	}
+	return upper_32_bits(last);
 }
 
 /* Returns ERR_PTR(-ENAMETOOLONG) if the buffers are too small, unless they are the "largest". */

@@ -53,18 +53,20 @@ static inline struct file *st_file_of_fd(unsigned int fd)
 static __always_inline bool st_file_identify(const struct file *file, bool trusted,
 					     struct st_file_id *id)
 {
-#define OF_FILE(f) (trusted ? READ_ONCE(f) : st_peek(f))
-#define BEYOND(f) (trusted ? st_peek_stale(&(f), sizeof(f)) : st_peek(f))
-	const struct dentry *dentry = OF_FILE(file->f_path.dentry);
-	const struct inode *inode = OF_FILE(file->f_inode);
+#define OF_FILE(f) (trusted ? READ_ONCE(f) : st_peek_member(f))
+	const struct dentry *dentry;
+	const struct inode *inode;
 
-	if (unlikely(!dentry || !inode))
+	if (!trusted && !st_peekable(file))
 		return false;
-	id->inode = BEYOND(inode->i_ino);
-	id->tag = (u64)BEYOND(inode->i_generation) << 32 | BEYOND(dentry->d_name.hash);
+	dentry = OF_FILE(file->f_path.dentry);
+	inode = OF_FILE(file->f_inode);
+	if (unlikely(trusted ? !dentry || !inode : !st_peekable(dentry) || !st_peekable(inode)))
+		return false;
+	id->inode = st_peek_member(inode->i_ino);
+	id->tag = (u64)st_peek_member(inode->i_generation) << 32 | st_peek_member(dentry->d_name.hash);
 	id->where = (unsigned long)OF_FILE(file->f_path.mnt) ^ (unsigned long)OF_FILE(file->f_op);
 	return true;
-#undef BEYOND
 #undef OF_FILE
 }
 

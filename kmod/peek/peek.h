@@ -37,16 +37,22 @@ fault:
 	return 0;
 }
 
-/* For any address. The top of the address space has pages that trap in their own ways. */
+/* The top of the address space has pages that trap in their own ways. */
+static __always_inline bool st_peekable(const void *address)
+{
+	return (unsigned long)address >= PAGE_OFFSET && (unsigned long)address < -(unsigned long)SZ_16M;
+}
+
+/* For any address. */
 static __always_inline unsigned long st_peek_any(const void *from, size_t size)
 {
-	if ((unsigned long)from < PAGE_OFFSET || (unsigned long)from >= -(unsigned long)SZ_16M)
-		return 0;
-	return st_peek_stale(from, size);
+	return st_peekable(from) ? st_peek_stale(from, size) : 0;
 }
 
 /* The value of an lvalue of at most 8 bytes, or 0. */
 #define st_peek(field) ((__force typeof(field))st_peek_any(&(field), sizeof(field)))
+/* The same, for a member of a struct that st_peekable() has passed. */
+#define st_peek_member(field) ((__force typeof(field))st_peek_stale((const void *)&(field), sizeof(field)))
 #define st_peek_rcu(field) ((typeof(*(field)) __force __kernel *)st_peek(field))
 
 /* Copies the user registers of a task that is not running. Its stack may be gone. */

@@ -17,12 +17,12 @@ static bool is_inet(unsigned int family)
 	return family == AF_INET || family == AF_INET6;
 }
 
-/* 0 for raw sockets, whatever they carry. */
+/* For a socket whose family has been read. 0 for raw sockets, whatever they carry. */
 static u16 protocol_of(const struct sock *sk)
 {
-	u16 protocol = st_peek(sk->sk_protocol);
+	u16 protocol = st_peek_member(sk->sk_protocol);
 
-	if (st_peek(sk->sk_type) == SOCK_RAW)
+	if (st_peek_member(sk->sk_type) == SOCK_RAW)
 		return 0;
 	return protocol == IPPROTO_MPTCP ? IPPROTO_TCP : protocol;
 }
@@ -62,15 +62,16 @@ static bool unix_serves(const struct unix_sock *own)
 
 bool st_sock_serves(const struct sock *sk)
 {
-	u16 type = st_peek(sk->sk_type), family = st_peek(sk->sk_family);
+	u16 type, family = st_peek(sk->sk_family);
 
 	if (family == AF_UNIX)
 		return unix_serves((const void *)sk);
 	if (!is_inet(family))
 		return false;
+	type = st_peek_member(sk->sk_type);
 	/* An accepted socket is a copy of its listener, backlog and all. */
 	if (type == SOCK_STREAM)
-		return st_peek(sk->sk_max_ack_backlog) || st_peek_any((const u8 *)&sk->sk_state, 1) == TCP_LISTEN;
+		return st_peek_member(sk->sk_max_ack_backlog) || st_peek_stale((const u8 *)&sk->sk_state, 1) == TCP_LISTEN;
 	return type == SOCK_DGRAM && !st_peek(sk->sk_dport) && chose_its_port(sk);
 }
 

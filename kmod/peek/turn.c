@@ -6,7 +6,7 @@
 #include "peek/peek.h"
 #include "peek/turn.h"
 
-/* Unix sockets use TCP's states too. */
+/* Unix sockets use TCP's states too. After either of these two has held, members can be peeked at. */
 static bool is_established(const struct sock *sk)
 {
 	return st_peek_any((const u8 *)&sk->sk_state, 1) == TCP_ESTABLISHED;
@@ -14,7 +14,7 @@ static bool is_established(const struct sock *sk)
 
 static bool is_tcp(const struct sock *sk)
 {
-	return st_peek(sk->sk_protocol) == IPPROTO_TCP && st_peek(sk->sk_type) == SOCK_STREAM;
+	return st_peek(sk->sk_protocol) == IPPROTO_TCP && st_peek_member(sk->sk_type) == SOCK_STREAM;
 }
 
 const struct sock *st_sock_unix_peer(const struct sock *sk)
@@ -37,8 +37,8 @@ void st_turn_note_request(struct st_turn *turn, const struct sock *sk)
 		return;
 	turn->sk = sk;
 	if (is_tcp(sk)) {
-		turn->sent = st_peek(tcp->write_seq);
-		turn->received = st_peek(tcp->copied_seq);
+		turn->sent = st_peek_member(tcp->write_seq);
+		turn->received = st_peek_member(tcp->copied_seq);
 	}
 }
 
@@ -60,7 +60,7 @@ bool st_turn_owes(const struct st_turn *turn)
 		return false;
 	if (!is_tcp(sk))
 		return client_waits(st_sock_unix_peer(sk));
-	return st_peek(tcp->write_seq) == turn->sent && st_peek(tcp->copied_seq) != turn->received;
+	return st_peek_member(tcp->write_seq) == turn->sent && st_peek_member(tcp->copied_seq) != turn->received;
 }
 
 void st_turn_note_answer(struct st_turn *turn, const struct sock *sk)
@@ -68,7 +68,7 @@ void st_turn_note_answer(struct st_turn *turn, const struct sock *sk)
 	const struct tcp_sock *tcp = (const void *)sk;
 
 	if (is_tcp(sk))
-		*turn = (struct st_turn){ sk, st_peek(tcp->write_seq), st_peek(tcp->rcv_nxt) };
+		*turn = (struct st_turn){ sk, st_peek_member(tcp->write_seq), st_peek_member(tcp->rcv_nxt) };
 }
 
 bool st_turn_awaits(const struct st_turn *turn)
@@ -76,14 +76,14 @@ bool st_turn_awaits(const struct st_turn *turn)
 	const struct sock *sk = READ_ONCE(turn->sk);
 	const struct tcp_sock *tcp = (const void *)sk;
 
-	return is_established(sk) && st_peek(tcp->rcv_nxt) == turn->received &&
-	       st_peek(tcp->write_seq) != turn->sent;
+	return is_established(sk) && st_peek_member(tcp->rcv_nxt) == turn->received &&
+	       st_peek_member(tcp->write_seq) != turn->sent;
 }
 
 bool st_sock_only_acked(const struct sock *sk)
 {
 	const struct tcp_sock *tcp = (const void *)sk;
 
-	return st_peek(tcp->rcv_nxt) == st_peek(tcp->copied_seq) && is_tcp(sk) && is_established(sk) &&
+	return is_established(sk) && st_peek_member(tcp->rcv_nxt) == st_peek_member(tcp->copied_seq) && is_tcp(sk) &&
 	       st_sock_file(sk);
 }

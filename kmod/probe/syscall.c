@@ -29,15 +29,23 @@
 #include "stream/call.h"
 #include "stream/pack.h"
 
+/* epoll_ctl is counted by its operation. 0 for any other call. */
+static inline u32 operation_of(const struct st_call *call, const struct pt_regs *regs, bool compat)
+{
+	u32 op = st_arch_arg(regs, compat, 1);
+
+	return call->io == ST_IO_EPOLL_CTL && op >= EPOLL_CTL_ADD && op <= EPOLL_CTL_MOD ? op : 0;
+}
+
 /* The calls whose arguments say what they are. */
 static noinline struct st_call *enter_special(struct st_thread *thread, struct st_call *call,
 					      const struct pt_regs *regs)
 {
-	u32 nr = st_call_nr(call), op = st_arch_arg(regs, call->compat, 1);
+	u32 nr = st_call_nr(call), op = operation_of(call, regs, call->compat);
 	const struct st_nr *inner;
 	unsigned long args[6];
 
-	if (call->io == ST_IO_EPOLL_CTL && op >= EPOLL_CTL_ADD && op <= EPOLL_CTL_MOD)
+	if (op)
 		return st_call_find(thread, nr, call->compat, op) ?:
 		       st_call_create(thread, nr, call->compat, op);
 	st_arch_args(regs, call->compat, args);
@@ -184,6 +192,8 @@ void st_on_sys_enter(void *unused, struct pt_regs *regs, long nr)
 		return;
 	if (likely(thread && !st_arch_call_compat(current)))
 		call = st_call_find(thread, nr, false, 0);
+	if (call && call->steps & ST_STEP_GENERAL && operation_of(call, regs, false))
+		call = st_call_find(thread, nr, false, operation_of(call, regs, false));
 
 	if (unlikely(!call)) {
 		enter_each(regs, nr);

@@ -109,10 +109,11 @@ static size_t add_stack_text(struct st_cursor *cursor, const struct st_name *sta
 	return cursor->out->count - start;
 }
 
-/* With the wait that is going on. Sets the record's reasons, and returns whether to list them. */
-static bool sum_waits(const struct st_row *row, const struct st_thread_view *view,
-		      struct st_reason_waits *waits, struct st_rec_file *record)
+/* Lists a row's waits by reason, with the one that is going on, and sets the record's sums and reasons. */
+static noinline void add_waits(struct st_cursor *cursor, const struct st_row *row,
+			       const struct st_thread_view *view, struct st_rec_file *record)
 {
+	struct st_reason_waits waits[ST_REASONS];
 	unsigned int i, count = 0;
 
 	st_row_waits(row, waits);
@@ -131,7 +132,9 @@ static bool sum_waits(const struct st_row *row, const struct st_thread_view *vie
 			record->reason = i;
 	}
 	record->reason_count = count > 1 ? count : 0;
-	return count > 1;
+	for (i = 0; count > 1 && i < ST_REASONS; i++)
+		if (waits[i].waits)
+			seq_write(cursor->out, &waits[i], sizeof(waits[i]));
 }
 
 static void add_more(struct st_cursor *cursor, const struct st_row *row, const struct st_thread_view *view,
@@ -162,31 +165,27 @@ static noinline void add_row(struct st_cursor *cursor, const struct st_row *row,
 		.pages = st_row_pages(row),
 	};
 	const struct st_name *name = st_row_name(row);
-	struct st_reason_waits waits[ST_REASONS];
-	size_t start, length, i;
+	size_t start, length;
 	const char *text;
-	bool listed;
-	u16 counts;
 
 	st_io_add(&record.io, &row->io);
-	listed = (record.io.waits || (view && view->row == row)) && sum_waits(row, view, waits, &record);
 	start = st_record_open(cursor, &record.h, sizeof(record), ST_REC_FILE);
-	counts = add_counts(cursor, &row->counts, ST_COUNT_BIN);
+	record.count_count = add_counts(cursor, &row->counts, ST_COUNT_BIN);
 	if (row->key.kind == ST_ROW_STACK) {
 		length = add_stack_text(cursor, name);
 	} else {
 		text = st_name_text(row, name, &length);
 		seq_write(cursor->out, text, length);
 	}
-	for (i = 0; listed && i < ST_REASONS; i++)
-		if (waits[i].waits)
-			seq_write(cursor->out, &waits[i], sizeof(waits[i]));
+	record.name_length = length;
+	if (record.io.waits || (view && view->row == row))
+		add_waits(cursor, row, view, &record);
 	if (name)
 		seq_write(cursor->out, name->text + name->length, name->location_size);
 	added = st_record_close(cursor, start);
 	if (added) {
-		added->count_count = counts;
-		added->name_length = length;
+		record.h = added->h;
+		*added = record;
 	}
 	if (!st_row_has_pages(row))
 		add_more(cursor, row, view, record.io.wait_ns);

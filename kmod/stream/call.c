@@ -15,7 +15,7 @@
 #include "stream/paths.h"
 #include "stream/stack.h"
 
-static size_t pack_call(struct st_rec_call *record, const struct st_call_event *call, u64 delay)
+static __always_inline size_t pack_call(struct st_rec_call *record, const struct st_call_event *call, u64 delay)
 {
 	struct st_packer packer = st_pack_start(record, call->nr, call->ns, call->args[ST_ARG_RET]);
 	unsigned int i;
@@ -47,8 +47,8 @@ static void copy_staged(u8 *to, u8 *staged, size_t size, u64 time)
  * Writes the call with its DATA and PAGES, all or none. The DATA take at most "size" bytes, and
  * are copied straight into the ring unless they are "staged". The delay is known only once there is room.
  */
-static bool write_records(const struct st_writer *writer, const struct st_call_event *call, u8 type,
-			  u8 *staged, size_t size)
+static __always_inline bool write_records(const struct st_writer *writer, const struct st_call_event *call,
+					  u8 type, u8 *staged, size_t size)
 {
 	enum st_room room = type == ST_REC_ASYNC ? ST_ROOM_STATE : ST_ROOM_BULK;
 	u64 now, end = call->begin + call->ns;
@@ -102,9 +102,9 @@ bool st_call_passes(const struct st_watch *watch, const struct st_call_event *ca
 	return call->ns >= watch->filter->min_duration;
 }
 
-/* Returns false if the ring had no room. "regs" may be NULL. */
-bool st_write_call(struct st_writer *writer, const struct st_call_event *call,
-		   const struct pt_regs *regs, u8 type)
+/* The probe has a copy of its own, without what only a writer that can sleep does. */
+static __always_inline bool write_call(struct st_writer *writer, const struct st_call_event *call,
+				       const struct pt_regs *regs, u8 type, bool sleeps)
 {
 	const struct st_filter *filter = writer->thread->watch->filter;
 
@@ -116,12 +116,19 @@ bool st_write_call(struct st_writer *writer, const struct st_call_event *call,
 		return false;
 	if (regs && filter->stack_size && !st_write_stack(writer, regs, filter->stack_size))
 		return false;
-	if (unlikely(writer->user.ctx == ST_CTX_SLEEP) && call->data_room)
+	if (sleeps && call->data_room)
 		return write_staged(writer, call, type);
 	return write_records(writer, call, type, NULL, call->data_room);
 }
 
-static void forget(struct st_call_event *call)
+/* Returns false if the ring had no room. "regs" may be NULL. */
+bool st_write_call(struct st_writer *writer, const struct st_call_event *call,
+		   const struct pt_regs *regs, u8 type)
+{
+	return write_call(writer, call, regs, type, writer->user.ctx == ST_CTX_SLEEP);
+}
+
+static inline void forget(struct st_call_event *call)
 {
 	call->execed = false;
 	if (call->paged)
@@ -198,7 +205,7 @@ static void write_or_post(struct st_thread *thread, const struct st_call_detail 
 	if (unlikely(detail->needs_task || thread->stream->jobs) || awaits_name(event->files[0]) ||
 	    awaits_name(event->files[1]) || awaits_name(event->files[2])) {
 		st_post(thread, ST_JOB_CALL, ST_CTX_PROBE);
-	} else if (likely(st_write_call(&writer, event, NULL, ST_REC_CALL))) {
+	} else if (likely(write_call(&writer, event, NULL, ST_REC_CALL, false))) {
 		forget(event);
 	} else if (st_stream_waits(thread)) {
 		st_post(thread, ST_JOB_CALL, ST_CTX_PROBE);

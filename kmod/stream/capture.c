@@ -40,7 +40,7 @@ static bool wanted(const struct st_capture *capture, const struct st_call_event 
 		 IS_ERR_VALUE(call->args[ST_ARG_RET]));
 }
 
-static long copy_bytes(struct copy *copy, unsigned long from, u64 size)
+static inline long copy_bytes(struct copy *copy, unsigned long from, u64 size)
 {
 	copy->cut = size > copy->room;
 	size = min_t(u64, size, copy->room);
@@ -173,15 +173,13 @@ static long copy_after_exec(struct copy *copy)
 	return copy_bytes(copy, mm->arg_start, mm->arg_end - mm->arg_start);
 }
 
-/* Returns the length of copy->data, or NOTHING. */
-static long make(struct copy *copy)
+static noinline long make_any(struct copy *copy)
 {
 	const struct st_capture *capture = copy->capture;
 	const unsigned long *args = copy->call->args;
 	unsigned long from = args[capture->arg];
 	u32 count = args[capture->len_arg];
 
-	copy->data = copy->buffer;
 	copy->cut = false;
 	if (copy->call->execed)
 		return copy_after_exec(copy);
@@ -190,8 +188,6 @@ static long make(struct copy *copy)
 		return copy_string(copy, from, 0);
 	case ST_CAPTURE_STRINGS:
 		return copy_strings(copy, from);
-	case ST_CAPTURE_FIXED:
-		return copy_bytes(copy, from, capture->max);
 	case ST_CAPTURE_ARRAY:
 		return copy_bytes(copy, from, (u64)count * capture->unit);
 	case ST_CAPTURE_RETURNED:
@@ -215,6 +211,17 @@ static long make(struct copy *copy)
 	default:
 		return NOTHING;
 	}
+}
+
+/* Returns the length of copy->data, or NOTHING. Most are one struct, which needs no large frame. */
+static inline long make(struct copy *copy)
+{
+	const struct st_capture *capture = copy->capture;
+
+	copy->data = copy->buffer;
+	if (capture->kind == ST_CAPTURE_FIXED && !copy->call->execed)
+		return copy_bytes(copy, copy->call->args[capture->arg], capture->max);
+	return make_any(copy);
 }
 
 static bool at_entry(const struct st_capture *capture)
@@ -266,7 +273,7 @@ struct st_capture_needs st_captures_need(const struct st_rule *rule)
 }
 
 /* Returns the record's size. */
-static size_t finish_data(struct st_rec_data *record, const struct copy *copy, size_t length)
+static size_t finish_data(struct st_rec_data *record, const struct copy *copy, unsigned int index, size_t length)
 {
 	size_t size = ALIGN(sizeof(*record) + length, 8);
 
@@ -278,7 +285,7 @@ static size_t finish_data(struct st_rec_data *record, const struct copy *copy, s
 	record->h.size = size;
 	record->h.type = ST_REC_DATA;
 	record->h.flags = copy->cut ? ST_DATA_CUT : 0;
-	record->capture = copy->capture - copy->call->rule->captures;
+	record->capture = index;
 	record->kind = copy->capture->kind;
 	record->arg = copy->capture->arg;
 	record->capture_flags = copy->capture->flags;
@@ -294,13 +301,13 @@ size_t st_pack_captures(const struct st_user *user, const struct st_call_event *
 	size_t size = 0;
 	long length;
 
-	for_each_capture(copy.capture, call) {
+	copy.capture = call->rule->captures;
+	for (i = 0; i < ST_CAPTURES && copy.capture->kind; i++, copy.capture++) {
 		struct st_rec_data *record = (void *)(to + size);
 
 		copy.buffer = (char *)record->data;
 		copy.room = copy.capture->max;
 		if (at_entry(copy.capture) && !call->execed && !(call->flags & ST_CALL_PENDING)) {
-			i = copy.capture - call->rule->captures;
 			length = call->entry_length[i];
 			copy.data = (const char *)call->entry + at;
 			copy.cut = call->entry_cut & BIT(i);
@@ -312,7 +319,7 @@ size_t st_pack_captures(const struct st_user *user, const struct st_call_event *
 			continue;
 		record->h.tid = tid;
 		record->h.time = time;
-		size += finish_data(record, &copy, length);
+		size += finish_data(record, &copy, i, length);
 	}
 	return size;
 }

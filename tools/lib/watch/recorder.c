@@ -55,8 +55,9 @@ static int write_snapshot(struct st_recorder *recorder)
 
 /*
  * The first snapshot is due as soon as the run has begun. Later ones may take a fiftieth
- * of the time at most. One is due when the file has grown by half. One is also due when
- * the run has grown by between a sixteenth and a half: the smaller it is, the sooner.
+ * of the time at most, and come half a second apart at least. One is due when the file has grown
+ * by half. One is also due when the run has grown by between a sixteenth and a half: the
+ * smaller it is, the sooner.
  */
 static bool snapshot_due(const struct st_recorder *recorder)
 {
@@ -67,7 +68,7 @@ static bool snapshot_due(const struct st_recorder *recorder)
 
 	if (!last->time)
 		return begin;
-	if (waited < 50 * last->cost_ns)
+	if (waited < 50 * last->cost_ns || waited < NS_PER_S / 2)
 		return false;
 	if (grown >= SNAPSHOT_AFTER_BYTES && grown >= last->end / 2 && grown >= 16 * last->size)
 		return true;

@@ -55,8 +55,14 @@ static int poll_all(struct systrace_watch *watch, struct pollfd *fds, size_t cou
 static int look_for_survivors(struct systrace_watch *watch)
 {
 	struct systrace_totals *totals;
-	int err = systrace_watch_totals(watch, &totals);
+	void *bytes;
+	size_t size;
+	int err = st_device_snapshot(&watch->device, ST_SNAPSHOT_WATCH, &bytes, &size);
 
+	if (err)
+		return err;
+	err = st_totals_parse_brief(bytes, size, &totals);
+	free(bytes);
 	if (err)
 		return err;
 	st_array_for_each(process, &totals->processes)

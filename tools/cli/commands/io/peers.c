@@ -151,9 +151,14 @@ void io_peers_print(struct io_peers *peers, struct session *session)
 	if (peers->timeline)
 		add_exchanges(peers, session->totals);
 	st_dict_for_each(entry, &peers->rows) {
-		struct peer *row = must(st_array_push(&rows));
+		const struct peer *peer = entry->value;
+		struct peer *row;
 
-		*row = *(const struct peer *)entry->value;
+		/* A listener that nobody came to. */
+		if (!peer->connections && !peer->read_bytes && !peer->write_bytes && !peer->errors)
+			continue;
+		row = must(st_array_push(&rows));
+		*row = *peer;
 		row->counted_ns = excess(row->wait_ns, session->options->idle ? 0 : row->idle_ns);
 	}
 	st_array_sort(&rows, slowest_first);
