@@ -4,7 +4,7 @@
 
 chromium=${CHROMIUM:-chromium}
 
-# use_page FILE [URL_SUFFIX]: prints, as JSON, what unit/page.js saw there
+# use_page FILE [URL_SUFFIX [CHROMIUM_FLAG...]]: prints, as JSON, what unit/page.js saw there
 use_page() {
 	local copy=${scratch:?}/used.html sandbox=()
 
@@ -17,7 +17,7 @@ use_page() {
 	} >"$copy"
 	"$chromium" --headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
 		--disable-component-update --disable-sync "${sandbox[@]}" --user-data-dir="$scratch/profile" \
-		--window-size=1400,1000 --dump-dom "file://$copy${2-}" 2>"$scratch/chromium.log" |
+		--window-size=1400,1000 "${@:3}" --dump-dom "file://$copy${2-}" 2>"$scratch/chromium.log" |
 		sed -n 's/.*<body>SEEN:\([^<]*\).*/\1/p' | base64 -d | grep '' ||
 		die "Chromium showed no page: $(tail -n 5 "$scratch/chromium.log")"
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The chrome and folded formats, and the thinning of the page, on made-up runs. */
+/* The chrome and folded formats, and the title and thinning of the page, on made-up runs. */
 #include "commands/export/coarse.h"
+#include "commands/export/html.h"
 #include "in_process.h"
 #include "kselftest_harness.h"
 #include "paths.h"
@@ -129,6 +130,34 @@ TEST_F(run, folded_bounds_a_deep_ancestry)
 	text = export("folded");
 	EXPECT_NE(NULL, strstr(text, ";again;[...];again;oncpu 900\n"));
 	EXPECT_LT(strlen(text), 50000);
+}
+
+static const char *title_for(const char *cgroup_a, const char *container_a, const char *cgroup_b, const char *container_b)
+{
+	struct systrace_thread threads[] = {
+		{ .cgroup = cgroup_a, .container = container_a }, {}, { .cgroup = cgroup_b, .container = container_b },
+	};
+	struct systrace_totals totals = { .scope = ST_SCOPE_CGROUP, .threads = { threads, ARRAY_SIZE(threads) } };
+
+	return html_title(&totals, &(struct st_history){});
+}
+
+TEST(page_of_a_cgroup_has_its_name)
+{
+	EXPECT_STREQ("db", title_for("/pods/1f/init", "init", "/pods/1f", "db"));
+	EXPECT_STREQ("db", title_for("/pods/1f/a", "db", "/pods/1f/b", "db"));
+	EXPECT_STREQ("Cgroup /pods", title_for("/pods/web", "web", "/pods/web2", "web2"));
+	EXPECT_STREQ("Cgroup /", title_for("/web", "web", "/batch", "batch"));
+	EXPECT_STREQ("Cgroup /", title_for("/", NULL, "/batch", "batch"));
+}
+
+TEST_F(run, page_of_an_unnamed_cgroup_names_its_first_process)
+{
+	struct story *story = story_begin(self->path, ST_SCOPE_CGROUP);
+
+	story_earlier(story, 5, "nginx", ST_REASON_SLEEP, NULL);
+	story_end(story, 100);
+	EXPECT_NE(NULL, strstr(export("html"), "\"The cgroup of nginx\""));
 }
 
 TEST(thinning_keeps_totals_and_long_stretches)

@@ -53,6 +53,8 @@ static int run(int argc, char **argv)
 	format = format ?: implied_format(options->output);
 	if (export.off_cpu && format->write != export_folded)
 		fail("--off-cpu does not apply to the %s format\n  it is for --format folded", format->name);
+	if (options->idle && format->write != export_html)
+		fail("--idle does not apply to the %s format\n  it is for --format html", format->name);
 	if (options->operands && (!options->output || !strcmp(options->output, "-")))
 		fail("the output of %s would be mixed into the export\n"
 		     "  give -o FILE; or, to convert a recording, -i FILE", safe(options->operands[0]));
@@ -73,7 +75,7 @@ const struct command export_command = {
 		"systrace export -i build.st -o build.html\n"
 		"systrace export --format folded -i build.st | flamegraph.pl >build.svg\n"
 		"systrace export --format chrome -o make.json -- make -j8\n",
-	.takes = TAKES_COMMAND | TAKES_SCOPE | TAKES_INPUT | TAKES_OUTPUT | TAKES_RINGS,
+	.takes = TAKES_COMMAND | TAKES_SCOPE | TAKES_INPUT | TAKES_OUTPUT | TAKES_RINGS | TAKES_IDLE,
 	.flags = flags,
 	.run = run,
 };

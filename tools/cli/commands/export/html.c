@@ -5,44 +5,18 @@
  * The data is for the page's own script, and is no interface. Its text is escaped
  * as for a terminal, and holds no "<", so that no name can end the script element.
  */
-#include <string.h>
-#include <sys/wait.h>
-
-#include "analysis/path.h"
 #include "base/fail.h"
-#include "base/types.h"
 #include "coarse.h"
 #include "export.h"
+#include "html.h"
 #include "page.h"
 #include "session/session.h"
+#include "util/short_names.h"
 
 #define STRETCHES_MAX	400000
 #define LOAD_SLOTS	2048
-#define CAUSES_SHOWN	9
 
-_Static_assert(ST_BUCKETS == 8, "give the new bucket a colour in page.css and a label in summary.js");
-
-/* Takes @text, as format_text() gives it. */
-static void put_formatted(struct json *json, const char *key, char *text)
-{
-	json_text(json, key, text);
-	free(text);
-}
-
-static void put_numbers(struct json *json, const char *key, const uint64_t *values, size_t count)
-{
-	json_begin_array(json, key);
-	for (size_t i = 0; i < count; i++)
-		json_uint(json, NULL, values[i]);
-	json_end(json);
-}
-
-/* Begins an object with the index of the process that it refers to. */
-static void begin_row(struct json *json, const char *key, const struct st_history_process *process)
-{
-	json_begin_object(json, NULL);
-	json_int(json, key, process ? (int64_t)process->index : -1);
-}
+_Static_assert(ST_BUCKETS == 8, "give the new bucket a colour in page.css and a label in totals.js");
 
 static void put_vocabulary(struct json *json, const struct st_history *history)
 {
@@ -69,14 +43,14 @@ static void put_warnings(struct json *json, const struct systrace_totals *totals
 {
 	json_begin_array(json, "warnings");
 	st_array_for_each(loss, &totals->losses)
-		put_formatted(json, NULL,
-			      format_text("Not exact: %s %s.", human_count(loss->count).text, loss->text));
+		html_put_formatted(json, NULL,
+				   format_text("Not exact: %s %s.", human_count(loss->count).text, loss->text));
 	if (path->gaps.count) {
 		const struct systrace_gap *last = &path->gaps.items[path->gaps.count - 1];
 
-		put_formatted(json, NULL,
-			      format_text("Gaps in the data cut the critical path: before %s it is a guess.",
-						      human_time(last->start_ns + last->ns).text));
+		html_put_formatted(json, NULL,
+				   format_text("Gaps in the data cut the critical path: before %s it is a guess.",
+					       human_time(path->history.origin_ns + last->start_ns + last->ns).text));
 	}
 	json_end(json);
 }
@@ -84,19 +58,22 @@ static void put_warnings(struct json *json, const struct systrace_totals *totals
 static void put_causes(struct json *json, const struct systrace_path *path)
 {
 	json_begin_array(json, "causes");
-	for (size_t i = 0; i < path->causes.count && i < CAUSES_SHOWN; i++) {
-		const struct st_cause *cause = &path->causes.items[i];
-
-		begin_row(json, "process", cause->process);
+	st_array_for_each(cause, &path->causes) {
+		html_begin_row(json, "process", cause->process);
 		json_uint(json, "ns", cause->ns);
-		put_numbers(json, "buckets", cause->bucket_ns, ST_PATH_BUCKETS);
+		html_put_numbers(json, "buckets", cause->bucket_ns, ST_PATH_BUCKETS);
 		json_text(json, "what", cause->what);
-		put_formatted(json, "command", format_text("%s%s", cause->processes > 1 ? "under " : "",
-							   cause->process ? cause->process->command : ""));
+		json_boolean(json, "idle", cause->idle);
+		json_text(json, "thread", cause->pool[0] ? cause->pool : cause->thread);
+		if (cause->process) {
+			json_uint(json, "pid", cause->process->pid);
+			html_put_formatted(json, "command",
+					   format_text("%s%s", cause->processes > 1 ? "under " : "", cause->process->brief));
+		}
 		json_end(json);
 	}
 	json_end(json);
-	put_numbers(json, "path_buckets", path->bucket_ns, ST_PATH_BUCKETS);
+	html_put_numbers(json, "path_buckets", path->bucket_ns, ST_PATH_BUCKETS);
 }
 
 static void put_load(struct json *json, const struct st_history *history)
@@ -118,66 +95,44 @@ static void put_load(struct json *json, const struct st_history *history)
 	free(slots);
 }
 
-static char *outcome(const struct systrace_process *process)
+/* The page's reasons are the history's, and then each once more, as idle. */
+static uint32_t page_reason(unsigned int reason, bool idle)
 {
-	int status = (int)process->status;
-
-	if (process->flags & ST_PROCESS_REPLACED)
-		return format_text("replaced by an exec");
-	if (!(process->flags & ST_PROCESS_EXITED))
-		return format_text("not seen to end");
-	if (WIFSIGNALED(status))
-		return format_text("killed by signal %d (%s)", WTERMSIG(status), strsignal(WTERMSIG(status)));
-	return format_text("exit status %d", WEXITSTATUS(status));
+	return reason + (idle ? ST_PATH_REASONS : 0);
 }
 
-static void put_processes(struct json *json, const struct systrace_path *path)
+static void put_states(struct coarse *coarse, const struct st_history *history, const struct st_track *track)
 {
-	static const struct systrace_process no_totals;
+	st_array_for_each(span, &track->spans) {
+		const struct st_wait *wait = st_span_wait(history, span);
+		uint64_t ns = st_span_end(track, span) - span->start;
 
-	json_begin_array(json, "processes");
-	st_array_for_each(item, &path->history.processes) {
-		const struct st_history_process *process = *item;
-		const struct systrace_process *totals = process->totals ?: &no_totals;
-
-		begin_row(json, "parent", process->parent);
-		json_uint(json, "pid", process->pid);
-		json_text(json, "command", process->command);
-		json_text(json, "exe", process->exe);
-		json_text(json, "cwd", process->cwd);
-		put_formatted(json, "outcome", outcome(totals));
-		json_uint(json, "begin_ns", process->begin);
-		json_uint(json, "end_ns", process->end);
-		json_uint(json, "path_ns", path->process_ns[process->index]);
-		json_uint(json, "max_rss_kb", totals->max_rss_kb);
-		json_uint(json, "min_flt", totals->usage.min_flt);
-		json_uint(json, "maj_flt", totals->usage.maj_flt);
-		put_numbers(json, "buckets", totals->bucket_ns, ST_BUCKETS);
-		json_end(json);
+		coarse_add(coarse, (struct stretch){
+			ns, page_reason(span->reason, wait->idle), ns < coarse->resolution_ns ? 0 : wait->on,
+		});
 	}
+	coarse_end(coarse);
+}
+
+static void put_track(struct coarse *coarse, const struct st_history *history, const struct st_track *track)
+{
+	struct json *json = coarse->json;
+	char pool[ST_COMM_LEN + 1];
+
+	/* It keeps its place, since the path refers to tracks by index. */
+	if (track->hidden) {
+		json_null(json, NULL);
+		return;
+	}
+	st_pool_name(track->comm, pool);
+	html_begin_row(json, "process", track->process);
+	json_uint(json, "tid", track->tid);
+	json_uint(json, "begin_ns", st_track_begin(track));
+	json_text(json, "comm", track->comm);
+	json_text(json, "pool", pool);
+	json_begin_array(json, "states");
+	put_states(coarse, history, track);
 	json_end(json);
-}
-
-static void put_files(struct json *json, const struct systrace_totals *totals, const struct st_history *history)
-{
-	json_begin_array(json, "files");
-	st_array_for_each(row, &totals->files) {
-		if (!type_info(row->type)->listed)
-			continue;
-		begin_row(json, "process",
-			  row->process->id ? history->processes.items[row->process->id - 1] : NULL);
-		json_text(json, "name", row->label);
-		json_text(json, "type", st_type_name(row->type));
-		json_uint(json, "opens", row->io.opens);
-		json_uint(json, "reads", row->io.reads);
-		json_uint(json, "read_bytes", row->io.read_bytes);
-		json_uint(json, "writes", row->io.writes);
-		json_uint(json, "write_bytes", row->io.write_bytes);
-		json_uint(json, "syncs", row->io.syncs);
-		json_uint(json, "io_ns", row->io.io_ns);
-		json_uint(json, "wait_ns", row->io.wait_ns);
-		json_end(json);
-	}
 	json_end(json);
 }
 
@@ -186,35 +141,20 @@ static void put_stretches(struct coarse *coarse, const struct systrace_path *pat
 {
 	struct json *json = coarse->json;
 
-	st_array_for_each(item, &path->history.tracks) {
-		const struct st_track *track = *item;
-
-		if (json) {
-			begin_row(json, "process", track->process);
-			json_uint(json, "tid", track->tid);
-			json_uint(json, "begin_ns", st_track_begin(track));
-			json_text(json, "comm", track->comm);
-			json_begin_array(json, "states");
-		}
-		st_array_for_each(span, &track->spans) {
-			uint64_t ns = st_span_end(track, span) - span->start;
-
-			coarse_add(coarse, (struct stretch){
-				ns, span->reason, ns < coarse->resolution_ns ? 0 : st_span_wait(&path->history, span)->on,
-			});
-		}
-		coarse_end(coarse);
-		if (json) {
-			json_end(json);
-			json_end(json);
-		}
+	st_array_for_each(track, &path->history.tracks) {
+		if (json)
+			put_track(coarse, &path->history, *track);
+		else if (!(*track)->hidden)
+			put_states(coarse, &path->history, *track);
 	}
 	if (json) {
 		json_end(json);
 		json_begin_array(json, "path");
 	}
 	st_segments_for_each(at, &path->segments)
-		coarse_add(coarse, (struct stretch){ at->ns, at->segment.reason, at->segment.track });
+		coarse_add(coarse, (struct stretch){
+			at->ns, page_reason(at->segment.reason, at->segment.idle), at->segment.track,
+		});
 	coarse_end(coarse);
 }
 
@@ -234,15 +174,6 @@ static void put_timeline(struct json *json, const struct systrace_path *path)
 	json_end(json);
 }
 
-static const char *title(const struct st_history *history, const struct systrace_totals *totals)
-{
-	if (totals->scope == ST_SCOPE_ALL)
-		return "The whole machine";
-	if (totals->scope == ST_SCOPE_CGROUP)
-		return "A cgroup";
-	return history->processes.count ? history->processes.items[0]->command : "No process";
-}
-
 int export_html(struct export *export)
 {
 	struct session session = {
@@ -256,15 +187,17 @@ int export_html(struct export *export)
 	json.file = session.out.file;
 	fwrite(page_head, 1, sizeof(page_head), json.file);
 	json_begin_object(&json, NULL);
-	json_text(&json, "command", title(&session.path->history, session.totals));
+	html_put_formatted(&json, "command", html_title(session.totals, &session.path->history));
+	json_boolean(&json, "of_command", session.totals->scope == ST_SCOPE_COMMAND);
+	json_boolean(&json, "ranks_idle", export->options.idle);
 	json_text(&json, "started", rfc3339(session.totals->begin_realtime).text);
 	json_uint(&json, "wall_ns", session.path->history.wall_ns);
+	json_uint(&json, "origin_ns", session.path->history.origin_ns);
 	put_vocabulary(&json, &session.path->history);
 	put_warnings(&json, session.totals, session.path);
 	put_causes(&json, session.path);
 	put_load(&json, &session.path->history);
-	put_processes(&json, session.path);
-	put_files(&json, session.totals, &session.path->history);
+	html_put_totals(&json, session.totals, session.path);
 	put_timeline(&json, session.path);
 	json_end(&json);
 	fwrite(page_tail, 1, sizeof(page_tail), json.file);

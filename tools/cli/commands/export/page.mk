@@ -2,7 +2,8 @@
 # The web page, as the bytes of two C arrays: what comes before its data, and what comes after.
 
 PAGE := tools/cli/commands/export/page
-PAGE_SCRIPTS := $(addprefix $(PAGE)/,common.js model.js timeline.js tree.js files.js summary.js)
+PAGE_SCRIPTS := $(addprefix $(PAGE)/,common.js tables.js model.js totals.js timeline.js pointer.js \
+	tree.js details.js files.js causes.js summary.js)
 GENERATED += $(O)/gen/page.h
 
 $(O)/gen/page.h: $(PAGE)/page.html $(PAGE)/page.css $(PAGE_SCRIPTS) tools/cli/commands/export/page.mk

@@ -21,18 +21,61 @@ function nameElement(tag, text) {
 	return Object.assign(element(tag, "name", text), { title: text });
 }
 
-function scaled(value, units, step) {
-	let unit = 0;
-
-	for (; value >= step && unit < units.length - 1; unit++)
-		value /= step;
-	return value.toFixed(!unit || value >= 100 ? 0 : value >= 10 ? 1 : 2) + " " + units[unit];
+// For a path or a peer, whose end tells most: it is cut at its beginning.
+function tailElement(tag, text) {
+	return Object.assign(element(tag, "name tail", Object.assign(element("bdi", "", text), { dir: "ltr" })),
+			     { title: text });
 }
 
-const duration = ns => scaled(ns, ["ns", "\u00b5s", "ms", "s"], 1000);
-const bytes = n => scaled(n, ["B", "KiB", "MiB", "GiB", "TiB"], 1024);
+function button(className, action, ...children) {
+	const node = element("button", className, ...children);
+
+	node.addEventListener("click", action);
+	return node;
+}
+
+// Numbers are worded as in the reports, with three significant digits.
+function rounded(value, unit, name) {
+	let digits = unit === 1 ? 0 : 2;
+	const scaled = () => Math.round(value * 10 ** digits / unit);
+
+	while (digits && scaled() >= 1000)
+		digits--;
+	return `${(scaled() / 10 ** digits).toFixed(digits)} ${name}`;
+}
+
+function duration(ns) {
+	const seconds = Math.round(ns / 1e9), minutes = Math.round(seconds / 60);
+	const sixtieths = (n, large, small) => `${Math.floor(n / 60)}${large} ${String(n % 60).padStart(2, "0")}${small}`;
+
+	if (seconds >= 120)
+		return seconds < 3600 ? sixtieths(seconds, "m", "s") : sixtieths(minutes, "h", "m");
+
+	const power = [1000, 999.5e3, 999.5e6].filter(least => ns >= least).length;
+
+	return rounded(ns, 1000 ** power, ["ns", "us", "ms", "s"][power]);
+}
+
+function bytes(n) {
+	let power = 0;
+
+	while (Math.round(n / 1024 ** power) >= 1024)
+		power++;
+	return rounded(n, 1024 ** power, ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"][power]);
+}
+
+// The data's times count from its window's beginning, and the reader's from the run's.
+const instant = ns => (Math.floor((data.origin_ns + ns) / 1000) / 1e6).toFixed(6) + " s";
 const count = n => n.toLocaleString("en-US");
+const counted = (n, one, many = one + "s") => `${count(n)} ${n === 1 ? one : many}`;
 const percent = (part, whole) => (100 * part / (whole || 1)).toFixed(1) + "%";
+
+// The value of a key in a Map, which "make" gives if it is new.
+function entryOf(map, key, make) {
+	if (!map.has(key))
+		map.set(key, make());
+	return map.get(key);
+}
 
 function painted(className, bucket) {
 	const node = element("span", className);
@@ -68,52 +111,4 @@ function oncePerFrame(work) {
 			});
 		asked = true;
 	};
-}
-
-// A scrolling list that keeps only the visible rows in the document.
-class VirtualList {
-	constructor(box, makeRow, changed = () => {}) {
-		Object.assign(this, { box, makeRow, changed, items: [], body: element("div", "") });
-		box.append(this.body);
-		box.addEventListener("scroll", () => this.render());
-		window.addEventListener("resize", () => this.render());
-	}
-
-	setItems(items) {
-		this.items = items;
-		this.body.style.height = items.length * ROW + "px";
-		this.render();
-	}
-
-	visible() {
-		const { scrollTop, clientHeight } = this.box;
-
-		return [Math.floor(scrollTop / ROW),
-			Math.min(this.items.length, Math.ceil((scrollTop + clientHeight) / ROW))];
-	}
-
-	render() {
-		const [first, end] = this.visible();
-
-		this.body.replaceChildren(...this.items.slice(first, end).map((item, i) => {
-			const row = this.makeRow(item);
-
-			row.classList.add("row");
-			row.style.top = (first + i) * ROW + "px";
-			return row;
-		}));
-		this.changed();
-	}
-
-	itemAt(event) {
-		return this.items[Math.floor((event.clientY - this.body.getBoundingClientRect().top) / ROW)];
-	}
-
-	reveal(item) {
-		const top = this.items.indexOf(item) * ROW, { scrollTop, clientHeight } = this.box;
-
-		if (top < scrollTop || top + ROW > scrollTop + clientHeight)
-			this.box.scrollTop = top - clientHeight / 2;
-		this.render();
-	}
 }

@@ -1,65 +1,107 @@
 // SPDX-License-Identifier: GPL-2.0
 // The head of the page, and the start of everything.
 
-const BUCKET_TITLES = {
-	oncpu: "On CPU", ulock: "User locks", uwait: "User waits", klock: "Kernel locks", kwait: "Kernel waits",
-	net: "Network", disk: "Disk", faults: "Page faults", unknown: "Unknown",
-};
-const bucketTitle = bucket => BUCKET_TITLES[data.buckets[bucket]] ?? data.buckets[bucket];
-const bucketCell = bucket => element("td", "", painted("swatch", bucket), bucketTitle(bucket));
-const gaugeCells = (bucket, ns, whole) => [
-	element("td", "gauge", meter([[bucket, ns]], whole)),
-	element("td", ns ? "number" : "number muted", ns ? duration(ns) : "\u2013"),
-];
+const USUAL_WAITS = 5;
+const total = timeOfTasks(data.tasks);
+const usedBuckets = [...data.buckets.keys()].filter(bucket => data.buckets[bucket] !== "unknown" || data.path_buckets[bucket]);
 
-function causeItem(cause) {
-	const text = element("span", "label", cause.what, element("span", "name", cause.command));
-	const item = element("li", "", element("span", "number strong", duration(cause.ns)),
-			     element("span", "number muted", percent(cause.ns, wall)),
-			     meter(cause.buckets.map((ns, bucket) => [bucket, ns]), wall), text);
+function showBuckets() {
+	const { ns, apart } = setApart(total);
 
-	text.title = `${cause.what}\n${cause.command}`;
-	item.addEventListener("click", () => {
-		select(processRows[cause.process]);
-		$("processes").scrollIntoView({ block: "nearest" });
-	});
-	return item;
+	$("buckets").tBodies[0].replaceChildren(...usedBuckets.map(bucket => element("tr", "", bucketCell(bucket),
+		...gaugeCells(bucket, data.path_buckets[bucket], wall), ...gaugeCells(bucket, ns[bucket], sum(ns)))));
+	$("set-apart").textContent = apart;
+}
+
+// As in "time": each that has a twentieth, with its share if there are several.
+function reasonsOf(wait) {
+	const times = new Map();
+
+	for (const { reasons: packed } of wait.parts)
+		for (let i = 0; i < packed.length; i += 2)
+			times.set(packed[i], (times.get(packed[i]) ?? 0) + packed[i + 1]);
+
+	const main = [...times].sort((a, b) => b[1] - a[1]).filter(([, ns], i) => !i || ns >= wait.wait_ns / 20);
+
+	return main.map(([reason, ns]) => (reason ? reasons[reason].name : "") +
+		(main.length > 1 ? ` ${Math.round(100 * ns / wait.wait_ns)}%` : "")).join(", ");
+}
+
+function showWaits() {
+	const waits = sumFiles(data.files.filter(file => file.waits), true).filter(wait => wait.blocked_ns);
+
+	for (const wait of waits) {
+		wait.reason = reasonsOf(wait);
+		wait.comm = wait.parts.reduce((most, part) => blockedNs(part) > blockedNs(most) ? part : most).comm;
+	}
+	$("waits-card").hidden = !waits.length;
+	showTable($("waits"), [
+		{ key: "blocked_ns", title: "Time", format: duration }, { key: "waits", title: "Waits", format: count },
+		{ key: "reason", title: "Reason" }, { key: "comm", title: "Mostly by" },
+		{ key: "name", title: "On", wide: tailElement },
+	], waits, { key: "blocked_ns", limit: USUAL_WAITS, open: wait => showUsers(wait, $("waits-card")) });
+}
+
+function showNeighbours() {
+	const whole = sum(data.neighbours.map(neighbour => neighbour.ns));
+
+	$("neighbours-card").hidden = !data.neighbours.length;
+	showTable($("neighbours"), [
+		{ key: "ns", title: "Time", format: duration }, { key: "share", title: "Share", format: ns => percent(ns, whole) },
+		{ key: "comm", title: "Command" }, { key: "container", title: "Container" },
+		{ key: "cgroup", title: "Cgroup", wide: tailElement },
+	], data.neighbours.map(neighbour => ({ container: "", cgroup: "", share: neighbour.ns, ...neighbour })),
+	{ key: "ns", limit: USUAL_WAITS });
 }
 
 function startSummary() {
-	const totals = data.buckets.map((name, bucket) => sum(data.processes.map(p => p.buckets[bucket] ?? 0)));
-	const used = data.buckets.map((name, bucket) => bucket).filter(bucket =>
-		data.buckets[bucket] !== "unknown" || data.path_buckets[bucket]);
+	const more = data.overflowed ? "+" : "", moved = key => data.has_calls && bytes(sum(data.files.map(file => file[key] ?? 0)));
 
 	document.title = `${data.command} \u2013 systrace`;
 	$("command").textContent = $("command").title = data.command;
 	fillFacts($("facts"), [
 		["Wall time", duration(data.wall_ns)],
-		["CPU time", duration(totals[0])],
-		["Parallelism", (totals[0] / wall).toFixed(2) + "\u00d7"],
-		["Processes", count(data.processes.length)],
-		["Read", bytes(sum(data.files.map(file => file.read_bytes)))],
-		["Written", bytes(sum(data.files.map(file => file.write_bytes)))],
+		["From", data.origin_ns && instant(0)],
+		["CPU time", duration(total.ns[0])],
+		["CPUs busy", (total.ns[0] / wall).toFixed(2)],
+		["Processes", count(data.process_count) + more],
+		["Threads", count(data.tasks.length - data.overflowed) + more],
+		["Read", moved("read_bytes")],
+		["Written", moved("write_bytes")],
 		["Started", data.started.replace("T", " ").replace(/\.\d+/, "").replace("Z", " UTC")],
 	]);
 	$("warnings").append(...data.warnings.map(text => element("p", "warning", text)));
 	if (data.resolution_ns)
 		$("warnings").append(element("p", "warning", "To keep this page small, the timeline groups " +
 			`states shorter than ${duration(data.resolution_ns)}. Their order is lost; totals are exact.`));
-	$("causes").append(...data.causes.map(causeItem));
-	$("buckets").tBodies[0].append(...used.map(bucket => element("tr", "", bucketCell(bucket),
-		...gaugeCells(bucket, data.path_buckets[bucket], wall), ...gaugeCells(bucket, totals[bucket], sum(totals)))));
-	$("legend").append(...used.map(bucket => element("span", "", painted("swatch", bucket), bucketTitle(bucket))),
+	$("legend").append(...usedBuckets.map(bucket => element("span", "", painted("swatch", bucket), bucketTitle(bucket))),
+			   element("span", "", element("span", "swatch thin"), "Thin: idle"),
 			   element("span", "", element("span", "swatch path"), "Critical path"));
 	$("peak").textContent = `Threads running and runnable (0 to ${peak})`;
+	showNeighbours();
 }
 
+// All that depends on whether idle waits are set apart.
+function showRankings() {
+	showCauses();
+	showBuckets();
+	showWaits();
+	showFiles();
+	if (tree.selected)
+		showDetails(tree.selected);
+	redraw();
+}
+
+$("idle").checked = data.ranks_idle;
+$("idle").addEventListener("change", showRankings);
 readColours();
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => {
 	readColours();
 	redraw();
 });
 startSummary();
+startPointer();
 startTree();
 startFiles();
+showRankings();
 draw();

@@ -30,22 +30,27 @@ function surface(canvas) {
 	return { pen, width, height, x: time => Math.min(Math.max((time - view.from) * scale, 0), width) };
 }
 
+// An idle wait is drawn thin. So a paint is a bucket, or after those a bucket when idle.
+const paintOf = ({ bucket, idle }) => bucket + (idle && !ranksIdle() ? data.buckets.length : 0);
+
 /*
- * Stretches thinner than a pixel share it. Each pixel goes to the bucket with the
+ * Stretches thinner than a pixel share it. Each pixel goes to the paint with the
  * most time not yet drawn, so a thread that runs a third of the time is a third green.
  */
 function drawStretches({ pen, x }, list, top, height) {
-	const owed = new Float64Array(data.buckets.length);
-	let bucket = -1, start = Math.floor(x(list.times[list.find(view.from)])), next = start;
+	const owed = new Float64Array(2 * data.buckets.length), paints = reasons.map(paintOf);
+	let paint = -1, start = Math.floor(x(list.times[list.find(view.from)])), next = start;
 	const flush = () => {
-		pen.fillStyle = colours.buckets[bucket];
-		pen.fillRect(start, top, next - start, height);
+		const inset = paint < data.buckets.length ? 0 : height / 2 - 1;
+
+		pen.fillStyle = colours.buckets[paint % data.buckets.length];
+		pen.fillRect(start, top + inset, next - start, height - 2 * inset);
 		start = next;
 	};
 	const extend = (to, wanted) => {
-		if (bucket >= 0 && wanted !== bucket)
+		if (paint >= 0 && wanted !== paint)
 			flush();
-		bucket = wanted;
+		paint = wanted;
 		next = to;
 	};
 	const mostOwed = () => {
@@ -63,11 +68,11 @@ function drawStretches({ pen, x }, list, top, height) {
 		const left = x(list.times[i]), right = x(list.times[i + 1]);
 
 		if (right - left >= 2) {
-			extend(Math.floor(right), list.bucket(i));
+			extend(Math.floor(right), paints[list.field(i, 1)]);
 			owed.fill(0);
 			continue;
 		}
-		owed[list.bucket(i)] += right - left;
+		owed[paints[list.field(i, 1)]] += right - left;
 		while (next + 1 <= right) {
 			const most = mostOwed();
 
@@ -75,7 +80,7 @@ function drawStretches({ pen, x }, list, top, height) {
 			extend(next + 1, most);
 		}
 	}
-	if (bucket < 0)
+	if (paint < 0)
 		extend(next + 1, mostOwed());
 	flush();
 }
@@ -83,12 +88,13 @@ function drawStretches({ pen, x }, list, top, height) {
 function drawGrid({ pen, width, height, x }, labelled) {
 	const least = (view.to - view.from) * 110 / width, power = 10 ** Math.floor(Math.log10(least));
 	const step = Math.max(1, [1, 2, 5, 10].map(n => n * power).find(n => n >= least));
-	const [unit, name] = view.to >= 1e9 ? [1e9, "s"] : view.to >= 1e6 ? [1e6, "ms"] : [1e3, "\u00b5s"];
+	const from = data.origin_ns + view.from, to = data.origin_ns + view.to;
+	const [unit, name] = to >= 1e9 ? [1e9, "s"] : to >= 1e6 ? [1e6, "ms"] : [1e3, "us"];
 	const digits = Math.max(0, Math.ceil(Math.log10(unit / step) - 1e-9));
 
 	pen.font = "11px " + getComputedStyle(document.body).fontFamily;
-	for (let time = Math.ceil(view.from / step) * step; time < view.to; time += step) {
-		const label = `${(time / unit).toFixed(digits)} ${name}`, left = Math.floor(x(time));
+	for (let time = Math.ceil(from / step) * step; time < to; time += step) {
+		const label = `${(time / unit).toFixed(digits)} ${name}`, left = Math.floor(x(time - data.origin_ns));
 
 		pen.fillStyle = colours.line;
 		pen.fillRect(left, 0, 1, height);
@@ -128,7 +134,7 @@ function drawPath({ pen, x }, rowTop) {
 
 	pen.fillStyle = colours.path;
 	for (let i = path.find(view.from); i < path.length && path.times[i] < view.to; i++) {
-		const row = threadRows[path.field(i, 2)]?.shownAs, top = row && rowTop(row);
+		const row = threads[path.field(i, 2)]?.row.shownAs, top = row && rowTop(row);
 		const left = Math.floor(x(path.times[i])), right = Math.ceil(x(path.times[i + 1]));
 		const here = top > -ROW && top < height;
 
@@ -147,18 +153,23 @@ function drawPath({ pen, x }, rowTop) {
 	}
 }
 
+// While its threads have no rows in sight, a process or a pool shows the busiest of them.
+const drawnThread = row => row.showsThreads ? undefined : row.busiest;
+
 function drawTimeline() {
 	const canvas = surface($("timeline")), [first, end] = tree.visible(), scroll = tree.box.scrollTop;
 	const rowTop = row => row.index >= 0 ? row.index * ROW - scroll : undefined;
 
 	drawGrid(canvas, false);
 	for (const row of tree.items.slice(first, end)) {
-		if (row.states) {
-			drawStretches(canvas, row.states, rowTop(row) + 4, 12);
+		const thread = drawnThread(row);
+
+		if (thread) {
+			drawStretches(canvas, thread.states, rowTop(row) + 4, 12);
 		} else if (row.end >= view.from && row.begin <= view.to) {
-			canvas.pen.fillStyle = colours.buckets.at(-1);
-			canvas.pen.fillRect(canvas.x(row.begin), rowTop(row) + 4,
-					    Math.max(canvas.x(row.end) - canvas.x(row.begin), 1), 12);
+			canvas.pen.strokeStyle = colours.buckets.at(-1);
+			canvas.pen.strokeRect(canvas.x(row.begin) + 0.5, rowTop(row) + 6.5,
+					      Math.max(canvas.x(row.end) - canvas.x(row.begin) - 1, 1), 7);
 		}
 	}
 	drawPath(canvas, rowTop);
@@ -176,6 +187,7 @@ function setView(from, width) {
 	width = Math.min(Math.max(width, 1000), wall);
 	view.from = Math.min(Math.max(from, 0), wall - width);
 	view.to = view.from + width;
+	hideTip();
 	redraw();
 }
 
@@ -187,80 +199,3 @@ function zoom(factor, around = 0.5) {
 }
 
 const pan = fraction => setView(view.from + (view.to - view.from) * fraction, view.to - view.from);
-
-// Negative over the labels.
-function fractionAt(event) {
-	const box = $("overview").getBoundingClientRect();
-
-	return (event.clientX - box.left) / box.width;
-}
-
-function describeAt(event, row) {
-	const time = view.from + fractionAt(event) * (view.to - view.from), list = row ? row.states : path;
-
-	if (!list?.length || fractionAt(event) < 0 || time < list.times[0] || time > list.times[list.length])
-		return [];
-
-	const i = list.find(time), on = row ? data.names[list.field(i, 2)] : null;
-	const who = row ?? threadRows[list.field(i, 2)];
-
-	return [
-		element("div", "", painted("swatch", list.bucket(i)),
-			element("span", "strong", data.reasons[list.field(i, 1)].name),
-			` for ${duration(list.field(i, 0))}` +
-			(list.field(i, 0) < 2 * data.resolution_ns ? " in all, near " : ", from ") + duration(list.times[i])),
-		...[on, who?.label].filter(Boolean).map(text => nameElement("div", text)),
-	];
-}
-
-function showTip(event, lines) {
-	const tip = $("tip");
-
-	tip.replaceChildren(...lines);
-	tip.hidden = !lines.length;
-	tip.style.left = Math.max(0, Math.min(event.clientX + 14, window.innerWidth - tip.offsetWidth - 24)) + "px";
-	tip.style.top = Math.min(event.clientY + 16, window.innerHeight - tip.offsetHeight - 4) + "px";
-}
-
-// Pan, zoom and tips. "clicked" gets the presses that were not drags.
-function listenToPointer(target, rowAt, clicked) {
-	let press = null, lastClick = null;
-
-	target.addEventListener("pointerdown", event => {
-		if (!event.button && fractionAt(event) <= 1)
-			press = { at: fractionAt(event), x: event.clientX, dragged: false };
-	});
-	target.addEventListener("pointermove", event => {
-		const row = rowAt(event);
-
-		if (press?.at >= 0 && event.buttons && (press.dragged || Math.abs(event.clientX - press.x) > 3)) {
-			pan(press.at - fractionAt(event));
-			Object.assign(press, { at: Math.max(fractionAt(event), 0), dragged: true });
-		}
-		showTip(event, press?.dragged || row === undefined ? [] : describeAt(event, row));
-	});
-	// Rows are made anew by a click, so the browser's own dblclick would not come.
-	target.addEventListener("pointerup", event => {
-		if (press && !press.dragged) {
-			clicked(event, lastClick && event.timeStamp - lastClick.timeStamp < 400 &&
-				Math.abs(event.clientY - lastClick.clientY) < 4);
-			lastClick = event;
-		}
-		press = null;
-	});
-	target.addEventListener("pointerleave", event => {
-		press = null;
-		showTip(event, []);
-	});
-	target.addEventListener("wheel", event => {
-		const sideways = event.shiftKey ? event.deltaX || event.deltaY : event.deltaX;
-
-		if (event.ctrlKey || event.metaKey)
-			zoom(Math.exp(Math.max(-100, Math.min(event.deltaY, 100)) / 200), Math.max(fractionAt(event), 0));
-		else if (event.shiftKey || Math.abs(sideways) > Math.abs(event.deltaY))
-			pan(sideways / 1000);
-		else
-			return;
-		event.preventDefault();
-	}, { passive: false });
-}

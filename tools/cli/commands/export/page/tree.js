@@ -1,92 +1,99 @@
 // SPDX-License-Identifier: GPL-2.0
-// The searchable tree beside the timeline, and the details of the selected process.
+// The searchable tree beside the timeline.
 
-let selected = null;
+// A filter has folds of its own, so that it begins with every match in sight and leaves the tree as it was.
+const folds = { plain: new Set(), filtered: new Set() };
 const filtering = () => $("search").value.trim() !== "" || $("only-path").checked;
+const folded = () => filtering() ? folds.filtered : folds.plain;
 
 function treeRow(row) {
-	const arrow = !row.children.length || filtering() ? "" : row.folded ? "\u25b8" : "\u25be";
+	const arrow = !row.foldable ? "" : folded().has(row) ? "\u25b8" : "\u25be";
 	const entry = element("div", "entry", element("span", "fold", arrow), nameElement("span", row.label),
-			      element("span", "muted", duration(row.end - row.begin)));
-	const node = element("div", row === selected ? "selected" : "", entry);
+			      element("span", "muted id", `${row.id}`), element("span", "muted number", duration(row.end - row.begin)));
+	const node = element("div", "", entry);
 
-	entry.classList.toggle("critical", Boolean(row.critical));
+	entry.classList.toggle("critical", row.critical);
 	entry.classList.toggle("context", !row.matches);
-	entry.style.paddingLeft = 8 + Math.min(row.depth, 16) * 12 + "px";
+	entry.classList.toggle("thread", row.kind !== "process");
+	entry.style.paddingLeft = 8 + Math.min(row.depth, 12) * 12 + "px";
 	node.setAttribute("role", "treeitem");
 	node.setAttribute("aria-level", row.depth + 1);
-	node.setAttribute("aria-selected", row === selected);
+	if (row.foldable)
+		node.setAttribute("aria-expanded", !folded().has(row));
 	return node;
 }
 
-const tree = new VirtualList($("tree"), treeRow, redraw);
+const tree = new VirtualList($("tree"), treeRow, select, redraw);
 
-// A match is shown under its ancestors, folded or not.
-function filterTree() {
-	const words = $("search").value.toLowerCase().split(/\s+/).filter(Boolean);
-	const onlyPath = $("only-path").checked, filtered = filtering(), shown = [];
-	let matches = 0;
+function layOutTree() {
+	const closed = folded(), shown = [];
 
 	for (const row of allRows) {
-		row.matches = (!onlyPath || row.critical) && words.every(word => row.words.includes(word));
-		row.wanted = row.matches;
-		matches += row.matches && row === row.owner ? 1 : 0;
-	}
-	for (let i = allRows.length; i--;)
-		if (allRows[i].wanted && allRows[i].parent)
-			allRows[i].parent.wanted = true;
-	for (const row of allRows) {
-		const open = !row.parent || (row.parent.index >= 0 && (filtered || !row.parent.folded));
+		const { parent } = row, inSight = row.wanted && (!parent || (parent.index >= 0 && !closed.has(parent)));
 
-		row.index = row.wanted && open ? shown.push(row) - 1 : -1;
-		row.shownAs = open || filtered ? row : row.parent.shownAs;
+		row.index = inSight ? shown.push(row) - 1 : -1;
+		row.showsThreads = false;
+		if (inSight && row.kind !== "process")
+			parent.showsThreads = true;
+		// The path is drawn through what a row is folded into, but not through what a filter left.
+		row.shownAs = inSight || !parent || (!row.wanted && row.kind === "process") ? row : parent.shownAs;
 	}
-	$("matches").textContent = filtered ? `${count(matches)} of ${count(processRows.length)}` : "";
+	hideTip();
 	tree.setItems(shown);
 }
 
-function showDetails({ process, threads, files }) {
-	const total = sum(process.buckets), cost = file => file.io_ns + file.wait_ns;
+function countMatches() {
+	const tasksOf = some => new Set(some.map(thread => thread.task ?? thread)).size;
+	const processes = processRows.filter(Boolean), all = threads.filter(Boolean);
 
-	$("details").hidden = false;
-	$("details-command").textContent = process.command;
-	fillFacts($("details-facts"), [
-		["Pid", `${process.pid}` + (threads.length > 1 ? `, with ${count(threads.length)} threads` : "")],
-		["Program", process.exe],
-		["Directory", process.cwd],
-		["Lifetime", `${duration(process.end_ns - process.begin_ns)}, from ${duration(process.begin_ns)}`],
-		["Outcome", process.outcome],
-		["On the critical path", `${duration(process.path_ns)} (${percent(process.path_ns, wall)})`],
-		["Peak memory", process.max_rss_kb && bytes(process.max_rss_kb * 1024)],
-		["Page faults", `${count(process.min_flt)} minor, ${count(process.maj_flt)} major`],
-	]);
-	$("details-buckets").replaceChildren(...process.buckets.flatMap((ns, bucket) =>
-		ns > 0 ? [element("tr", "", bucketCell(bucket), ...gaugeCells(bucket, ns, total))] : []));
-	$("details-files").replaceChildren(...files.sort((a, b) => cost(b) - cost(a)).slice(0, 7).map(file =>
-		element("tr", "", nameElement("td", file.name),
-			element("td", "number muted", bytes(file.read_bytes + file.write_bytes)),
-			element("td", "number", duration(Math.max(file.io_ns, file.wait_ns))))));
+	return `${count(processes.filter(row => row.matches).length)} of ${counted(processes.length, "process", "processes")}, ` +
+		`${count(tasksOf(all.filter(thread => thread.row.matches)))} of ${counted(tasksOf(all), "thread")}`;
+}
+
+// A match is shown under its ancestors.
+function filterTree() {
+	const words = $("search").value.toLowerCase().split(/\s+/).filter(Boolean), onlyPath = $("only-path").checked;
+
+	for (const row of allRows) {
+		row.wanted = row.matches = (!onlyPath || row.critical) && words.every(word => row.words.includes(word));
+		row.foldable = false;
+	}
+	for (let i = allRows.length; i--;)
+		if (allRows[i].wanted && allRows[i].parent)
+			allRows[i].parent.wanted = allRows[i].parent.foldable = true;
+	folds.filtered.clear();
+	$("matches").textContent = filtering() ? countMatches() : "";
+	$("tree").scrollTop = 0;
+	layOutTree();
 }
 
 function select(row) {
 	if (!row)
 		return;
-	if (row.index < 0) {
+	if (!row.wanted) {
 		$("search").value = "";
 		$("only-path").checked = false;
-		for (let above = row.parent; above; above = above.parent)
-			above.folded = false;
 		filterTree();
 	}
-	selected = row;
-	showDetails(row.owner);
-	tree.reveal(row);
+	if (row.index < 0) {
+		for (let above = row.parent; above; above = above.parent)
+			folded().delete(above);
+		layOutTree();
+	}
+	showDetails(row);
+	tree.select(row, $("details"));
 }
 
-function fold(row, folded) {
-	if (row)
-		row.folded = folded;
-	filterTree();
+// From elsewhere on the page. The keys then go on from that row.
+function goTo(row) {
+	select(row);
+	$("tree").focus({ preventScroll: true });
+}
+
+function toggleFold(row) {
+	if (!folded().delete(row))
+		folded().add(row);
+	layOutTree();
 }
 
 function frame(row) {
@@ -95,52 +102,55 @@ function frame(row) {
 	setView(row.begin - width * 0.05, width * 1.1);
 }
 
-const KEYS = {
-	ArrowDown: () => select(tree.items[(selected?.index ?? -1) + 1]),
-	ArrowUp: () => select(tree.items[(selected?.index ?? 1) - 1]),
-	ArrowLeft: () => fold(selected, true),
-	ArrowRight: () => fold(selected, false),
-	Enter: () => selected && frame(selected),
-	w: () => zoom(0.7),
-	s: () => zoom(1 / 0.7),
-	a: () => pan(-0.15),
-	d: () => pan(0.15),
+const ROW_KEYS = {
+	ArrowLeft: row => row.foldable && !folded().has(row) ? toggleFold(row) : select(row.parent),
+	ArrowRight: row => row.foldable && (folded().has(row) ? toggleFold(row) : select(tree.items[row.index + 1])),
+	Enter: frame,
 };
+const VIEW_KEYS = { w: () => zoom(0.7), s: () => zoom(1 / 0.7), a: () => pan(-0.15), d: () => pan(0.15) };
+
+function onKey(event) {
+	if (event.ctrlKey || event.metaKey || event.altKey || event.target.type === "search")
+		return;
+	if (VIEW_KEYS[event.key.toLowerCase()])
+		VIEW_KEYS[event.key.toLowerCase()]();
+	else if (ROW_KEYS[event.key] && event.target === $("tree") && tree.selected?.index >= 0)
+		ROW_KEYS[event.key](tree.selected);
+	else
+		return;
+	event.preventDefault();
+}
 
 function startTree() {
-	listenToPointer($("tree"), event => tree.itemAt(event), (event, twice) => {
+	listenToPointer($("tree"), event => tree.itemAt(event), event => {
 		const row = tree.itemAt(event);
 
-		if (row && event.target.classList.contains("fold"))
-			fold(row, !row.folded);
-		else if (row && twice)
-			frame(row);
-		else
-			select(row);
+		if (row?.foldable && event.target.classList.contains("fold"))
+			return toggleFold(row);
+		select(row);
+		return row && (() => frame(row));
 	});
-	listenToPointer($("overview"), () => null, (event, twice) => {
-		if (twice)
-			zoom(0.25, fractionAt(event));
-		else if (path.length)
-			select(threadRows[path.field(path.find(view.from + fractionAt(event) * (view.to - view.from)), 2)]);
-	});
-	document.addEventListener("keydown", event => {
-		const anywhere = event.key.length === 1 && event.target.type !== "search";
+	listenToPointer($("overview"), () => null, event => {
+		const around = fractionAt(event);
 
-		if (!KEYS[event.key] || event.ctrlKey || event.metaKey || event.altKey)
-			return;
-		if (anywhere || event.target === $("tree")) {
-			KEYS[event.key]();
-			event.preventDefault();
-		}
+		if (path.length)
+			select(threads[path.field(path.find(timeAt(event)), 2)]?.row);
+		return () => {
+			zoom(0.25, around);
+			$("overview").scrollIntoView({ block: "nearest" });
+		};
 	});
+	document.addEventListener("keydown", onKey);
 	$("search").addEventListener("input", filterTree);
 	$("only-path").addEventListener("change", filterTree);
 	$("zoom-in").addEventListener("click", () => zoom(0.5));
 	$("zoom-out").addEventListener("click", () => zoom(2));
 	$("zoom-all").addEventListener("click", () => setView(0, wall));
-	// Brief subtrees begin folded, so that the first screen shows the shape of the run.
-	for (const row of allRows)
-		row.folded = allRows.length > 30 && row.depth > 0 && row.end - row.begin < wall / 20;
+	// Pools and brief subtrees begin folded, so that the first screen shows the shape of the run.
+	for (const row of allRows.length > 30 ? allRows.slice().reverse() : []) {
+		row.lastEnd = row.children.reduce((last, child) => Math.max(last, child.lastEnd), row.end);
+		if (row.kind === "pool" || (row.depth > 0 && row.lastEnd - row.begin < wall / 20))
+			folds.plain.add(row);
+	}
 	filterTree();
 }
