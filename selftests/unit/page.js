@@ -90,7 +90,7 @@
 	}
 
 	function useCauses() {
-		const cause = named("#causes button", "request in");
+		const cause = named("#causes button", "[request]");
 
 		cause.focus();
 		seen.cause = { focused: document.activeElement === cause };
@@ -163,7 +163,8 @@
 		for (const name of ["pointerdown", "pointerup", "pointerdown", "pointerup"])
 			document.elementFromPoint(at.clientX, at.clientY).dispatchEvent(new PointerEvent(name, at));
 		seen.twice = { clicked: last.textContent, selected: texts("#tree .selected .name")[0],
-			       pid: Number(texts("#tree .selected .id")[0]), middle_ns: (view.from + view.to) / 2 };
+			       tid: Number(texts("#tree .selected .id")[0]), shown_ns: view.to - view.from,
+			       moved: !document.elementFromPoint(at.clientX, at.clientY).closest(".selected") };
 	}
 
 	draw();
@@ -174,7 +175,7 @@
 		return finish();
 	}
 	Object.assign(seen, {
-		title: document.title, command: get("command").textContent, causes: texts("#causes .label"),
+		title: document.title, command: get("command").textContent, causes: texts("#causes .cause"),
 		facts: texts("#facts dd"), warnings: texts(".warning"), rows: rows(), files: texts("#file-list .name"),
 		pixels: { disk: pixels("timeline", "disk"), path: pixels("timeline", "path"), net: pixels("timeline", "net"),
 			  overview: pixels("overview", "oncpu") },

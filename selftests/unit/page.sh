@@ -52,7 +52,7 @@ words='def agrees($n): if . == "\u2013" then $n == 0 else
 	def pairwise($truths; test): length == ($truths | length) and length > 0 and ([., $truths] | transpose | all(test));
 	def buckets: [.oncpu_ns, .ulock_ns, .uwait_ns, .klock_ns, .kwait_ns, .net_ns, .disk_ns, .faults_ns];
 	def total(key): map(key) | add;
-	$time[0] as $time | $why[0] as $why | $io[0] as $io | '
+	. as $page | $time[0] as $time | $why[0] as $why | $io[0] as $io | '
 
 # check_page NAME FILTER: the filter has the functions above, and what the commands say of the recording
 check_page() {
@@ -73,12 +73,18 @@ compare_figures() {
 	check_page "$1: the head has the figures of time and io" '.facts | (."Wall time" | agrees($time.wall_ns)) and
 		(."CPU time" | agrees($time.totals.oncpu_ns)) and (.Threads | agrees($time.tasks | length)) and
 		(.Read | agrees($io.types | total(.read_bytes))) and (.Written | agrees($io.types | total(.write_bytes)))'
-	check_page "$1: with idle waits, the buckets are those of time" \
-		'.toggled.buckets[:8] | pairwise($time.totals | buckets; .[1] as $ns | .[0].threads | agrees($ns))'
-	check_page "$1: what time calls idle is set apart" '$time.totals.idle_ns as $idle | $idle > 0 and
-		(.usual.apart | capture("^Set apart: (?<time>.*) waiting").time | agrees($idle))'
+	check_page "$1: with idle waits, the buckets are those of time, but for the children" '.toggled.buckets[:8] |
+		pairwise($time.totals | .uwait_ns -= .reasons."uwait.child" | buckets; .[1] as $ns | .[0].threads | agrees($ns))'
+	check_page "$1: what time calls idle is set apart" '$time.totals | .reasons."uwait.child" as $children |
+		(.idle_ns - $children) as $work | $page.usual.apart |
+		(capture("(?<time>[0-9.]+ m?s) waiting for children").time | agrees($children)) and
+		((capture("^Set apart: (?<time>.*) waiting for work").time // "0") | agrees($work))'
+	systrace time -i "$2" >"$scratch/time.txt"
+	check_equal "$1: the buckets read as time prints them" \
+		"$(awk '/^Costliest/ { exit } /^  [a-z]+  .*%/ { sub(/%.*/, ""); print $(NF - 2), $(NF - 1) }' "$scratch/time.txt")" \
+		"$(jq -r '.usual.buckets[].threads | select(test("s$"))' "$seen")"
 	check_page "$1: the waits are those of time, less their idle part" '[.usual.waits[] | select(.On | test("^(/|futex)"))] |
-		pairwise([$time.waits[] | select(.name | test("^(/|futex)")) | .wait_ns - .idle_ns | select(. > 0)] | sort | reverse;
+		pairwise([$time.waits[] | select(.name | test("^(/|futex)")) | .wait_ns - .idle_ns] | sort | reverse;
 			 .[1] as $ns | .[0].Time | agrees($ns))'
 	check_page "$1: the causes are those of why, with their pids" '.all_causes | pairwise($why.causes;
 		.[1] as $cause | .[0] | (.time | agrees($cause.ns)) and
@@ -86,7 +92,8 @@ compare_figures() {
 	check_page "$1: a row has the causes after the tenth" '.usual.causes | length == 11 and
 		(.[10].time | agrees($why.causes[10:] | total(.ns))) and .[10].words == "in \($why.causes[10:] | length) smaller causes"'
 	check_page "$1: each file has the figures of io" '.toggled.files | sort_by(.Name) | pairwise($io.files | group_by(.name);
-		.[1] as $rows | .[0] | . as $file | .Name == $rows[0].name and (.Processes | agrees($rows | length)) and
+		.[1] as $rows | .[0] | . as $file | .Name == ($rows[0].name | gsub("\u001b"; "\\x1b")) and
+		(.Processes | agrees($rows | length)) and
 		({ Opens: "opens", Reads: "reads", Read: "read_bytes", Writes: "writes", Written: "write_bytes", Syncs: "syncs",
 		   Errors: "errors", "In calls": "io_ns", Blocked: "wait_ns" } | to_entries |
 		 all(.value as $key | $file[.key] | agrees($rows | total(.[$key])))))'
@@ -103,12 +110,16 @@ check_page 'the dark theme is dark' '.dark and .background == "rgb(15, 19, 25)"'
 # shellcheck disable=SC2016 # for jq
 {
 	check_page 'the contended lock leads, and the idle pool only on request' \
-		'.usual.waits[0].Time == "12.2 s" and .usual.buckets[1].threads == "12.2 s" and .toggled.waits[0].Waits == "32"'
+		'(.usual.waits[0] | .Time == "12.2 s" and ."Mostly by" == "request") and .toggled.waits[0]."Mostly by" == "spare"'
 	check_page "a command's idle cause keeps its rank, and is marked" '.usual.causes[0].words | test("signalidle")'
 	check_page 'the connections to a peer are one row, and so are those to a listener' '
 		[.usual.files[] | select(.Name | test("^tcp:.*7777"))] | (map(.Name) | any(test("->")) | not) and
 		(.[] | select(.Name == "tcp:127.0.0.1:7777").Written |
 		 agrees([$io.files[] | select(.name | endswith("->127.0.0.1:7777"))] | total(.write_bytes)))'
+	check_page "a listener's time leaves out its waits for the next request" '
+		[$io.files[] | select(.name | startswith("tcp:127.0.0.1:7777->"))] as $rows | ($rows | total(.idle_ns)) > 0 and
+		(.usual.files[] | select(.Name == "tcp:0.0.0.0:7777 (server)") | (.Idle | agrees($rows | total(.idle_ns))) and
+		 (.Blocked | agrees($rows | total(.wait_ns - .idle_ns))))'
 	check_page 'who had the CPU is as in time' '.neighbours | any(.Container == "batch") and
 		pairwise($time.preempted_by; .[1].ns as $ns | .[0].Time | agrees($ns))'
 	check_page "a cause takes the keyboard's focus, and brings its threads into view" \
@@ -128,13 +139,11 @@ check_page 'the dark theme is dark' '.dark and .background == "rgb(15, 19, 25)"'
 		'(.libc_users | sort) == ([$io.files[] | select(.name | endswith("/libc.so.6")).pid] | sort)'
 	check_page "a process's files are sorted, and complete on request" '.own_files | .first == .all[:5] and
 		([.all[] | select(."Its files and peers" | startswith("/"))] | pairwise([$io.files[] |
-			select(.comm == "redis-server" and (.name | startswith("/"))).wait_ns] | sort | reverse;
+			select(.comm == "redis-server" and (.name | startswith("/"))) | .wait_ns - .idle_ns] | sort | reverse;
 			.[1] as $ns | .[0].Blocked | agrees($ns)))'
 	check_page 'the tip goes with a scroll or a zoom' '.tips == [[true, false], [true, false], [true, false]]'
-	systrace tree --json -i "$scratch/service.st" >"$scratch/tree.json"
-	check_json 'a double click on the last row zooms to that row' "$seen" '.twice | .clicked == .selected and
-		.pid as $pid | .middle_ns as $middle | $tree[0].processes |
-		any(.pid == $pid and (.begin_ns + .wall_ns / 2 - $middle | fabs) < 1000)' --slurpfile tree "$scratch/tree.json"
+	check_page 'a double click on the last row zooms to that row' '.twice | .moved and .clicked == .selected and
+		(.tid as $tid | .shown_ns / 1.1 - ($time.tasks[] | select(.tid == $tid).lifetime_ns) | fabs) < 1e6'
 }
 
 # The same run as if it were no command, with --idle: the checkbox begins checked.

@@ -10,6 +10,7 @@
 #include "export.h"
 #include "html.h"
 #include "page.h"
+#include "report/idle.h"
 #include "session/session.h"
 #include "util/short_names.h"
 
@@ -189,7 +190,7 @@ int export_html(struct export *export)
 	json_begin_object(&json, NULL);
 	html_put_formatted(&json, "command", html_title(session.totals, &session.path->history));
 	json_boolean(&json, "of_command", session.totals->scope == ST_SCOPE_COMMAND);
-	json_boolean(&json, "ranks_idle", export->options.idle);
+	json_boolean(&json, "ranks_idle", export->options.idle || idle_is_the_answer(session.totals));
 	json_text(&json, "started", rfc3339(session.totals->begin_realtime).text);
 	json_uint(&json, "wall_ns", session.path->history.wall_ns);
 	json_uint(&json, "origin_ns", session.path->history.origin_ns);

@@ -4,6 +4,7 @@
  * processes anew, so those of the history are matched with them by key.
  */
 #include <string.h>
+#include <sys/param.h>
 #include <sys/wait.h>
 
 #include "base/fail.h"
@@ -11,13 +12,27 @@
 #include "base/text.h"
 #include "base/types.h"
 #include "html.h"
+#include "util/short_names.h"
 
 struct page {
 	struct json *json;
 	const struct systrace_totals *totals;
 	const struct systrace_path *path;
 	struct st_map in_history, in_totals;	/* by a process's key */
+	struct st_map comms;			/* by thread_key() */
+	struct st_map waiters;			/* by the address of a file's row: the first of its list */
 };
+
+/* A use of a file in which a thread waited. */
+struct waiter {
+	const struct st_file_use *use;
+	const struct waiter *next;
+};
+
+static uint64_t thread_key(const struct systrace_process *process, uint32_t tid)
+{
+	return (uint64_t)process->id << 32 | tid;
+}
 
 static const struct st_history_process *in_history(const struct page *page, const struct systrace_process *process)
 {
@@ -60,9 +75,11 @@ static void put_process(const struct page *page, const struct st_history_process
 	json_uint(json, "begin_ns", process->begin);
 	json_uint(json, "end_ns", process->end);
 	json_uint(json, "path_ns", page->path->process_ns[process->index]);
-	json_uint(json, "max_rss_kb", totals->max_rss_kb);
-	json_uint(json, "min_flt", totals->usage.min_flt);
-	json_uint(json, "maj_flt", totals->usage.maj_flt);
+	if (!page->totals->windowed) {
+		json_uint(json, "max_rss_kb", totals->max_rss_kb);
+		json_uint(json, "min_flt", totals->usage.min_flt);
+		json_uint(json, "maj_flt", totals->usage.maj_flt);
+	}
 	html_put_numbers(json, "buckets", totals->bucket_ns, ST_BUCKETS);
 	json_end(json);
 }
@@ -103,8 +120,31 @@ static void put_count(struct json *json, const char *key, uint64_t count)
 		json_uint(json, key, count);
 }
 
+static void put_waiters(const struct page *page, const struct systrace_file_total *file)
+{
+	struct json *json = page->json;
+	char pool[ST_COMM_LEN + 1];
+	uint64_t idle_io_ns = 0;
+
+	json_begin_array(json, "waiters");
+	for (const struct waiter *waiter = st_map_get(&page->waiters, (uintptr_t)file); waiter; waiter = waiter->next) {
+		const struct st_file_use *use = waiter->use;
+		const char *comm = st_map_get(&page->comms, thread_key(file->process, use->tid)) ?: file->process->comm;
+
+		st_pool_name(comm, pool);
+		json_text(json, NULL, comm);
+		json_text(json, NULL, pool);
+		json_uint(json, NULL, use->io.wait_ns);
+		json_uint(json, NULL, use->idle_ns);
+		idle_io_ns += MIN(use->idle_ns, use->io.io_ns);
+	}
+	json_end(json);
+	put_count(json, "idle_io_ns", idle_io_ns);
+}
+
 static void put_file(const struct page *page, const struct systrace_file_total *file)
 {
+	const struct st_history_process *process = in_history(page, file->process);
 	const struct st_io *io = &file->io;
 	struct json *json = page->json;
 
@@ -112,8 +152,9 @@ static void put_file(const struct page *page, const struct systrace_file_total *
 	if (!type_info(file->type)->listed || !(io->opens || io->closes || io->reads || io->writes || io->syncs ||
 						io->errors || io->wait_ns || file->pages.dirtied))
 		return;
-	html_begin_row(json, "process", in_history(page, file->process));
-	json_text(json, "comm", file->process->comm);
+	html_begin_row(json, "process", process);
+	if (!process || process->hidden)
+		json_text(json, "comm", file->process->comm);
 	json_text(json, "name", file->label);
 	json_text(json, "type", st_type_name(file->type));
 	if (!type_info(file->type)->file)
@@ -133,6 +174,7 @@ static void put_file(const struct page *page, const struct systrace_file_total *
 	put_count(json, "waits", io->waits);
 	put_count(json, "wait_ns", io->wait_ns);
 	put_count(json, "idle_ns", file->idle_ns);
+	put_waiters(page, file);
 	json_begin_array(json, "reasons");
 	st_array_for_each(waits, &file->reasons) {
 		json_uint(json, NULL, waits->reason);
@@ -163,15 +205,32 @@ static void put_neighbour(struct json *json, const struct systrace_neighbour *ne
 	json_end(json);
 }
 
+/* @waiters has room for one of each use. */
+static void index_rows(struct page *page, struct waiter *waiters)
+{
+	st_array_for_each(process, &page->path->history.processes)
+		*must(st_map_slot(&page->in_history, (*process)->key)) = *process;
+	st_array_for_each(process, &page->totals->processes)
+		*must(st_map_slot(&page->in_totals, process->key)) = process;
+	st_array_for_each(thread, &page->totals->threads)
+		*must(st_map_slot(&page->comms, thread_key(thread->process, thread->tid))) = thread->comm;
+	st_array_for_each(use, &page->totals->uses) {
+		void **first;
+
+		if (!use->io.wait_ns)
+			continue;
+		first = must(st_map_slot(&page->waiters, (uintptr_t)use->file));
+		*waiters = (struct waiter){ use, *first };
+		*first = waiters++;
+	}
+}
+
 void html_put_totals(struct json *json, const struct systrace_totals *totals, const struct systrace_path *path)
 {
+	struct waiter *waiters = must(calloc(totals->uses.count + 1, sizeof(*waiters)));
 	struct page page = { json, totals, path };
 
-	st_array_for_each(process, &path->history.processes)
-		*must(st_map_slot(&page.in_history, (*process)->key)) = *process;
-	st_array_for_each(process, &totals->processes)
-		*must(st_map_slot(&page.in_totals, process->key)) = process;
-
+	index_rows(&page, waiters);
 	json_uint(json, "process_count", totals->processes.count);
 	json_boolean(json, "overflowed", totals->overflow.thread_count);
 	json_boolean(json, "has_calls", totals->collect & ST_COLLECT_CALLS);
@@ -195,4 +254,7 @@ void html_put_totals(struct json *json, const struct systrace_totals *totals, co
 	json_end(json);
 	st_map_free(&page.in_history);
 	st_map_free(&page.in_totals);
+	st_map_free(&page.comms);
+	st_map_free(&page.waiters);
+	free(waiters);
 }

@@ -23,7 +23,7 @@ function rowOfCause(cause) {
 
 function oneCause(cause) {
 	const row = rowOfCause(cause), what = Object.assign(element("span", "label", cause.what), { title: cause.what });
-	const who = cause.command && `${cause.thread ? cause.thread + " in " : ""}${cause.command} (${cause.pid})`;
+	const who = cause.command && `${cause.command}${cause.thread ? ` [${cause.thread}]` : ""} (${cause.pid})`;
 
 	return causeItem(cause, row && (() => goTo(row)), what,
 			 ...cause.idle ? [element("span", "tag", "idle")] : [], ...who ? [nameElement("span", who)] : []);

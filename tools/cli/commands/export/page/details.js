@@ -13,7 +13,7 @@ function identityOf(row) {
 			["Directory", process.cwd],
 			["Outcome", process.outcome],
 			["Peak memory", process.max_rss_kb && bytes(process.max_rss_kb * 1024)],
-			["Page faults", `${count(process.min_flt)} minor, ${count(process.maj_flt)} major`],
+			["Page faults", "min_flt" in process && `${count(process.min_flt)} minor, ${count(process.maj_flt)} major`],
 		];
 	return [
 		many ? ["Threads", count(row.threads.length)] : ["Tid", `${row.id}`],
@@ -22,7 +22,10 @@ function identityOf(row) {
 }
 
 function showDetails(row) {
-	const { ns, apart } = setApart(timeOfRow(row)), onPath = row.process?.path_ns ?? sum(row.threads.map(t => t.path_ns));
+	const time = row.threads.reduce(addThread, noTime());
+	// Of what did hardly anything but wait for work, that is the answer.
+	const { ns, apart } = setApart(time, ranksIdle() || sum(time.idle) > sum(time.ns) * 0.95, row.process?.buckets);
+	const onPath = row.process?.path_ns ?? sum(row.threads.map(thread => thread.path_ns));
 
 	$("details").hidden = false;
 	$("details-command").textContent = row.process?.command ?? row.label;

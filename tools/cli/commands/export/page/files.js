@@ -14,7 +14,7 @@ const IO_COLUMNS = !data.has_calls ? [{ key: "waits", title: "Waits", format: co
 	{ key: "write_bytes", title: "Written", format: bytes },
 	{ key: "syncs", title: "Syncs", format: count },
 	{ key: "errors", title: "Errors", format: count, minor: true },
-	{ key: "io_ns", title: "In calls", format: duration },
+	{ key: "calls_ns", title: "In calls", format: duration },
 	...WAIT_COLUMNS,
 ];
 const FILE_COLUMNS = [

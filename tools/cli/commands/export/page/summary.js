@@ -2,11 +2,11 @@
 // The head of the page, and the start of everything.
 
 const USUAL_WAITS = 5;
-const total = timeOfTasks(data.tasks);
+const total = data.tasks.reduce(addTask, noTime()), cpuNs = inBuckets(total.ns)[0];
 const usedBuckets = [...data.buckets.keys()].filter(bucket => data.buckets[bucket] !== "unknown" || data.path_buckets[bucket]);
 
 function showBuckets() {
-	const { ns, apart } = setApart(total);
+	const { ns, apart } = setApart(total, ranksIdle());
 
 	$("buckets").tBodies[0].replaceChildren(...usedBuckets.map(bucket => element("tr", "", bucketCell(bucket),
 		...gaugeCells(bucket, data.path_buckets[bucket], wall), ...gaugeCells(bucket, ns[bucket], sum(ns)))));
@@ -27,19 +27,35 @@ function reasonsOf(wait) {
 		(main.length > 1 ? ` ${Math.round(100 * ns / wait.wait_ns)}%` : "")).join(", ");
 }
 
-function showWaits() {
-	const waits = sumFiles(data.files.filter(file => file.waits), true).filter(wait => wait.blocked_ns);
+// The threads of one name, or of one pool, that waited most.
+function mainWaiter(wait) {
+	const pools = new Map();
 
-	for (const wait of waits) {
-		wait.reason = reasonsOf(wait);
-		wait.comm = wait.parts.reduce((most, part) => blockedNs(part) > blockedNs(most) ? part : most).comm;
+	for (const { waiters } of wait.parts) {
+		for (let i = 0; i < waiters.length; i += 4) {
+			const [comm, name, wait_ns, idle_ns] = waiters.slice(i, i + 4);
+			const pool = entryOf(pools, name, () => ({ name: comm, ns: 0 }));
+
+			pool.name = pool.name === comm ? comm : name;
+			pool.ns += blockedNs({ wait_ns, idle_ns });
+		}
 	}
+	return [...pools.values()].sort((a, b) => b.ns - a.ns)[0]?.name ?? "";
+}
+
+function showWaits() {
+	const waits = sumFiles(data.files.filter(file => file.waits), true).filter(wait => wait.wait_ns);
+	const limit = Math.min(waits.filter(wait => wait.blocked_ns).length, USUAL_WAITS);
+
+	for (const wait of waits)
+		Object.assign(wait, { reason: reasonsOf(wait), comm: mainWaiter(wait) });
 	$("waits-card").hidden = !waits.length;
 	showTable($("waits"), [
-		{ key: "blocked_ns", title: "Time", format: duration }, { key: "waits", title: "Waits", format: count },
+		{ key: "blocked_ns", title: "Time", format: duration }, { key: "idle_ns", title: "Idle", format: duration },
+		{ key: "waits", title: "Waits", format: count },
 		{ key: "reason", title: "Reason" }, { key: "comm", title: "Mostly by" },
 		{ key: "name", title: "On", wide: tailElement },
-	], waits, { key: "blocked_ns", limit: USUAL_WAITS, open: wait => showUsers(wait, $("waits-card")) });
+	], waits, { key: "blocked_ns", limit, open: wait => showUsers(wait, $("waits-card")) });
 }
 
 function showNeighbours() {
@@ -62,8 +78,8 @@ function startSummary() {
 	fillFacts($("facts"), [
 		["Wall time", duration(data.wall_ns)],
 		["From", data.origin_ns && instant(0)],
-		["CPU time", duration(total.ns[0])],
-		["CPUs busy", (total.ns[0] / wall).toFixed(2)],
+		["CPU time", duration(cpuNs)],
+		["CPUs busy", (cpuNs / wall).toFixed(2)],
 		["Processes", count(data.process_count) + more],
 		["Threads", count(data.tasks.length - data.overflowed) + more],
 		["Read", moved("read_bytes")],

@@ -134,7 +134,7 @@ function showTable(box, columns, rows, { key, limit, open }) {
 		for (const row of sorter.sorted(rows).slice(0, whole ? Infinity : limit))
 			body.append(line(row));
 		sheet.scrollTop = 0;
-		more.textContent = whole ? `Show only ${limit}` : `Show all ${count(rows.length)}`;
+		more.textContent = whole ? "Show fewer" : `Show all ${count(rows.length)}`;
 	}
 
 	more.hidden = rows.length <= limit;

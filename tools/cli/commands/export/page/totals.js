@@ -6,7 +6,8 @@ const BUCKET_TITLES = {
 	net: "Network", disk: "Disk", faults: "Page faults", unknown: "Unknown",
 };
 const FILE_COUNTERS = ["opens", "reads", "read_bytes", "writes", "write_bytes", "syncs", "errors", "io_ns",
-		       "waits", "wait_ns", "idle_ns"];
+		       "waits", "wait_ns", "idle_ns", "idle_io_ns"];
+const ALWAYS_APART = { "uwait.child": "waiting for children", "kwait.idle": "of idle kernel threads" };
 
 const ranksIdle = () => $("idle").checked;
 const bucketTitle = bucket => BUCKET_TITLES[data.buckets[bucket]] ?? data.buckets[bucket];
@@ -17,52 +18,45 @@ const gaugeCells = (bucket, ns, whole) => [
 	element("td", "number muted", ns ? percent(ns, whole) : ""),
 ];
 
-// A time is each bucket's "ns", and the part of that which was "idle".
-const noTime = () => ({ ns: data.buckets.map(() => 0), idle: data.buckets.map(() => 0) });
+// A time has each reason's "ns", and the part of that which was "idle".
+const noTime = () => ({ ns: data.reasons.map(() => 0), idle: data.reasons.map(() => 0) });
 
 function addTask(time, { reasons: packed }) {
 	for (let i = 0; i < packed.length; i += 3) {
-		time.ns[reasons[packed[i]].bucket] += packed[i + 1];
-		time.idle[reasons[packed[i]].bucket] += packed[i + 2];
+		time.ns[packed[i]] += packed[i + 1];
+		time.idle[packed[i]] += packed[i + 2];
 	}
 	return time;
 }
-
-const timeOfTasks = tasks => tasks.reduce(addTask, noTime());
 
 // A task's totals do not tell its execs apart, so there the thread's states stand in.
 function addThread(time, { task, states }) {
 	if (task?.threads.length === 1)
 		return addTask(time, task);
 	for (let i = 0; i < states.length; i++) {
-		const { bucket, idle } = reasons[states.field(i, 1)];
+		const reason = states.field(i, 1) % data.reasons.length;
 
-		time.ns[bucket] += states.field(i, 0);
-		time.idle[bucket] += idle ? states.field(i, 0) : 0;
+		time.ns[reason] += states.field(i, 0);
+		time.idle[reason] += reasons[states.field(i, 1)].idle ? states.field(i, 0) : 0;
 	}
 	return time;
 }
 
-function timeOfRow(row) {
-	const time = row.threads.reduce(addThread, noTime());
+const inBuckets = times => data.buckets.map((name, bucket) => sum(times.filter((ns, i) => reasons[i].bucket === bucket)));
 
-	if (!row.process)
-		return time;
+// The buckets to show, out of "whole", and sentences for the rest. As in "time", ALWAYS_APART stays apart.
+function setApart(time, withWork, whole = inBuckets(time.ns)) {
+	const always = time.idle.map((ns, i) => ALWAYS_APART[reasons[i].name] ? ns : 0), work = sum(time.idle) - sum(always);
+	const out = inBuckets(withWork ? always : time.idle);
+	const parts = always.flatMap((ns, i) => ns ? [`${duration(ns)} ${ALWAYS_APART[reasons[i].name]}`] : []);
 
-	const ns = data.buckets.map((name, bucket) => row.process.buckets[bucket] ?? 0);
-
-	return { ns, idle: time.idle.map((idle, bucket) => Math.min(idle, ns[bucket])) };
-}
-
-// The buckets to show, and a sentence for what they leave out. If nearly all was idle, that is the answer.
-function setApart({ ns, idle }) {
-	const words = `${duration(sum(idle))} waiting for work or for children.`;
-
-	if (!sum(idle))
-		return { ns, apart: "" };
-	if (ranksIdle() || sum(ns) - sum(idle) < sum(ns) / 20)
-		return { ns, apart: `The threads' time includes ${words}` };
-	return { ns: ns.map((whole, bucket) => whole - idle[bucket]), apart: `Set apart: ${words}` };
+	if (work && !withWork)
+		parts.unshift(`${duration(work)} waiting for work`);
+	return {
+		ns: out.map((ns, bucket) => Math.max((whole[bucket] ?? 0) - ns, 0)),
+		apart: (work && withWork ? `This includes ${duration(work)} of waiting for work. ` : "") +
+			(parts.length ? `Set apart: ${parts.join(", ")}.` : ""),
+	};
 }
 
 const blockedNs = file => (file.wait_ns ?? 0) - (ranksIdle() ? 0 : file.idle_ns ?? 0);
@@ -77,9 +71,10 @@ function sumBy(files, keyOf, describe) {
 		for (const key of FILE_COUNTERS)
 			row[key] = row.parts.reduce((n, part) => n + (part[key] ?? 0), 0);
 		row.blocked_ns = blockedNs(row);
+		row.calls_ns = row.io_ns - (ranksIdle() ? 0 : row.idle_io_ns);
 		row.processes = new Set(row.parts.map(userOf)).size;
 	}
-	return [...rows.values()].sort((a, b) => b.io_ns - a.io_ns);
+	return [...rows.values()].sort((a, b) => b.calls_ns - a.calls_ns || b.wait_ns - a.wait_ns);
 }
 
 // What is no watched process's goes by the name of its stand-in.
