@@ -72,6 +72,9 @@ static void trim_title(struct st_program *program)
 
 	if (program->exec_time || !program->argc)
 		return;
+	/* One word and one empty argument are more likely a command. */
+	if (program->argc == 2 && !strchr(program->argv[0], ' '))
+		return;
 	for (size_t i = 1; i < program->argc; i++)
 		if (program->argv[i][0])
 			return;
@@ -106,7 +109,7 @@ int st_programs_finish(struct st_programs *programs, const struct systrace_total
 			.exe = parent->exe,
 			.argv = parent->argv,
 			.argc = parent->argc,
-			.cut = parent->cut,
+			.cut = parent->cut && !title,
 		};
 		if (title && !copy_vector(&programs->arena, &program->argv, &program->argc, &title, 1))
 			return -ENOMEM;

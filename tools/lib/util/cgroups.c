@@ -2,13 +2,14 @@
 /* The runtimes' files can hold secrets, so nothing but a name is taken from them. */
 #include "util/cgroups.h"
 
+#include <dirent.h>
 #include <fcntl.h>
-#include <glob.h>
 #include <json-c/json.h>
 #include <limits.h>
 #include <linux/magic.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -17,6 +18,8 @@
 #define FILEID_KERNFS	0xfe
 #define ID_LENGTH	64
 #define SHORT_ID_LENGTH	12
+/* Podman lists all its containers in one file, at about 1 KiB each. */
+#define JSON_SIZE_MAX	(8 << 20)
 #define HEX		"0123456789abcdef"
 
 const char *st_cgroup_mount(void)
@@ -74,12 +77,26 @@ bool st_cgroup_within(const char *cgroup, const char *top)
 	return !strncmp(cgroup, top, length) && (!cgroup[length] || cgroup[length] == '/');
 }
 
+/* Opening a FIFO would wait, and opening a device can act on it. */
 static struct json_object *read_json(const char *root, const char *folder, const char *name)
 {
-	char path[PATH_MAX];
+	struct json_object *value = NULL;
+	char path[PATH_MAX], *text;
+	struct stat status;
+	int fd;
 
-	return snprintf(path, sizeof(path), "%s%s/%s", root, folder, name) < (int)sizeof(path) ?
-	       json_object_from_file(path) : NULL;
+	if (snprintf(path, sizeof(path), "%s%s/%s", root, folder, name) >= (int)sizeof(path) ||
+	    stat(path, &status) || !S_ISREG(status.st_mode) || status.st_size > JSON_SIZE_MAX)
+		return NULL;
+	fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+	if (fd < 0)
+		return NULL;
+	text = calloc(1, status.st_size + 1);
+	if (text && read(fd, text, status.st_size) > 0)
+		value = json_tokener_parse(text);
+	free(text);
+	close(fd);
+	return value;
 }
 
 static const char *text_of(struct json_object *value)
@@ -97,7 +114,7 @@ static char *docker_name(const char *id, const char *root)
 	config = read_json(root, "/var/lib/docker/containers", file);
 	text = text_of(json_object_object_get(config, "Name"));
 	text += *text == '/';
-	name = *text ? strdup(text) : NULL;
+	name = *text ? strndup(text, NAME_MAX) : NULL;
 	json_object_put(config);
 	return name;
 }
@@ -114,7 +131,7 @@ static char *podman_name_in(const char *file, const char *id, const char *root)
 
 		if (!strcmp(text_of(json_object_object_get(container, "id")), id) &&
 		    json_object_is_type(names, json_type_array) && *text_of(json_object_array_get_idx(names, 0)))
-			name = strdup(text_of(json_object_array_get_idx(names, 0)));
+			name = strndup(text_of(json_object_array_get_idx(names, 0)), NAME_MAX);
 	}
 	json_object_put(list);
 	return name;
@@ -123,30 +140,38 @@ static char *podman_name_in(const char *file, const char *id, const char *root)
 /* Its log is called POD_NAMESPACE_CONTAINER-ID.log. */
 static char *kubernetes_name(const char *id, const char *root)
 {
-	char pattern[PATH_MAX], *name = NULL;
-	glob_t logs = {};
+	char path[PATH_MAX], ending[ID_LENGTH + sizeof("-.log")], *name = NULL;
+	const struct dirent *log;
+	DIR *logs;
 
-	snprintf(pattern, sizeof(pattern), "%s/var/log/containers/*-%s.log", root, id);
-	if (!glob(pattern, GLOB_NOSORT, NULL, &logs)) {
-		const char *log = strrchr(logs.gl_pathv[0], '/') + 1;
+	snprintf(path, sizeof(path), "%s/var/log/containers", root);
+	snprintf(ending, sizeof(ending), "-%.*s.log", ID_LENGTH, id);
+	logs = opendir(path);
+	if (!logs)
+		return NULL;
+	while (!name && (log = readdir(logs))) {
+		const char *end = strrchr(log->d_name, '-');
 
-		name = strndup(log, strlen(log) - ID_LENGTH - strlen("-.log"));
+		if (end && end > log->d_name && !strcmp(end, ending))
+			name = strndup(log->d_name, end - log->d_name);
 	}
-	globfree(&logs);
+	closedir(logs);
 	return name;
 }
 
-/* A folder such as ID, docker-ID.scope or libpod-ID. A container's monitor has one too, but is not in it. */
-static bool find_id(const char *folder, char id[ID_LENGTH + 1])
+/*
+ * A folder such as ID, docker-ID.scope, libpod-ID or POD.slice:cri-containerd:ID. A container's
+ * monitor has one too, but is not in it.
+ */
+static void find_id(const char *folder, char id[ID_LENGTH + 1])
 {
-	const char *start = strrchr(folder, '-');
+	const char *start = folder + strlen(folder);
 
-	start = start ? start + 1 : folder;
-	if (strspn(start, HEX) != ID_LENGTH || (start[ID_LENGTH] && strcmp(start + ID_LENGTH, ".scope") != 0) ||
-	    strstr(folder, "conmon-"))
-		return false;
-	snprintf(id, ID_LENGTH + 1, "%s", start);
-	return true;
+	while (start > folder && !strchr("-:", start[-1]))
+		start--;
+	if (strspn(start, HEX) == ID_LENGTH && (!start[ID_LENGTH] || !strcmp(start + ID_LENGTH, ".scope")) &&
+	    !strstr(folder, "conmon-"))
+		snprintf(id, ID_LENGTH + 1, "%.*s", ID_LENGTH, start);
 }
 
 static bool is_unit(const char *folder)

@@ -2,14 +2,18 @@
 #include "util/short_names.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "util/containers.h"
 #include "util/quote.h"
 
 #define FILES_KEPT	3
 #define EXTENSION_MAX	5
+/* The program, and the files between two "...". */
+#define CHOSEN_MAX	(FILES_KEPT + 3)
 
 void st_pool_name(const char *comm, char pool[ST_COMM_LEN + 1])
 {
@@ -17,61 +21,94 @@ void st_pool_name(const char *comm, char pool[ST_COMM_LEN + 1])
 
 	while (stem && isdigit((unsigned char)comm[stem - 1]))
 		stem--;
+	stem = stem ?: length;
 	memset(pool, 0, ST_COMM_LEN + 1);
 	memcpy(pool, comm, stem);
 	if (stem < length)
 		pool[stem] = '*';
 }
 
-/* The values of these options are no inputs, in most programs that have them. */
-static bool names_no_input(const char *option)
-{
-	return !strcmp(option, "-o") || !strncmp(option, "-M", 2) || !strncmp(option, "-i", 2) ||
-	       !strncmp(option, "-dump", 5) || !strcmp(option, "-I") || !strcmp(option, "-L") ||
-	       !strcmp(option, "-plugin") || !strcmp(option, "-dynamic-linker");
-}
-
-static bool has_extension(const char *word)
+/* NULL if the word does not look like a file's name. */
+static const char *extension_of(const char *word)
 {
 	const char *dot = strrchr(word, '.');
 
-	return *word != '-' && !strpbrk(word, " =") && dot && dot > word && isalpha((unsigned char)dot[1]) &&
-	       !strchr(dot, '/') && strlen(dot + 1) <= EXTENSION_MAX;
+	if (*word == '-' || strchr(word, '=') || strstr(word, " -") || !dot || dot == word)
+		return NULL;
+	return isalpha((unsigned char)dot[1]) && !strpbrk(dot, "/ ") && strlen(dot + 1) <= EXTENSION_MAX ? dot + 1 : NULL;
 }
 
-/* The program and the files that it reads, or for a linker's many the one that it writes. Returns how many. */
-static size_t choose(char *const *words, size_t count, char *chosen[2 + FILES_KEPT])
+static bool is_file(const char *word)
 {
-	size_t inputs = 0, output = 0;
+	return extension_of(word);
+}
+
+/* What gcc hands its assembler is called ccXXXXXX.s. */
+static bool is_source(const char *word)
+{
+	static const char *const extensions[] = {
+		"c", "cc", "cpp", "cxx", "c++", "cu", "m", "mm", "i", "ii", "s", "asm", "f", "f90", "rs", "go",
+		"java", "kt", "scala", "cs", "swift", "zig", "hs", "ml", "py", "pl", "rb", "sh", "js", "ts",
+	};
+	const char *extension = extension_of(word), *slash = strrchr(word, '/');
+
+	if (!extension || (slash && !fnmatch("/cc??????.s", slash, 0)))
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(extensions); i++)
+		if (!strcasecmp(extension, extensions[i]))
+			return true;
+	return false;
+}
+
+/* The output, and what compilers call their other outputs after. */
+static bool names_no_input(const char *option)
+{
+	return !strcmp(option, "-o") || !strcmp(option, "-dumpbase") || !strcmp(option, "-main-file-name");
+}
+
+/* These three fill in @chosen and return how many words it has, or 0 if they found none. */
+static size_t choose_inputs(char *const *words, size_t count, bool (*wanted)(const char *), char **chosen)
+{
+	size_t found = 0;
+
+	for (size_t i = 1; i < count && found <= FILES_KEPT; i++) {
+		if (!wanted(words[i]) || names_no_input(words[i - 1]))
+			continue;
+		chosen[found] = found < FILES_KEPT ? words[i] : "...";
+		found++;
+	}
+	return found;
+}
+
+static size_t choose_output(char *const *words, size_t count, char **chosen)
+{
+	for (size_t i = count - 1; i > 1; i--) {
+		if (!strcmp(words[i - 1], "-o")) {
+			chosen[0] = words[i - 1];
+			chosen[1] = words[i];
+			return 2;
+		}
+	}
+	return 0;
+}
+
+static size_t choose(char *const *words, size_t count, char *chosen[CHOSEN_MAX])
+{
+	size_t found = choose_inputs(words, count, is_source, chosen + 2) ?:
+		       choose_output(words, count, chosen + 2) ?: choose_inputs(words, count, is_file, chosen + 2);
 
 	chosen[0] = words[0];
 	chosen[1] = "...";
-	for (size_t i = 1; i < count; i++) {
-		if (!strcmp(words[i - 1], "-o"))
-			output = i;
-		if (!has_extension(words[i]) || (names_no_input(words[i - 1]) && strcmp(words[i - 1], "-MD") != 0) ||
-		    !strncmp(words[i], "/tmp/cc", 7) || !strcmp(strrchr(words[i], '.'), ".d"))
-			continue;
-		if (inputs < FILES_KEPT)
-			chosen[2 + inputs] = words[i];
-		inputs++;
-	}
-	if (inputs && inputs <= FILES_KEPT)
-		return 2 + inputs;
-	if (!output)
-		return 0;
-	chosen[2] = "-o";
-	chosen[3] = words[output];
-	return 4;
+	return found ? 2 + found : 0;
 }
 
 char *st_brief_command(char *const *words, size_t count, size_t width, unsigned int quote_flags)
 {
-	char *chosen[2 + FILES_KEPT], *line, *brief;
+	char *chosen[CHOSEN_MAX], *line, *brief;
 	size_t kept;
 
-	if (count == 1 && quote_flags & ST_QUOTE_POSIX && strchr(words[0], ' ') && words[0][0] != '/')
-		return strdup(words[0]);
+	if (count == 1 && quote_flags & ST_QUOTE_POSIX && strchr(words[0], ' '))
+		return strdup(st_skip_folder(words[0]));
 	line = st_quote_words(words, count, quote_flags);
 	kept = line && strlen(st_skip_folder(line)) > width ? choose(words, count, chosen) : 0;
 	if (kept && kept < count) {

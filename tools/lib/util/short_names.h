@@ -11,8 +11,9 @@
 void st_pool_name(const char *comm, char pool[ST_COMM_LEN + 1]);
 
 /*
- * A command line as st_quote_words() gives it, without its program's folder. A title is not
- * quoted. If it is longer than @width and names files, "..." stands for the other words.
+ * A command line as st_quote_words() gives it, without its program's folder. With ST_QUOTE_POSIX
+ * a title is not quoted. A line longer than @width keeps its source files, or else its -o, or
+ * else any files, and "..." stands for the other words.
  * There is at least one word. The caller frees it; NULL without memory.
  */
 char *st_brief_command(char *const *words, size_t count, size_t width, unsigned int quote_flags);
