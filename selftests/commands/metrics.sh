@@ -37,6 +37,8 @@ work
 systrace metrics -o "$file"
 check_equal 'bytes by cgroup and command' 55 "$(sample "systrace_io_bytes_total{$labels,direction=\"write\"}")"
 check_match 'seconds too' '[1-9]' "$(sample "systrace_task_seconds_total{$labels,bucket=\"oncpu\"}")"
+check_equal 'the cgroup has a name' 1 \
+	"$(sample "systrace_cgroup_info{cgroup=\"/metrics.$$\",container=\"metrics.$$\"}")"
 
 # The second name keeps the old file, as a reader that has it open does.
 ln "$file" "$scratch/old"
@@ -47,6 +49,24 @@ check 'the file is replaced, not rewritten' test ! "$file" -ef "$scratch/old"
 check_equal 'a cgroup that is made again goes on counting' 110 \
 	"$(sample "systrace_io_bytes_total{$labels,direction=\"write\"}")"
 check_equal 'no counter falls' '' "$(fallen "$scratch/old" "$file")"
+
+# This shell is idle while its child sleeps, and a stopped one is not.
+(echo 0 >"$group/cgroup.procs" && printf parent >/proc/self/comm && sleep 0.2 && :)
+(echo 0 >"$group/cgroup.procs" && printf stopped >/proc/self/comm && kill -STOP $BASHPID) &
+wait_until in_state $! T
+pause 0.2
+systrace metrics -o "$file"
+kill -CONT $! && wait $!
+# uwait_ms FAMILY COMMAND
+uwait_ms() {
+	local seconds
+
+	seconds=$(sample "systrace_$1_seconds_total{cgroup=\"/metrics.$$\",command=\"$2\",bucket=\"uwait\"}")
+	[[ $seconds ]] && echo $((10#${seconds/./} / 1000000))
+}
+check 'a wait for a child is idle' test "$(uwait_ms idle parent)" -ge 100
+check 'a stop is a wait' test "$(uwait_ms task stopped)" -ge 100
+check_equal '... but not an idle one' 0 "$(uwait_ms idle stopped)"
 
 echo 4 >"$parameters/max_series"
 echo time >"$parameters/watch"

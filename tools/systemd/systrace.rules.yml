@@ -18,6 +18,12 @@ groups:
             / ignoring (bucket) group_left
           sum by (instance, cgroup) (rate(systrace_task_seconds_total{bucket!="uwait"}[5m]))
 
+      # Threads held up at an average moment, by cgroup: off the CPU, and not waiting for work.
+      - record: cgroup:systrace_held_up_seconds:rate5m
+        expr: |
+          sum by (instance, cgroup) (rate(systrace_task_seconds_total{bucket!="oncpu"}[5m]))
+            - sum by (instance, cgroup) (rate(systrace_idle_seconds_total[5m]))
+
       # Bytes a second, by command.
       - record: command_direction:systrace_io_bytes:rate5m
         expr: sum by (instance, command, direction) (rate(systrace_io_bytes_total[5m]))

@@ -12,7 +12,7 @@
 
 #define MODULE_FOLDER "/sys/module/" ST_MODULE_NAME
 
-static struct systrace_totals *read_series(void)
+static struct systrace_totals *read_series(bool *has_idle)
 {
 	struct systrace_totals *totals;
 	struct st_device watch;
@@ -25,6 +25,7 @@ static struct systrace_totals *read_series(void)
 		fail("the module is not loaded, and metrics are what it has counted since loading\n"
 		     "  load it to stay: modprobe systrace (add watch=time to count only time)");
 	open_watch_or_explain(&watch);
+	*has_idle = watch.info.features & ST_FEATURE_SERVICES;
 	err = st_device_snapshot(&watch, ST_SNAPSHOT_SERIES, &bytes, &size);
 	st_device_close(&watch);
 	if (err == -ENODATA)
@@ -41,6 +42,7 @@ static struct systrace_totals *read_series(void)
 
 static int run(int argc, char **argv)
 {
+	struct metrics metrics = { .root = "" };
 	struct systrace_totals *totals;
 	struct options options;
 	struct output out;
@@ -48,12 +50,13 @@ static int run(int argc, char **argv)
 	options_begin(&options, &metrics_command, argc, argv);
 	while (options_next(&options))
 		continue;
-	totals = read_series();
+	totals = read_series(&metrics.has_idle);
+	metrics.totals = totals;
 	if (options.output && strcmp(options.output, "-") != 0) {
-		metrics_write(options.output, totals);
+		metrics_write(options.output, &metrics);
 	} else {
 		output_open(&out, NULL, FORMAT_TEXT, OUTPUT_BARE);
-		metrics_print(out.file, totals);
+		metrics_print(out.file, &metrics);
 		output_close(&out);
 	}
 	systrace_totals_free(totals);

@@ -6,9 +6,15 @@
 
 #include "totals/totals.h"
 
-/* A snapshot of series, in Prometheus's text format. */
-void metrics_print(FILE *file, const struct systrace_totals *totals);
+struct metrics {
+	const struct systrace_totals *totals;	/* a snapshot of series */
+	bool has_idle;				/* the module marks idle waits */
+	const char *root;			/* as for st_container_name() */
+};
+
+/* In Prometheus's text format. */
+void metrics_print(FILE *file, const struct metrics *metrics);
 /* The same to a file, so that a reader sees all of the old or all of the new. Or fail(). */
-void metrics_write(const char *path, const struct systrace_totals *totals);
+void metrics_write(const char *path, const struct metrics *metrics);
 
 #endif /* CLI_METRICS_H */

@@ -13,13 +13,13 @@
 #define NEW_MODE 0644
 
 /* Closes @fd. Returns 0 or an errno. */
-static int print_to(int fd, const struct systrace_totals *totals, bool sync)
+static int print_to(int fd, const struct metrics *metrics, bool sync)
 {
 	FILE *file = must(fdopen(fd, "w"));
 	int error = 0;
 
 	errno = 0;
-	metrics_print(file, totals);
+	metrics_print(file, metrics);
 	if (fflush(file) || ferror(file) || (sync && fsync(fd)))
 		error = errno ?: EIO;
 	if (fclose(file) && !error)
@@ -28,7 +28,7 @@ static int print_to(int fd, const struct systrace_totals *totals, bool sync)
 }
 
 /* @old is the file that is replaced, if any: who may read it does not change. */
-static int replace(const char *path, const struct stat *old, const struct systrace_totals *totals)
+static int replace(const char *path, const struct stat *old, const struct metrics *metrics)
 {
 	/* The collector reads only names that end in .prom. */
 	char *temporary = format_text("%s.XXXXXX", path);
@@ -39,7 +39,7 @@ static int replace(const char *path, const struct stat *old, const struct systra
 		if ((old && !geteuid() && fchown(fd, old->st_uid, old->st_gid)) ||
 		    fchmod(fd, old ? old->st_mode & ACCESSPERMS : NEW_MODE))
 			warning("cannot set who may read %s: %s", safe(path), strerror(errno));
-		error = print_to(fd, totals, true);
+		error = print_to(fd, metrics, true);
 		if (!error && rename(temporary, path))
 			error = errno;
 		if (error)
@@ -49,7 +49,7 @@ static int replace(const char *path, const struct stat *old, const struct systra
 	return error;
 }
 
-void metrics_write(const char *path, const struct systrace_totals *totals)
+void metrics_write(const char *path, const struct metrics *metrics)
 {
 	struct stat old;
 	const bool exists = !stat(path, &old);
@@ -60,14 +60,14 @@ void metrics_write(const char *path, const struct systrace_totals *totals)
 		/* A device or a pipe is written to, never replaced. */
 		int fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
 
-		error = fd < 0 ? errno : print_to(fd, totals, false);
+		error = fd < 0 ? errno : print_to(fd, metrics, false);
 	} else {
 		char *target = realpath(path, NULL);
 
 		/* So that a signal leaves no temporary file behind. */
 		sigfillset(&all);
 		sigprocmask(SIG_BLOCK, &all, &before);
-		error = replace(target ?: path, exists ? &old : NULL, totals);
+		error = replace(target ?: path, exists ? &old : NULL, metrics);
 		sigprocmask(SIG_SETMASK, &before, NULL);
 		free(target);
 	}
