@@ -37,7 +37,10 @@ shows 'a filter leaves the hung process, its name escaped, with what it waits on
 	"NOW"$'\n'" +$stuck stuck.x1b.2J +0% \\.{10} $line uwait.pipe$line"$'\n\n'".*waits on $line/fifo"
 terminal send-keys Escape
 shows 'Esc clears the filter' $'\ns sort: busy'
-terminal send-keys s
+shows 'idle kernel threads are only counted' 'and [0-9]+ idle kernel threads'
+terminal send-keys i
+shows 'i lists them' '_{10}'"$line"'kwait.idle'
+terminal send-keys i s
 shows 'sorting by I/O finds a rate' "$writer writer$line - +[0-9.]+[BK] .*sort: io"
 terminal send-keys / w r i t e r Enter Enter
 shows 'Enter opens its files and calls' "writer \\(pid $writer\\).*Files.*B $line/log.*Calls.* write"

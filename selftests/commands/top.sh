@@ -11,10 +11,15 @@ exec {fifo}<>"$scratch/fifo"
 stuck=$!
 is_stuck() { [[ $(<"/proc/$stuck/comm") == stuck ]] && in_state "$stuck" S; }
 wait_until is_stuck
+pause 1
 
 run systrace top -b -v -n 1 --interval 50ms -p $stuck
-check_match 'what is it hung on, and since before the watch?' \
-	"$stuck +$stuck +stuck +0.0% +\\.{10} +>[0-9.]+ m?s +uwait.pipe +$scratch/fifo.*Threads.*Exact: nothing was lost\." "$out"
+check_match 'what is it hung on, and for how long?' \
+	"$stuck +$stuck +stuck +0.0% +\\.{10} +[0-9.]+ s +uwait.pipe +$scratch/fifo.*Threads.*Exact: nothing was lost\." "$out"
+
+systrace top --json -n 1 --interval 10ms -o "$scratch/json" -p $stuck
+check_json 'its age is from before the watch' "$scratch/json" \
+	'.snapshots[0] | .rows[0].state_ns >= .time_ns + 1e9 and .rows[0].idle == false'
 
 # shellcheck disable=SC2016
 systrace top --json --interval 50ms -o "$scratch/json" \
@@ -22,4 +27,10 @@ systrace top --json --interval 50ms -o "$scratch/json" \
 check_json 'each snapshot has only its own interval, and together they have every byte' "$scratch/json" \
 	'.lost == 0 and (.snapshots | length >= 2) and ([.snapshots[].rows[].write_bytes] | add) == 5000 and
 	([.snapshots[].interval_ns] | add) == .wall_ns'
+
+module_load watch=none
+run systrace top -b -n 1 --interval 50ms -p $stuck
+check_match 'an age that no watch knows is a lower bound' " +>[0-9.]+ m?s .*uwait.pipe" "$out"
+run systrace top -b -n 1 --interval 50ms
+check_match 'idle kernel threads are only counted' 'and [0-9]+ idle kernel threads' "$out"
 finish

@@ -56,7 +56,7 @@ struct column {
 	struct cell (*get)(const struct query *query);
 	size_t offset;
 	unsigned int index;		/* for a getter that serves several columns */
-	unsigned int width;		/* of a bar; or the least, to keep a live table steady */
+	unsigned int width;		/* of a bar; or the least, to keep a live table steady or to cut to */
 	unsigned int terminal;		/* a terminal narrower than this goes without it */
 };
 

@@ -23,7 +23,7 @@ struct held {
 };
 
 struct lane {
-	size_t width;
+	size_t width, least;
 	bool right, wanted, cut;
 	bool shown;		/* in the last batch */
 };
@@ -57,6 +57,7 @@ struct grid *grid_new(struct output *out, const struct column *const *columns, s
 
 		grid->lanes[i] = (struct lane){
 			.width = MAX(length, unit == COLUMN_BAR ? 0 : columns[i]->width),
+			.least = columns[i]->width ?: CUT_WIDTH_MIN,
 			.right = unit != COLUMN_TEXT && unit != COLUMN_BAR,
 			.wanted = keep_empty || !(style & COLUMN_OPTIONAL), .cut = style & COLUMN_CUT,
 		};
@@ -99,8 +100,8 @@ static bool lay_out(struct grid *grid)
 		if (shown && lane->cut)
 			cut = lane;
 	}
-	if (cut && room && width > room && cut->width > CUT_WIDTH_MIN)
-		cut->width = MAX(excess(cut->width, width - room), CUT_WIDTH_MIN);
+	if (cut && room && width > room && cut->width > cut->least)
+		cut->width = MAX(excess(cut->width, width - room), cut->least);
 	return changed && grid->headed;
 }
 

@@ -2,6 +2,7 @@
 #include "width.h"
 
 #include <string.h>
+#include <sys/param.h>
 #include <wchar.h>
 
 #include "base/fail.h"
@@ -49,20 +50,32 @@ size_t text_prefix(const char *text, size_t width)
 	return end - text;
 }
 
+/* With its slash, for "/run/db" and "unix:/run/db". NULL for other text, such as a command line. */
+static const char *last_component(const char *text)
+{
+	const char *first = text + strcspn(text, "/ "), *last = strrchr(text, '/');
+
+	return *first == '/' && (first == text || first[-1] == ':') && last[1] ? last : NULL;
+}
+
 char *text_cut(const char *text, size_t width, bool unicode)
 {
-	size_t left = text_width(text), dots = unicode ? 1 : 3, head = 0;
-	const char *end = text, *tail;
+	size_t left = text_width(text), dots = unicode ? 1 : 3, head, kept;
+	const char *last = last_component(text), *tail;
 
+	kept = last ? text_width(last) : 0;
+	if (last && left > width && dots + kept > width) {
+		text = last + 1;
+		left = kept - 1;
+		kept = 0;
+	}
 	if (left <= width)
 		return must(strdup(text));
 	if (width < dots + 2)
 		return format_text("%.*s", (int)width, ".....");
 	/* The end of a path says more than its start. */
-	while (head < (width - dots) / 3)
-		head += step(&end);
-	left -= head;
-	for (tail = end; *tail && head + dots + left > width;)
+	head = text_prefix(text, MIN((width - dots) / 3, width - dots - kept));
+	for (tail = text + head; *tail && dots + left > width;)
 		left -= step(&tail);
-	return format_text("%.*s%s%s", (int)(end - text), text, unicode ? "…" : "...", tail);
+	return format_text("%.*s%s%s", (int)head, text, unicode ? "…" : "...", tail);
 }

@@ -136,6 +136,7 @@ static int take_thread(struct parser *parser, struct record *record)
 	struct st_cgroup_names names;
 
 	memset(mempcpy((char *)&record->thread + fixed, record->rest, more), 0, sizeof(*from) - fixed - more);
+	totals->marks_idle |= fixed + more == sizeof(*from);
 	names = st_cgroup_names_of(&parser->loose, from->cgroup);
 	*thread = (struct systrace_thread){
 		.process = owner(parser, from->process), .tid = from->h.tid, .pid = from->pid,

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "screen.h"
 
-#include <curses.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/param.h>
@@ -48,7 +47,7 @@ static void type(struct screen *screen, int key)
 	rebuild(screen);
 }
 
-static long distance(int key)
+static long distance(const struct screen *screen, int key)
 {
 	switch (key) {
 	case KEY_UP:
@@ -58,9 +57,9 @@ static long distance(int key)
 	case 'j':
 		return 1;
 	case KEY_PPAGE:
-		return -screen_rows();
+		return -screen_rows(screen);
 	case KEY_NPAGE:
-		return screen_rows();
+		return screen_rows(screen);
 	case KEY_HOME:
 		return -FAR;
 	case KEY_END:
@@ -93,8 +92,8 @@ static void press_in_list(struct screen *screen, int key)
 {
 	struct top *top = screen->top;
 
-	if (distance(key)) {
-		select_row(screen, screen->cursor + distance(key));
+	if (distance(screen, key)) {
+		select_row(screen, screen->cursor + distance(screen, key));
 	} else if ((key == '\n' || key == KEY_ENTER || key == KEY_RIGHT) && top->rows.count) {
 		select_row(screen, screen->cursor);
 		turn_to(screen, PAGE_PROCESS);
@@ -103,6 +102,9 @@ static void press_in_list(struct screen *screen, int key)
 		rebuild(screen);
 	} else if (key == 't' || key == 'H') {
 		top->by_thread = !top->by_thread;
+		rebuild(screen);
+	} else if (key == 'i') {
+		top->idle = !top->idle;
 		rebuild(screen);
 	} else if (key == '/') {
 		screen->typing = true;
@@ -126,7 +128,7 @@ static void press(struct screen *screen, int key)
 	else if (key == KEY_ESCAPE || key == KEY_LEFT || key == '\n')
 		turn_to(screen, PAGE_LIST);
 	else
-		screen->first_line = MAX(screen->first_line + distance(key), 0);
+		screen->first_line = MAX(screen->first_line + distance(screen, key), 0);
 }
 
 bool screen_read_keys(struct screen *screen)

@@ -5,6 +5,7 @@
 #include "top.h"
 
 #define BAR_WIDTH	10
+#define NAME_WIDTH_MIN	8
 #define PAGE_ROWS	20
 
 static const struct top *top_of(const struct query *query)
@@ -29,7 +30,7 @@ static struct cell get_state_ns(const struct query *query)
 		return cell_uint(ns);
 	if (!thread->tid || thread->reason == ST_REASON_ENDED)
 		return cell_null();
-	return cell_format("%s%s", top_state_is_older(thread) ? ">" : "", human_time(ns).text);
+	return cell_format("%s%s", top_state_is_older(top_of(query), thread) ? ">" : "", human_time(ns).text);
 }
 
 static struct cell get_busy(const struct query *query)
@@ -38,19 +39,39 @@ static struct cell get_busy(const struct query *query)
 	uint64_t ns = 0;
 
 	for (int bucket = 0; bucket < ST_BUCKETS; bucket++)
-		ns += bucket_info[bucket].busy ? row->bucket_ns[bucket] : 0;
-	return cell_uint(excess(ns, row->idle_ns));
+		ns += bucket_info[bucket].busy ? row->bucket_ns[bucket] - row->idle_ns[bucket] : 0;
+	return cell_uint(ns);
+}
+
+static struct cell get_state(const struct query *query)
+{
+	const struct systrace_thread *thread = ((const struct top_row *)query->row)->thread;
+
+	return query->text ? cell_format("%s", top_state_words(thread).text) : cell_text(top_state(thread));
+}
+
+/* In data a futex keeps its address, and the symbol has a key of its own. */
+static struct cell get_on(const struct query *query)
+{
+	const struct systrace_thread *thread = ((const struct top_row *)query->row)->thread;
+	const struct systrace_file_total *file = top_object(thread);
+
+	if (!query->text && file && top_symbol(top_of(query), file))
+		return cell_text(file->name);
+	return cell_text(top_object_name(top_of(query), thread));
 }
 
 GETTER(tid, struct top_row, cell_known(top_of(query)->by_thread, row->id))
 GETTER(cpu, struct top_row, cell_share(row->bucket_ns[ST_BUCKET_ONCPU], top_of(query)->interval_ns))
 GETTER(rate, uint64_t, cell_uint(top_rate(top_of(query), *row)))
-GETTER(state, struct top_row, cell_text(top_state(row->thread)))
-GETTER(on, struct top_row, cell_text(top_object(row->thread)))
+GETTER(idle_ns, struct top_row, cell_uint(top_idle_ns(row)))
+GETTER(idle, struct top_row, cell_bool(top_is_idle(row->thread)))
+GETTER(symbol, struct top_row,
+       cell_text(top_object(row->thread) ? top_symbol(top_of(query), top_object(row->thread)) : NULL))
 GETTER(bytes, struct top_row, cell_uint(row->read_bytes + row->write_bytes))
-GETTER(busy_kwait, struct top_row, cell_uint(excess(row->bucket_ns[ST_BUCKET_KWAIT], row->idle_ns)))
+GETTER(busy_kwait, struct top_row, cell_uint(row->bucket_ns[ST_BUCKET_KWAIT] - row->idle_ns[ST_BUCKET_KWAIT]))
 GETTER(blocked, struct top_row, cell_known(row->threads && row->thread->reason != ST_REASON_ONCPU &&
-					   row->thread->reason != ST_REASON_IDLE,
+					   !top_is_idle(row->thread),
 					   top_state_ns(top_of(query), row->thread)))
 
 #define OF(member) FIELD(struct top_row, member)
@@ -59,7 +80,8 @@ GETTER(blocked, struct top_row, cell_known(row->threads && row->thread->reason !
 #define STATE_COLUMNS										\
 	{ "state_ns", "FOR", COLUMN_TIME, "how long it has been in its state", get_state_ns },	\
 	{ "state", "NOW", COLUMN_TEXT, "running, ended, or the reason of its wait", get_state },	\
-	{ "on", "ON", COLUMN_TEXT | COLUMN_CUT | COLUMN_OPTIONAL, "what it waits on", get_on }
+	{ "on", "ON", COLUMN_TEXT | COLUMN_CUT | COLUMN_OPTIONAL, "what it waits on", get_on,	\
+	  .width = NAME_WIDTH_MIN }
 
 static const struct column columns[] = {
 	{ "pid", "PID", COLUMN_ID, "the process", column_process_pid, offsetof(struct top_row, process) },
@@ -76,6 +98,9 @@ static const struct column columns[] = {
 	{ "write_rate", "WRITE/s", RATE, "bytes written each second", get_rate,
 	  offsetof(struct top_row, write_bytes) },
 	STATE_COLUMNS,
+	{ "idle_ns", NULL, COLUMN_TIME, "the part of its buckets spent waiting for work or children", get_idle_ns },
+	{ "idle", NULL, COLUMN_ID, "whether its present wait is such", get_idle },
+	{ "symbol", NULL, COLUMN_TEXT, "that of the futex that it waits on", get_symbol },
 	{ "bytes", NULL, COLUMN_SIZE | COLUMN_NO_DATA, "bytes read and written", get_bytes },
 	{ "busy_ns", NULL, COLUMN_TIME | COLUMN_NO_DATA,
 	  "the time running, or held up by the kernel or a disk", get_busy },
@@ -84,11 +109,23 @@ static const struct column columns[] = {
 	  get_blocked },
 };
 
-const struct layout top_layout = { "rows", COLUMNS(columns) };
-const struct sort_key top_sort_keys[TOP_SORTS] = {
-	{ "busy", "busy_ns" }, { "io", "bytes" }, { "blocked", "blocked_ns" }, { "pid", "tid" },
-	{ "command", "comm" }, BUCKET_SORT_KEYS("busy_kwait_ns")
-};
+/* Where names need the room, the rates give way; or the bar, if the order is by I/O. So does a thread's pid. */
+static bool omits(const struct query *query)
+{
+	const struct top *top = top_of(query);
+	bool by_io = !strcmp(top_sort_keys[top->sort].name, "io");
+	bool spare = query->column->get == (by_io ? get_bar : get_rate) ||
+		     (top->by_thread && query->column->get == column_process_pid);
+
+	if (!query->text || !top->narrow || !spare)
+		return false;
+	st_array_for_each(row, &top->rows)
+		if (top_object(row->thread))
+			return true;
+	return false;
+}
+
+const struct layout top_layout = { "rows", COLUMNS(columns), omits };
 
 void top_print(const struct top *top, struct output *out, const struct options *options, size_t limit)
 {
@@ -103,7 +140,7 @@ void top_print(const struct top *top, struct output *out, const struct options *
 		fputs("TIME:", out->file);
 		for (int bucket = 0; bucket < ST_BUCKETS; bucket++)
 			fprintf(out->file, "  %c %s", bucket_info[bucket].letter, st_bucket_name(bucket));
-		fputc('\n', out->file);
+		fprintf(out->file, "\n       %c idle: waiting for work or for children\n", TOP_IDLE_MARK);
 		out->spaced = true;
 	}
 	output_heading(out, "At %s, over the last %s: %s thread%s", human_time(top->now->wall_ns).text,
@@ -112,9 +149,19 @@ void top_print(const struct top *top, struct output *out, const struct options *
 	table_print(&table, top->rows.items, top->rows.count);
 	if (json)
 		json_end(json);
+	else if (top->hidden)
+		fprintf(out->file, "  %sand %s idle kernel thread%s (--idle shows them)%s\n",
+			output_colour(out, COLOUR_DIM), human_count(top->hidden).text, top->hidden == 1 ? "" : "s",
+			output_colour(out, COLOUR_NONE));
 }
 
+struct listed_file {
+	struct st_io io;
+	const struct systrace_file_total *file;
+};
+
 GETTER(oncpu_in_all, struct top_row, cell_uint(row->thread->bucket_ns[ST_BUCKET_ONCPU]))
+GETTER(file, struct listed_file, cell_take(top_whole_name(top_of(query), row->file)))
 GETTER(call, struct syscall_row, cell_text(row->key.name))
 
 static const struct column thread_columns[] = {
@@ -125,14 +172,14 @@ static const struct column thread_columns[] = {
 };
 
 static const struct column file_columns[] = {
-	{ NULL, "READ", COLUMN_SIZE | COLUMN_SPARSE, .get = FIELD(struct systrace_file_total, io.read_bytes) },
-	{ NULL, "WRITTEN", COLUMN_SIZE | COLUMN_SPARSE, .get = FIELD(struct systrace_file_total, io.write_bytes) },
+	{ NULL, "READ", COLUMN_SIZE | COLUMN_SPARSE, .get = FIELD(struct listed_file, io.read_bytes) },
+	{ NULL, "WRITTEN", COLUMN_SIZE | COLUMN_SPARSE, .get = FIELD(struct listed_file, io.write_bytes) },
 	{ NULL, "SYNCS", COLUMN_COUNT | COLUMN_SPARSE | COLUMN_OPTIONAL,
-	  .get = FIELD(struct systrace_file_total, io.syncs) },
+	  .get = FIELD(struct listed_file, io.syncs) },
 	{ NULL, "ERRORS", COLUMN_COUNT | COLUMN_SPARSE | COLUMN_OPTIONAL,
-	  .get = FIELD(struct systrace_file_total, io.errors) },
-	{ NULL, "WAITED", COLUMN_TIME | COLUMN_SPARSE, .get = FIELD(struct systrace_file_total, io.wait_ns) },
-	{ NULL, "NAME", COLUMN_TEXT | COLUMN_CUT, .get = FIELD(struct systrace_file_total, label) },
+	  .get = FIELD(struct listed_file, io.errors) },
+	{ NULL, "WAITED", COLUMN_TIME | COLUMN_SPARSE, .get = FIELD(struct listed_file, io.wait_ns) },
+	{ NULL, "NAME", COLUMN_TEXT | COLUMN_CUT, .get = get_file },
 };
 
 static const struct column call_columns[] = {
@@ -154,10 +201,10 @@ static void print_section(struct table *table, const void *rows, size_t count, s
 
 static int by_file_time(const void *left, const void *right)
 {
-	const struct systrace_file_total *a = left, *b = right;
+	const struct listed_file *a = left, *b = right;
 
 	return ST_COMPARE(MAX(b->io.io_ns, b->io.wait_ns), MAX(a->io.io_ns, a->io.wait_ns)) ?:
-	       strcmp(a->name, b->name);
+	       strcmp(a->file->name, b->file->name);
 }
 
 void top_print_process(const struct top *top, struct output *out, const struct systrace_process *process)
@@ -168,7 +215,7 @@ void top_print_process(const struct top *top, struct output *out, const struct s
 	struct syscall_rows calls = syscalls_gather(top->now, &(struct syscalls_view){ .process = process });
 	struct table threads = { &thread_layout, out, .context = top, .title = "Threads", .indent = 2 };
 
-	ST_ARRAY(struct systrace_file_total) files = {};
+	ST_ARRAY(struct listed_file) files = {};
 
 	output_heading(out, "%s (pid %u), in the %s watched", safe(process->comm), process->pid,
 		       human_time(top->now->wall_ns).text);
@@ -181,10 +228,10 @@ void top_print_process(const struct top *top, struct output *out, const struct s
 
 	st_array_for_each(file, &top->now->files)
 		if (file->process == process && type_info(file->type)->listed)
-			*must(st_array_push(&files)) = *file;
+			*must(st_array_push(&files)) = (struct listed_file){ file->io, file };
 	st_array_sort(&files, by_file_time);
-	print_section(&(struct table){ &file_layout, out, .title = "Files", .indent = 2 },
-		      files.items, files.count, sizeof(struct systrace_file_total));
+	print_section(&(struct table){ &file_layout, out, .context = top, .title = "Files", .indent = 2 },
+		      files.items, files.count, sizeof(struct listed_file));
 	print_section(&(struct table){ &call_layout, out, .title = "Calls", .indent = 2 },
 		      calls.sorted.items, calls.sorted.count, sizeof(struct syscall_row));
 	st_array_free(&files);

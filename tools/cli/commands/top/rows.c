@@ -1,11 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
+#include <sys/param.h>
 
 #include "top.h"
 
 /* Ids are reused, so a thread is known by its beginning too. */
 struct identity {
 	uint64_t process, begin, tid;
+};
+
+struct times {
+	uint64_t bucket_ns[ST_BUCKETS], idle_ns[ST_BUCKETS];
 };
 
 static struct identity identify(const struct systrace_thread *thread)
@@ -18,59 +23,63 @@ uint64_t top_rate(const struct top *top, uint64_t amount)
 	return top->interval_ns ? (__uint128_t)amount * NS_PER_S / top->interval_ns : 0;
 }
 
-static int urgency(const struct systrace_thread *thread)
+static void add_row(const struct top *top, struct top_row *sum, const struct top_row *row)
 {
-	return thread->reason == ST_REASON_ENDED ? 0 : bucket_info[st_reason_bucket(thread->reason)].urgency;
-}
-
-static void add_row(struct top_row *sum, const struct top_row *row)
-{
-	if (!sum->thread || urgency(row->thread) > urgency(sum->thread))
+	if (!sum->thread || top_urgency(top, row->thread) > top_urgency(top, sum->thread))
 		sum->thread = row->thread;
 	sum->threads += row->threads;
 	sum->lifetime_ns += row->lifetime_ns;
-	sum->idle_ns += row->idle_ns;
-	for (int bucket = 0; bucket < ST_BUCKETS; bucket++)
+	for (int bucket = 0; bucket < ST_BUCKETS; bucket++) {
 		sum->bucket_ns[bucket] += row->bucket_ns[bucket];
+		sum->idle_ns[bucket] += row->idle_ns[bucket];
+	}
 }
 
-static struct top_row thread_row(const struct systrace_thread *now, const struct systrace_thread *before)
+static void add_times(struct times *sum, const struct systrace_thread *thread)
+{
+	for (int bucket = 0; thread && bucket < ST_BUCKETS; bucket++)
+		sum->bucket_ns[bucket] += thread->bucket_ns[bucket];
+	for (int reason = 0; thread && reason < ST_REASONS; reason++)
+		sum->idle_ns[st_reason_bucket(reason)] += thread->idle_reason_ns[reason];
+}
+
+static struct top_row thread_row(const struct systrace_thread *thread, const struct times *before)
 {
 	struct top_row row = {
-		.process = now->process, .thread = now, .comm = now->comm, .id = now->tid,
-		.threads = now->tid && now->reason != ST_REASON_ENDED,
-		.idle_ns = excess(now->reason_ns[ST_REASON_IDLE], before->reason_ns[ST_REASON_IDLE]),
+		.process = thread->process, .thread = thread, .comm = thread->comm, .id = thread->tid,
+		.threads = thread->tid && thread->reason != ST_REASON_ENDED,
 	};
+	struct times now = {};
 
+	add_times(&now, thread);
 	for (int bucket = 0; bucket < ST_BUCKETS; bucket++) {
-		row.bucket_ns[bucket] = excess(now->bucket_ns[bucket], before->bucket_ns[bucket]);
+		row.bucket_ns[bucket] = excess(now.bucket_ns[bucket], before->bucket_ns[bucket]);
+		/* A wait's end can show that all of it was idle, also its part in earlier intervals. */
+		row.idle_ns[bucket] = MIN(excess(now.idle_ns[bucket], before->idle_ns[bucket]), row.bucket_ns[bucket]);
 		row.lifetime_ns += row.bucket_ns[bucket];
 	}
 	return row;
 }
 
 /* The earlier time of the threads that were since folded into the overflow row, which is not new. */
-static struct systrace_thread folded_before(const struct st_dict *earlier)
+static struct times folded_before(const struct st_dict *earlier)
 {
-	struct systrace_thread sum = {};
+	struct times sum = {};
 
-	st_dict_for_each(entry, earlier) {
-		const struct systrace_thread *gone = entry->value;
-
-		for (int bucket = 0; gone && bucket < ST_BUCKETS; bucket++)
-			sum.bucket_ns[bucket] += gone->bucket_ns[bucket];
-	}
+	st_dict_for_each(entry, earlier)
+		add_times(&sum, entry->value);
 	return sum;
 }
 
-static struct systrace_thread claim(struct st_dict *earlier, const struct systrace_thread *thread)
+static struct times claim(struct st_dict *earlier, const struct systrace_thread *thread)
 {
 	struct identity key = identify(thread);
 	struct st_dict_entry *entry = must(st_dict_add(earlier, &key, sizeof(key)));
-	const struct systrace_thread *before = entry->value;
+	struct times before = {};
 
+	add_times(&before, entry->value);
 	entry->value = NULL;
-	return before ? *before : (struct systrace_thread){};
+	return before;
 }
 
 static uint64_t place_of(const struct top *top, const struct systrace_process *process, uint32_t tid)
@@ -88,8 +97,7 @@ static void add_threads(struct top *top, struct st_map *places)
 		must(st_dict_add(&earlier, &key, sizeof(key)))->value = &top->before->threads.items[i];
 	}
 	st_array_for_each(thread, &top->now->threads) {
-		struct systrace_thread before = thread->process->id ? claim(&earlier, thread) :
-								folded_before(&earlier);
+		struct times before = thread->process->id ? claim(&earlier, thread) : folded_before(&earlier);
 		struct top_row row = thread_row(thread, &before);
 		const struct systrace_process *process = thread->process;
 		void **place;
@@ -104,8 +112,8 @@ static void add_threads(struct top *top, struct st_map *places)
 			};
 			*place = (void *)top->rows.count;
 		}
-		add_row(&top->rows.items[(size_t)*place - 1], &row);
-		add_row(&top->total, &row);
+		add_row(top, &top->rows.items[(size_t)*place - 1], &row);
+		add_row(top, &top->total, &row);
 	}
 	st_dict_free(&earlier);
 }
@@ -128,21 +136,12 @@ static void add_io(struct top *top, const struct st_map *places)
 	}
 }
 
-struct order {
-	const struct column *column;
-	const struct top *top;
-};
-
-/* Among equal amounts, kernel threads come last. */
-static int by_order(const void *left, const void *right, void *data)
+/* Many kernel threads wake for a moment each second, only to find nothing to do. */
+static bool is_hidden(const struct top *top, const struct top_row *row)
 {
-	const struct top_row *a = left, *b = right;
-	const struct order *order = data;
-
-	return column_compare(order->column, a, b, order->top) ?:
-	       (column_is_amount(order->column) ? ST_COMPARE(a->process->flags & ST_PROCESS_KERNEL,
-							     b->process->flags & ST_PROCESS_KERNEL) : 0) ?:
-	       ST_COMPARE(a->id, b->id);
+	return !top->idle && !top->all_rows && !*top->filter && row->process->flags & ST_PROCESS_KERNEL &&
+	       (top_is_idle(row->thread) || !row->threads) && !row->read_bytes && !row->write_bytes &&
+	       row->lifetime_ns - top_idle_ns(row) <= top->interval_ns / 100;
 }
 
 static bool passes(const struct top *top, const struct top_row *row)
@@ -155,23 +154,25 @@ static bool passes(const struct top *top, const struct top_row *row)
 
 void top_build(struct top *top)
 {
-	struct order order = { column_by_key(&top_layout, top_sort_keys[top->sort].key), top };
 	struct st_map places = {};
 	size_t kept = 0;
 
 	top->rows.count = 0;
+	top->hidden = 0;
 	top->total = (struct top_row){};
 	if (!top->now)
 		return;
 	add_threads(top, &places);
 	add_io(top, &places);
 	st_map_free(&places);
-	st_array_for_each(row, &top->rows)
-		if (passes(top, row))
+	st_array_for_each(row, &top->rows) {
+		if (is_hidden(top, row))
+			top->hidden += row->threads;
+		else if (passes(top, row))
 			top->rows.items[kept++] = *row;
+	}
 	top->rows.count = kept;
-	if (kept)
-		qsort_r(top->rows.items, kept, sizeof(struct top_row), by_order, &order);
+	top_sort(top);
 }
 
 void top_advance(struct top *top, struct systrace_totals *totals)
@@ -188,4 +189,6 @@ void top_free(struct top *top)
 	systrace_totals_free(top->before);
 	systrace_totals_free(top->now);
 	st_array_free(&top->rows);
+	st_dict_free(&top->ages);
+	st_dict_free(&top->symbols);
 }

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The interactive view: keys.c changes this state, and draw.c shows it. */
+/* The interactive view: keys.c changes this state, and draw.c and list.c show it. */
 #ifndef CLI_TOP_SCREEN_H
 #define CLI_TOP_SCREEN_H
+
+#include <curses.h>
 
 #include "top.h"
 
@@ -22,8 +24,13 @@ struct screen {
 void screen_open(struct screen *screen);
 void screen_close(void);
 void screen_draw(struct screen *screen);
+/* Adds text that is fit for a terminal, up to the edge. */
+void screen_put(attr_t style, const char *format, ...) __printf(2, 3);
+
+/* list.c */
+void screen_draw_list(struct screen *screen);
 /* How many rows of the list fit. */
-long screen_rows(void);
+long screen_rows(const struct screen *screen);
 
 /* keys.c: takes what was typed, and redraws. Returns false to quit. */
 bool screen_read_keys(struct screen *screen);

@@ -5,8 +5,10 @@
 #include "commands/command.h"
 #include "screen.h"
 #include "session/session.h"
+#include "watch/watch.h"
 
 #define BATCH_ROWS	30
+#define NARROW_WIDTH	100
 #define INTERVAL_MIN_NS	(10 * NS_PER_MS)
 #define FIRST_FRAME_NS	(200 * NS_PER_MS)
 
@@ -29,6 +31,7 @@ static void print_snapshot(struct session *session)
 
 	if (session->out.format == FORMAT_JSON && !run->top.before)
 		json_begin_array(output_json(&session->out), "snapshots");
+	run->top.narrow = session->out.width && session->out.width < NARROW_WIDTH;
 	top_print(&run->top, &session->out, session->options, limit);
 	for (size_t i = 0; run->verbose && i < run->top.rows.count && i < limit; i++) {
 		const struct systrace_process *process = run->top.rows.items[i].process;
@@ -49,6 +52,7 @@ static void tick(struct session *session)
 	if (run->screen.paused)
 		return;
 	top_advance(&run->top, session_snapshot(session));
+	top_name_futexes(&run->top);
 	if (run->batch)
 		print_snapshot(session);
 	else
@@ -66,14 +70,20 @@ static void print_last(struct session *session)
 	if (!run->left || (run->top.now && duration && run->top.now->wall_ns >= duration))
 		return;
 	top_advance(&run->top, session->totals);
+	if (!session->options->input)
+		top_name_futexes(&run->top);
 	print_snapshot(session);
 	run->top.now = NULL;	/* the session frees it */
 }
 
-static void open_screen(struct session *session)
+static void start(struct session *session)
 {
 	struct run *run = session->data;
 
+	if (session->watch && !session->child)
+		top_read_ages(&run->top, &session->watch->device);
+	if (run->batch)
+		return;
 	screen_open(&run->screen);
 	screen_draw(&run->screen);
 }
@@ -111,6 +121,8 @@ static void parse(struct run *run, struct options *options)
 	run->batch |= options->operands || options->input || options->output || options->columns ||
 		      options->format != FORMAT_TEXT || !isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO);
 	run->top.by_thread |= options->pids.count;
+	run->top.idle = options->idle;
+	run->top.all_rows = options->pids.count || options->format != FORMAT_TEXT;
 }
 
 static int run_top(int argc, char **argv)
@@ -118,17 +130,17 @@ static int run_top(int argc, char **argv)
 	struct run run = { .screen.top = &run.top, .interval_ns = NS_PER_S, .left = UINT64_MAX };
 	struct options options;
 	struct session session = {
-		.options = &options, .data = &run, .tick = tick, .all_by_default = true,
+		.options = &options, .data = &run, .started = start, .tick = tick, .all_by_default = true,
 		.config = { .collect = ST_COLLECT_CALLS, .flags = ST_WATCH_RECENT },
 	};
 
 	options_begin(&options, &top_command, argc, argv);
 	parse(&run, &options);
 	session.tick_ns = run.interval_ns;
+	session.names_futexes = options.input;
 	if (!run.batch) {
 		session.tick_ns = run.interval_ns < FIRST_FRAME_NS ? run.interval_ns : FIRST_FRAME_NS;
 		session.no_output = true;
-		session.started = open_screen;
 		session.input = read_keys;
 	}
 	session_run(&session);
@@ -152,7 +164,7 @@ const struct command top_command = {
 		"systrace top\n"
 		"systrace top -b -n 1 -p 812      # what is it hung on?\n"
 		"systrace top -s disk -G system.slice/postgresql.service\n",
-	.takes = TAKES_REPORT | TAKES_TABLE,
+	.takes = TAKES_REPORT | TAKES_TABLE | TAKES_IDLE,
 	.flags = (const struct flag[]){
 		{ 'b', "batch", NULL, "print plain snapshots" },
 		{ 'n', "count", "N", "stop after N snapshots" },
