@@ -45,7 +45,7 @@ TEST(connections_are_folded_into_their_listener)
 		bool marked;
 		const char *peer;
 		bool serves;
-	} cases[] = {
+	} sockets[] = {
 		{ "tcp:10.0.0.1:80->10.0.0.9:40001", true, "tcp:0.0.0.0:80", true },
 		{ "tcp:0.0.0.0:80", true, "tcp:0.0.0.0:80", true },
 		{ "tcp:127.0.0.1:40002->127.0.0.1:80", false, "tcp:127.0.0.1:80", false },
@@ -72,17 +72,19 @@ TEST(connections_are_folded_into_their_listener)
 	struct systrace_totals *totals;
 
 	add_process(&records, 1, 0, 10, 0, "server");
-	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
-		add_file(&records, 1, i + 1, strncmp(cases[i].name, "unix", 4) ? ST_TYPE_NET : ST_TYPE_UNIX,
-			 cases[i].name, 0)->h.flags = cases[i].marked ? ST_FILE_SERVER : 0;
+	for (size_t i = 0; i < ARRAY_SIZE(sockets); i++)
+		add_file(&records, 1, i + 1, strncmp(sockets[i].name, "unix", 4) ? ST_TYPE_NET : ST_TYPE_UNIX,
+			 sockets[i].name, 0)->h.flags = sockets[i].marked ? ST_FILE_SERVER : 0;
 	add_file(&records, 1, 100, ST_TYPE_DISK, "tcp:1.1.1.1:1->2.2.2.2:2", 0);
 	ASSERT_EQ(0, st_totals_parse(records.bytes, records.size, &totals));
-	ASSERT_EQ(ARRAY_SIZE(cases) + 1, totals->files.count);
-	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		EXPECT_STREQ(cases[i].peer, totals->files.items[i].peer ?: "none") TH_LOG("%s", cases[i].name);
-		EXPECT_EQ(cases[i].serves, totals->files.items[i].serves) TH_LOG("%s", cases[i].name);
+	ASSERT_EQ(ARRAY_SIZE(sockets) + 1, totals->files.count);
+	for (size_t i = 0; i < ARRAY_SIZE(sockets); i++) {
+		const struct systrace_file_total *file = &totals->files.items[i];
+
+		EXPECT_STREQ(t_format("%s %s %d", sockets[i].name, sockets[i].peer, sockets[i].serves),
+			     t_format("%s %s %d", file->name, file->peer ?: "none", file->serves));
 	}
-	EXPECT_EQ(NULL, totals->files.items[ARRAY_SIZE(cases)].peer);
+	EXPECT_EQ(NULL, totals->files.items[ARRAY_SIZE(sockets)].peer);
 	systrace_totals_free(totals);
 	st_records_free(&records);
 }

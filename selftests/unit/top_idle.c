@@ -49,8 +49,9 @@ static struct st_rec_file *add_file(uint32_t pid, uint32_t id, enum st_type type
 static int find_offset(struct dl_phdr_info *program, size_t size, void *offset)
 {
 	uintptr_t address = (uintptr_t)cache_lock - program->dlpi_addr;
+	const Elf64_Phdr *segment = program->dlpi_phdr;
 
-	for (const Elf64_Phdr *segment = program->dlpi_phdr; segment < program->dlpi_phdr + program->dlpi_phnum; segment++)
+	for (int i = 0; i < program->dlpi_phnum; i++, segment++)
 		if (segment->p_type == PT_LOAD && address - segment->p_vaddr < segment->p_memsz)
 			*(__u64 *)offset = address - segment->p_vaddr + segment->p_offset;
 	return 1;

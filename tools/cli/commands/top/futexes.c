@@ -68,7 +68,10 @@ void top_name_futexes(struct top *top)
 
 const char *top_symbol(const struct top *top, const struct systrace_file_total *file)
 {
-	const char *symbol = file->type == ST_TYPE_LOCK ? st_totals_symbol(top->now, file) ?: recall(top, file) : NULL;
+	const char *symbol;
 
+	if (!file || file->type != ST_TYPE_LOCK)
+		return NULL;
+	symbol = st_totals_symbol(top->now, file) ?: recall(top, file);
 	return symbol && *symbol ? symbol : NULL;
 }

@@ -56,7 +56,7 @@ static struct cell get_on(const struct query *query)
 	const struct systrace_thread *thread = ((const struct top_row *)query->row)->thread;
 	const struct systrace_file_total *file = top_object(thread);
 
-	if (!query->text && file && top_symbol(top_of(query), file))
+	if (!query->text && top_symbol(top_of(query), file))
 		return cell_text(file->name);
 	return cell_text(top_object_name(top_of(query), thread));
 }
@@ -66,8 +66,7 @@ GETTER(cpu, struct top_row, cell_share(row->bucket_ns[ST_BUCKET_ONCPU], top_of(q
 GETTER(rate, uint64_t, cell_uint(top_rate(top_of(query), *row)))
 GETTER(idle_ns, struct top_row, cell_uint(top_idle_ns(row)))
 GETTER(idle, struct top_row, cell_bool(top_is_idle(row->thread)))
-GETTER(symbol, struct top_row,
-       cell_text(top_object(row->thread) ? top_symbol(top_of(query), top_object(row->thread)) : NULL))
+GETTER(symbol, struct top_row, cell_text(top_symbol(top_of(query), top_object(row->thread))))
 GETTER(bytes, struct top_row, cell_uint(row->read_bytes + row->write_bytes))
 GETTER(busy_kwait, struct top_row, cell_uint(row->bucket_ns[ST_BUCKET_KWAIT] - row->idle_ns[ST_BUCKET_KWAIT]))
 GETTER(blocked, struct top_row, cell_known(row->threads && row->thread->reason != ST_REASON_ONCPU &&

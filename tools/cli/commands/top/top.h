@@ -75,7 +75,7 @@ bool top_state_is_older(const struct top *top, const struct systrace_thread *thr
 /* futexes.c */
 /* For live totals, after top_advance(). */
 void top_name_futexes(struct top *top);
-/* NULL if @file is no futex, or has none that is known. */
+/* NULL if @file is NULL or no futex, or has none that is known. */
 const char *top_symbol(const struct top *top, const struct systrace_file_total *file);
 
 /* describe.c */
