@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "base/fail.h"
+#include "base/syncs.h"
 #include "sums.h"
 
 /* Equal keys are one row. Labels are the totals', so equal ones are the same pointer. */
@@ -52,17 +53,6 @@ static struct io_row *process_row(struct io_sums *sums, const struct systrace_pr
 	return row_for(&sums->processes,
 		       sums->grouping == GROUP_BY_COMMAND ? GROUP_BY_COMMAND : GROUP_BY_PROCESS,
 		       process, ST_TYPE_NONE, NULL);
-}
-
-/* sync() and msync() take no descriptor, so their rows are named for what they do. */
-static const char *name_of_sync(enum st_call_abi abi, uint32_t nr)
-{
-	char buf[ST_CALL_NAME_MAX];
-	const char *call = st_call_name(abi, nr, 0, buf);
-
-	if (!strcmp(call, "sync"))
-		return "[all files]";
-	return strcmp(call, "msync") ? NULL : "[mapped files]";
 }
 
 /* @use is the row of the totals that it is from, or NULL. */
