@@ -17,8 +17,8 @@ struct flag {
 /* The common options that a command takes. */
 enum takes {
 	TAKES_COMMAND	= 1 << 0,	/* CMD ARGS..., -u */
-	TAKES_SCOPE	= 1 << 1,	/* -p, -G, -a, -d */
-	TAKES_INPUT	= 1 << 2,	/* -i */
+	TAKES_SCOPE	= 1 << 1,	/* -p, -G, --container, -a, -d */
+	TAKES_INPUT	= 1 << 2,	/* -i, and so TAKES_PART */
 	TAKES_OUTPUT	= 1 << 3,	/* -o */
 	TAKES_JSON	= 1 << 4,
 	TAKES_CSV	= 1 << 5,
@@ -27,6 +27,7 @@ enum takes {
 	TAKES_OPERANDS	= 1 << 8,	/* words that are not a CMD; options may follow them */
 	TAKES_COLUMNS	= 1 << 9,	/* the command calls columns_choose() */
 	TAKES_IDLE	= 1 << 10,
+	TAKES_PART	= 1 << 11,	/* a window and filters, for a recording */
 	TAKES_TABLE	= TAKES_LIMIT | TAKES_COLUMNS,
 	TAKES_REPORT	= TAKES_COMMAND | TAKES_SCOPE | TAKES_INPUT | TAKES_OUTPUT | TAKES_JSON,
 };

@@ -19,20 +19,31 @@ enum {
 	FLAG_LOSSY,
 	FLAG_RING_SIZE,
 	FLAG_MAX_HOLD,
+	FLAG_CONTAINER,
+	FLAG_BEGIN,
+	FLAG_END,
+	FLAG_PROCNAME,
+	FLAG_TID,
 	FLAG_VERSION,
 };
 
 static const struct {
-	unsigned int needs;	/* enum takes */
+	unsigned int needs;	/* any of these, of enum takes */
 	struct flag flag;
 } common_flags[] = {
-	{ TAKES_SCOPE, { 'p', "pid", "PID[,PID]", "watch these processes and their descendants" } },
-	{ TAKES_SCOPE, { 'G', "cgroup", "CGROUP", "watch this cgroup and those below it" } },
+	{ TAKES_SCOPE | TAKES_PART, { 'p', "pid", "PID[,PID]", "only these processes and their descendants" } },
+	{ TAKES_SCOPE | TAKES_PART, { 'G', "cgroup", "CGROUP", "only this cgroup and those below it" } },
+	{ TAKES_SCOPE | TAKES_PART, { FLAG_CONTAINER, "container", "NAME", "only this container, pod or systemd unit" } },
 	{ TAKES_SCOPE, { 'a', "all", NULL, "watch the whole machine" } },
 	{ TAKES_SCOPE, { 'd', "stop-after", "TIME",
 			 "stop after TIME (10, 1.5s, 200ms); CMD then gets SIGTERM" } },
 	{ TAKES_COMMAND, { 'u', "user", "USER", "run CMD as USER" } },
 	{ TAKES_INPUT, { 'i', "input", "FILE", "report on a recording; needs no privilege" } },
+	{ TAKES_PART, { FLAG_BEGIN, "begin", "TIME",
+			"of a recording, only from TIME on: into the run (1.5), before its end (-10), or of day (14:05:30)" } },
+	{ TAKES_PART, { FLAG_END, "end", "TIME", "of a recording, only up to TIME" } },
+	{ TAKES_PART, { FLAG_PROCNAME, "procname", "NAMES", "of a recording, " WHO_PROCNAME_HELP } },
+	{ TAKES_PART, { FLAG_TID, "tid", "TIDS", "of a recording, " WHO_TID_HELP } },
 	{ TAKES_OUTPUT, { 'o', "output", "FILE", "write to FILE" } },
 	{ TAKES_JSON, { FLAG_JSON, "json", NULL, "print JSON" } },
 	{ TAKES_CSV, { FLAG_CSV, "csv", NULL, "print comma-separated values" } },
@@ -89,6 +100,8 @@ static void add_flag(struct options *options, struct flag flag)
 
 void options_begin(struct options *options, const struct command *command, int argc, char **argv)
 {
+	const unsigned int takes = command->takes | (command->takes & TAKES_INPUT ? TAKES_PART : 0);
+
 	*options = (struct options){ .command = command, .argc = argc, .argv = argv };
 	/* CMD's own options are not ours. */
 	stpcpy(options->letters, command->takes & TAKES_COMMAND ? "+:" : ":");
@@ -98,8 +111,7 @@ void options_begin(struct options *options, const struct command *command, int a
 	for (size_t i = 0; i < ARRAY_SIZE(common_flags); i++) {
 		struct flag flag = common_flags[i].flag;
 
-		if ((command->takes & common_flags[i].needs) != common_flags[i].needs ||
-		    has_name(options, flag.name))
+		if ((common_flags[i].needs && !(takes & common_flags[i].needs)) || has_name(options, flag.name))
 			continue;
 		/* Where the command has taken the letter, the name remains. */
 		if (has_letter(options, flag.id))
@@ -171,6 +183,22 @@ size_t options_limit(const struct options *options, size_t usual)
 	return options->limit ?: options->format == FORMAT_TEXT ? usual : SIZE_MAX;
 }
 
+const char *options_filter(const struct options *options)
+{
+	return options->pids.count ? "-p" : options->cgroup ? "-G" : options->container ? "--container" :
+	       options->who.tids.count ? "--tid" : options->who.names.count ? "--procname" : NULL;
+}
+
+const char *options_part(const struct options *options)
+{
+	return options->begin.kind ? "--begin" : options->end.kind ? "--end" : options_filter(options);
+}
+
+bool options_watch(const struct options *options)
+{
+	return options->operands || options->pids.count || options->cgroup || options->container || options->all;
+}
+
 static void take_pids(struct options *options)
 {
 	char **words = split_list(options->value, "\n, ");
@@ -214,6 +242,19 @@ static void take_common(struct options *options, int id)
 		break;
 	case 'G':
 		options->cgroup = options->value;
+		break;
+	case FLAG_CONTAINER:
+		options->container = options->value;
+		break;
+	case FLAG_BEGIN:
+	case FLAG_END:
+		*(id == FLAG_BEGIN ? &options->begin : &options->end) = moment_parse(options->flag, options->value);
+		break;
+	case FLAG_PROCNAME:
+		who_add_names(&options->who, options);
+		break;
+	case FLAG_TID:
+		who_add_tids(&options->who, options);
 		break;
 	case 'a':
 		options->all = true;
@@ -285,19 +326,19 @@ static _Noreturn void reject(const struct options *options, bool lacks_value)
 
 static void check_whole(struct options *options)
 {
-	int scopes = !!options->pids.count + !!options->cgroup + options->all;
+	int scopes = !!options->pids.count + !!options->cgroup + !!options->container + options->all;
 	unsigned int takes = options->command->takes;
 	bool command = options->operands && (takes & TAKES_COMMAND);
 
 	if (options->operands && !(takes & (TAKES_COMMAND | TAKES_OPERANDS)))
 		usage_error(options, "unexpected argument '%s'", safe(options->operands[0]));
-	if (scopes > 1)
-		usage_error(options, "-p, -G and -a exclude each other");
+	if (options->input && (options->all || command || options->duration_ns))
+		usage_error(options, "-i reads a recording, so a command, -a and -d do not apply");
+	if (scopes > 1 && !options->input && takes & TAKES_SCOPE)
+		usage_error(options, "-p, -G, --container and -a exclude each other");
 	if (command && options->pids.count)
 		usage_error(options, "give either -p or a command ('%s'); -d limits the time",
 			    safe(options->operands[0]));
-	if (options->input && (scopes || command || options->duration_ns))
-		usage_error(options, "-i reads a recording, so a command, -p, -G, -a and -d do not apply");
 	if (options->user && !command)
 		usage_error(options, "-u needs a command to run");
 }

@@ -14,7 +14,9 @@
 
 #include "base/units.h"
 #include "command.h"
+#include "moment.h"
 #include "util/containers.h"
+#include "who.h"
 
 enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_CSV };
 
@@ -27,11 +29,14 @@ struct options {
 
 	ST_ARRAY(int32_t) pids;	/* -p */
 	const char *cgroup;	/* -G */
+	const char *container;	/* --container */
 	bool all;		/* -a */
 	uint64_t duration_ns;	/* -d, or 0 */
 	const char *user;	/* -u */
 	const char *input;	/* -i */
 	const char *output;	/* -o */
+	struct moment begin, end;
+	struct who who;		/* --procname and --tid, unless the command has its own */
 	enum format format;
 	size_t limit;		/* --limit, or 0: see options_limit() */
 	const char *columns;	/* --columns, as it was typed */
@@ -63,6 +68,13 @@ struct options {
 void options_begin(struct options *options, const struct command *command, int argc, char **argv);
 /* The id of the command's next flag, or 0 at the end, when the whole has been checked. */
 int options_next(struct options *options);
+
+/* The name of a flag that was given to choose threads, or else NULL. */
+const char *options_filter(const struct options *options);
+/* The same, or of one that gives a window. */
+const char *options_part(const struct options *options);
+/* Whether anything was named to watch. */
+bool options_watch(const struct options *options);
 
 /* Rows to show: --limit, else all of them in JSON and CSV, else @usual. */
 size_t options_limit(const struct options *options, size_t usual);

@@ -5,6 +5,7 @@
 
 #include "base/fail.h"
 #include "base/units.h"
+#include "options.h"
 #include "systrace.h"
 #include "who.h"
 
@@ -55,6 +56,11 @@ void who_free(struct who *who)
 		free(*name);
 	st_array_free(&who->names);
 	st_array_free(&who->tids);
+	who_forget(who);
+}
+
+void who_forget(struct who *who)
+{
 	st_dict_for_each(entry, &who->histories)
 		st_array_free(&((struct history *)entry->value)->changes);
 	st_dict_free(&who->histories);

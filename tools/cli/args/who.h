@@ -5,7 +5,9 @@
 
 #include <systrace/event.h>
 
-#include "options.h"
+#include "util/containers.h"
+
+struct options;
 
 #define WHO_PROCNAME_HELP "only processes or threads with one of these names, which may be globs"
 #define WHO_TID_HELP "only these threads"
@@ -36,6 +38,8 @@ struct who_span {
 void who_add_names(struct who *who, const struct options *options);
 void who_add_tids(struct who *who, const struct options *options);
 void who_free(struct who *who);
+/* Frees only what who_follow() has learnt. */
+void who_forget(struct who *who);
 
 /* A name that is not known is NULL. */
 bool who_has(const struct who *who, uint32_t tid, const char *thread, const char *process);

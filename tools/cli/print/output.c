@@ -142,6 +142,8 @@ void output_envelope(struct output *out)
 
 	json_text(json, "started", rfc3339(totals->begin_realtime).text);
 	json_uint(json, "wall_ns", totals->wall_ns);
+	if (totals->windowed)
+		json_uint(json, "window_begin_ns", st_totals_offset(totals, st_totals_window_begin(totals)));
 	json_uint(json, "lost", totals->lost);
 	json_begin_object(json, "losses");
 	st_array_for_each(loss, &totals->losses)

@@ -153,7 +153,7 @@ static void start(struct session *session)
 			      options->format != FORMAT_TEXT;
 	int err;
 
-	scope_check(options);
+	scope_check(session);
 	session_open_output(session);
 	session->watch = must(systrace_watch_new());
 	if (options->operands)

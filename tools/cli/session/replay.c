@@ -109,7 +109,11 @@ void replay_run(struct session *session)
 	if (err)
 		replay_fail(path, err);
 	check_contents(session, st_recording_info(*recording));
+	part_prepare(session, st_recording_info(*recording)->events);
 	replay_open_output(session);
+	if (!session->no_output && session->out.format == FORMAT_TEXT && !(session->output_flags & OUTPUT_BARE) &&
+	    session_describe_part(session, session->out.file))
+		fputc('\n', session->out.file);
 	/* Not among lines that stream to the terminal. */
 	if (isatty(STDERR_FILENO) && !(session->streams && session->out.terminal))
 		st_recording_on_progress(*recording, show_progress, &progress);
@@ -122,7 +126,8 @@ void replay_run(struct session *session)
 		session->started(session);
 	if (session->timeline)
 		session_run_timeline(session);
-	err = st_recording_totals(*recording, &session->totals);
+	if (!session->totals)
+		err = st_recording_totals(*recording, &session->totals);
 	if (progress.shown)
 		fputs("\r\033[K", stderr);
 	if (err)

@@ -8,7 +8,9 @@
 #include <unistd.h>
 
 #include "base/fail.h"
+#include "container.h"
 #include "state.h"
+#include "util/cgroups.h"
 #include "watch/watch.h"
 
 #define STOP_SLACK_NS (250 * NS_PER_MS)
@@ -34,14 +36,23 @@ static int open_cgroup(const char *name)
 	     "  name a cgroup v2 folder, or a path as /proc/PID/cgroup shows it", safe(name));
 }
 
-void scope_check(const struct options *options)
+void scope_check(struct session *session)
 {
+	const struct options *options = session->options;
+	struct session_state *state = session->state;
+
 	st_array_for_each(pid, &options->pids)
 		if (kill(*pid, 0) && errno == ESRCH)
 			fail("-p: there is no process %d\n  find its pid with 'pgrep NAME' or 'ps ax'",
 			     *pid);
-	if (options->cgroup)
-		close(open_cgroup(options->cgroup));
+	if (options->container && !st_cgroup_mount())
+		fail("--container: there is no cgroup v2 at /sys/fs/cgroup\n  name the container's first process with -p");
+	if (options->container && !state->cgroup)
+		state->cgroup = container_find(options->container, st_cgroup_mount(), "");
+	else if (options->cgroup && !state->cgroup)
+		state->cgroup = must(strdup(options->cgroup));
+	if (state->cgroup)
+		close(open_cgroup(state->cgroup));
 }
 
 static int output_fd(const struct session *session)
@@ -89,10 +100,10 @@ static void mute_drains(struct session *session, struct st_config *config)
 					"  write to a file with -o to see them", *pid);
 }
 
-static _Noreturn void explain_start(int err, const struct session *session)
+static _Noreturn void explain_start(int err, struct session *session)
 {
 	if (err == -ESRCH) {
-		scope_check(session->options);
+		scope_check(session);
 		fail("the process has already ended\n  find a running one with 'pgrep NAME' or 'ps ax'");
 	}
 	if (err == -ENOMEM)
@@ -116,9 +127,9 @@ void scope_start(struct session *session)
 		config->scope = ST_SCOPE_PIDS;
 		config->pids = (uintptr_t)options->pids.items;
 		config->pid_count = options->pids.count;
-	} else if (options->cgroup) {
+	} else if (session->state->cgroup) {
 		config->scope = ST_SCOPE_CGROUP;
-		config->cgroup_fd = open_cgroup(options->cgroup);
+		config->cgroup_fd = open_cgroup(session->state->cgroup);
 	} else if (session->child && !options->all) {
 		config->scope = ST_SCOPE_COMMAND;
 	}
@@ -134,7 +145,7 @@ void scope_start(struct session *session)
 			mute_drains(session, config);
 	}
 	err = systrace_watch_start(session->watch, config);
-	if (options->cgroup)
+	if (session->state->cgroup)
 		close(config->cgroup_fd);
 	if (err)
 		explain_start(err, session);

@@ -2,12 +2,13 @@
 /* What live and recorded runs have in common. */
 #include <errno.h>
 #include <string.h>
-#include <systrace/path.h>
 
+#include "analysis/path.h"
 #include "args/help.h"
 #include "args/who.h"
 #include "base/fail.h"
 #include "base/units.h"
+#include "part/part.h"
 #include "sources/record/recording.h"
 #include "state.h"
 #include "totals/programs.h"
@@ -21,6 +22,14 @@ void session_open_output(struct session *session)
 			    session->output_flags);
 }
 
+/* The other events give names to what follows, so a report needs them all. */
+static bool is_left_out(const struct session *session, const struct systrace_event *event)
+{
+	return session->state->part && !session->wants_all_events &&
+	       (event->type == SYSTRACE_EVENT_CALL || event->type == SYSTRACE_EVENT_ASYNC ||
+		event->type == SYSTRACE_EVENT_SIGNAL) && !session_shows(session, event);
+}
+
 static int show_event(const struct systrace_event *event, void *data)
 {
 	struct session *session = data;
@@ -29,7 +38,9 @@ static int show_event(const struct systrace_event *event, void *data)
 		fail_no_memory();
 	if (session->who)
 		who_follow(session->who, event);
-	if (session->event)
+	if (session->state->part_takes_events && st_part_visit(session->state->part, event))
+		fail_no_memory();
+	if (session->event && !is_left_out(session, event))
 		session->event(session, event);
 	if (session->watch)
 		return 0;
@@ -67,7 +78,7 @@ static void tell_unread_code(const struct session_state *state)
 
 void session_make_timeline(struct session *session)
 {
-	bool shows_events = session->programs || session->who || session->event;
+	bool shows_events = session_visits_events(session);
 
 	if (!session_takes_events(session))
 		return;
@@ -96,9 +107,13 @@ static void find_path(struct session *session)
 {
 	const struct systrace_path_options options = { sizeof(options), session->path_from };
 	struct systrace_path_summary summary = { .size = sizeof(summary) };
-	int err = systrace_path_find(session->path, session->totals, &options) ?:
-		  systrace_path_summary(session->path, &summary);
+	const struct systrace_totals *whole = session->whole ?: session->totals;
+	int err = st_path_settle(session->path, whole);
 
+	if (!err)
+		part_cut_history(session);
+	err = err ?: systrace_path_find(session->path, whole, &options) ?:
+	      systrace_path_summary(session->path, &summary);
 	if (err == -ESRCH)
 		fail("--from %u: no such thread was watched\n"
 		     "  'systrace time' with the same target lists the threads", session->path_from);
@@ -108,7 +123,22 @@ static void find_path(struct session *session)
 		fail("cannot find the critical path: %s", strerror(-err));
 	/* In a recording that was cut, it goes on past the last totals. */
 	session->totals->wall_ns = summary.wall_ns;
-	session->totals->end = session->totals->begin + summary.wall_ns;
+	session->totals->end = session->totals->begin + session->path->history.origin_ns + summary.wall_ns;
+}
+
+static void refuse_live_part(const struct session *session)
+{
+	const struct options *options = session->options;
+	const char *flag = options->who.names.count ? "--procname" : options->who.tids.count ? "--tid" : NULL;
+	const enum moment_kind allowed = session->own_window ? MOMENT_FROM_START : MOMENT_NONE;
+
+	if (!(options->command->takes & TAKES_SCOPE))
+		flag = options_filter(options);
+	if (options->begin.kind > allowed || options->end.kind > allowed)
+		flag = options->begin.kind > allowed ? "--begin" : "--end";
+	if (flag)
+		fail("%s%s chooses part of a recording\n  run 'systrace record' first, and give its file with -i", flag,
+		     session->own_window ? " with a time of day or a negative time" : "");
 }
 
 void session_run(struct session *session)
@@ -124,10 +154,13 @@ void session_run(struct session *session)
 		session->optional_events |= ST_EVENTS_PROCESS & ~session->config.events;
 		session->config.events |= ST_EVENTS_PROCESS;
 	}
+	session->window_begin = options->begin.ns;
+	session->window_end = options->end.kind ? options->end.ns : ST_RUN_END;
+	if (!options->input)
+		refuse_live_part(session);
 	if (options->input)
 		replay_run(session);
-	else if (options->operands || options->pids.count || options->cgroup || options->all ||
-		 session->all_by_default)
+	else if (options_watch(options) || session->all_by_default)
 		live_run(session);
 	else
 		fail("nothing to watch\n  give a command to run%s%s; see '%s --help'",
@@ -138,6 +171,9 @@ void session_run(struct session *session)
 		fail_no_memory();
 	if ((session->names_futexes || session->path) && st_totals_name_futexes(session->totals))
 		fail_no_memory();
+	if (session->path && session->whole && st_totals_name_futexes(session->whole))
+		fail_no_memory();
+	part_cut_totals(session);
 	if (session->path)
 		find_path(session);
 	session->out.totals = session->totals;
@@ -166,6 +202,9 @@ int session_finish(struct session *session)
 	if (session->state->recording)
 		st_recording_close(session->state->recording);
 	systrace_totals_free(session->totals);
+	st_part_free(session->state->part);
+	systrace_totals_free(session->whole);
+	free(session->state->cgroup);
 	free(session->state);
 	return session->exit_status;
 }

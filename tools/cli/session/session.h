@@ -45,6 +45,8 @@ struct session {
 	bool names_futexes;		/* st_totals_name_futexes(), as with "finds_path" */
 	bool finds_path;		/* the critical path, with the events that it needs */
 	bool wants_all_events;		/* "event" also gets those outside the window and the filters */
+	bool no_times;			/* it shows no thread's time, so a window needs no STATE events */
+	bool own_window;		/* it applies the window itself, live too: see "window_begin" */
 	uint32_t path_from;		/* as systrace_path_options.from_tid */
 	struct st_programs *programs;	/* if set, it takes every event, and is then finished */
 	struct who *who;		/* if it has names, it is told of each thread's */
@@ -53,7 +55,7 @@ struct session {
 	void *data;
 	/* Once "watch" and "timeline" exist, before any event and before CMD is let go. */
 	void (*started)(struct session *session);
-	/* Each event, in time order. */
+	/* Each event, in time order, but for the calls and signals that fail session_shows(). */
 	void (*event)(struct session *session, const struct systrace_event *event);
 	/*
 	 * Live only: instead of a timeline, the command reads the rings itself. Called
@@ -74,6 +76,13 @@ struct session {
 	struct systrace_watch *watch;	/* NULL for a recording, and after the run */
 	struct systrace_timeline *timeline;	/* if events are taken, to the finish */
 	struct systrace_totals *totals;	/* after the run; "drain" may supply them, once the watch has stopped */
+	/*
+	 * With a window or a filter "totals" are that part's. These are then the whole run's, which
+	 * the path's history points into. NULL if the recording was not read ahead for them.
+	 */
+	struct systrace_totals *whole;
+	uint64_t window_begin, window_end;	/* from "started" on: into the run; UINT64_MAX for its end */
+	uint64_t run_ns;		/* after the run: its whole length */
 	struct systrace_path *path;	/* it sees each event before "event" does */
 	pid_t child;			/* CMD's, or 0 */
 	int exit_status;		/* CMD's, or 0; a report may change it */
@@ -86,6 +95,10 @@ void session_run(struct session *session);
 void session_stop(struct session *session);
 /* From a hook, live only: the totals so far, which the caller frees. */
 struct systrace_totals *session_snapshot(struct session *session);
+/* Whether an event is within the window, and of a thread that passes the filters. */
+bool session_shows(const struct session *session, const struct systrace_event *event);
+/* Prints a line with the window and the filters, and returns true, if there are any. */
+bool session_describe_part(const struct session *session, FILE *file);
 /* Before the report is printed: says that @count of the totals that it shows are WHO_AT_TIMES. */
 void session_count_renamed(struct session *session, uint64_t count, const char *cure);
 /* Closes the output with its last line, frees everything, and returns the exit status. */

@@ -16,16 +16,24 @@ struct session_state {
 	struct child child;
 	struct drains drains;
 	int signals;		/* a signalfd */
+	char *cgroup;		/* of -G or --container */
 	bool broken;		/* the output cannot be written */
 
 	/* Replayed. */
 	struct st_recording *recording;
+	struct st_part *part;	/* with a window or a filter */
+	bool part_takes_events;
 	int events_error;	/* of a uproctrace file */
 };
 
+static inline bool session_visits_events(const struct session *session)
+{
+	return session->event || session->programs || session->who || session->state->part_takes_events;
+}
+
 static inline bool session_takes_events(const struct session *session)
 {
-	return session->event || session->programs || session->who || session->finds_path;
+	return session_visits_events(session) || session->finds_path;
 }
 
 /* session.c */
@@ -38,7 +46,7 @@ void session_run_timeline(struct session *session);
 void session_check_events(int result);
 
 /* scope.c: checks what the options name, and starts the watch on it. */
-void scope_check(const struct options *options);
+void scope_check(struct session *session);
 void scope_start(struct session *session);
 
 /* Each leaves session->totals. */
@@ -46,6 +54,14 @@ void live_run(struct session *session);
 void replay_run(struct session *session);
 /* Or does nothing, and returns false, if the input is not a uproctrace file. */
 bool upt_run(struct session *session);
+
+/* part.c. Before the report's pass over a recording with these events: checks the window and filters. */
+void part_prepare(struct session *session, uint32_t events);
+/* After the run, in this order. The history must have been settled. */
+void part_cut_totals(struct session *session);
+void part_cut_history(struct session *session);
+/* filter.c: chooses the part's threads, and returns how many live in its window. */
+size_t filter_threads(struct session *session, const struct who *names);
 
 /* replay.c */
 /* fail(), in the words for an error of st_recording_open(). */

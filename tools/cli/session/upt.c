@@ -76,6 +76,10 @@ bool upt_run(struct session *session)
 		fail("%s is a uproctrace file, which holds too little for this report\n"
 		     "  read it with 'systrace tree -i', or record again with 'systrace record'",
 		     safe(path));
+	if (options_part(session->options))
+		fail("%s: %s is a uproctrace file, of which no part can be chosen\n"
+		     "  read all of it, or record again with 'systrace record'", options_part(session->options),
+		     safe(path));
 	replay_open_output(session);
 	session_make_timeline(session);
 	if (st_upt_run_attach(run, session->timeline, SYSTRACE_PRIMARY) ||

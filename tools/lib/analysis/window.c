@@ -23,6 +23,7 @@ static void cut_track(struct st_track *track, uint64_t begin, uint64_t end)
 	if (track->end > end) {
 		track->outlasts = true;
 		track->ended = false;
+		track->execed = false;
 	}
 	track->spans.count = last - first + 1;
 	memmove(track->spans.items, first, track->spans.count * sizeof(*first));
@@ -56,7 +57,13 @@ void st_history_cut(struct st_history *history, uint64_t begin, uint64_t end)
 void st_history_filter(struct st_history *history, bool (*wanted)(const struct st_track *track, void *data),
 		       void *data)
 {
-	st_array_for_each(track, &history->tracks)
-		(*track)->hidden = (*track)->hidden || !wanted(*track, data);
+	st_array_for_each(track, &history->tracks) {
+		if ((*track)->hidden || wanted(*track, data))
+			continue;
+		(*track)->hidden = true;
+		/* What is left does not end when the command does. */
+		if ((*track)->process->origin == history->root)
+			history->root = NULL;
+	}
 	hide_processes(history);
 }

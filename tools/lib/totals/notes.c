@@ -53,9 +53,13 @@ int st_totals_take_neighbour(struct systrace_totals *totals, const struct st_loo
 	struct systrace_neighbour neighbour = {
 		sizeof(neighbour), "[unknown]", names.cgroup, names.container, record->ns,
 	};
+	void *copy;
 
 	if (record->id)
 		strncpy(neighbour.comm, record->comm, ST_COMM_LEN);
+	copy = st_arena_alloc(&totals->names.arena, sizeof(neighbour));
+	if (!copy || st_map_put(&totals->neighbour_ids, record->id, memcpy(copy, &neighbour, sizeof(neighbour))))
+		return -ENOMEM;
 	return st_array_append(&totals->neighbours, neighbour);
 }
 

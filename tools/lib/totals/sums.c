@@ -27,6 +27,12 @@ void st_usage_add(struct st_usage *sum, const struct st_usage *usage)
 	add_counters(sum, usage, sizeof(*sum));
 }
 
+void st_usage_subtract(struct st_usage *sum, const struct st_usage *usage)
+{
+	for (size_t i = 0; i < sizeof(*sum) / sizeof(__u64); i++)
+		((__u64 *)sum)[i] -= ((const __u64 *)usage)[i];
+}
+
 int st_counts_add(struct systrace_counts *sum, const struct systrace_counts *counts)
 {
 	size_t at = 0;

@@ -47,11 +47,12 @@ struct systrace_totals {
 	bool from_upt;			/* no threads, files or exit statuses are known */
 	/*
 	 * They are for only part of the run: "wall_ns" up to "end", while "begin" is still the run's.
-	 * Of a usage only cpu_ns is then known, and no pages or peaks of memory.
+	 * Of a usage only cpu_ns is then known, and no pages or peaks of memory, but for a process that
+	 * passes st_totals_holds_all_of().
 	 */
 	bool windowed;
 
-	ST_ARRAY(struct systrace_process) processes;	/* by id, without "overflow" */
+	ST_ARRAY(struct systrace_process) processes;	/* by id, without "overflow"; a part's ids have gaps */
 	ST_ARRAY(struct systrace_thread) threads;	/* by beginning, the overflow row last */
 	ST_ARRAY(struct systrace_file_total) files;
 	ST_ARRAY(struct st_file_use) uses;		/* by first use */
@@ -65,6 +66,7 @@ struct systrace_totals {
 	/* Private. */
 	struct st_map process_keys, use_ids;
 	struct st_map titles;		/* by a process's key: what it wrote over its arguments */
+	struct st_map neighbour_ids;	/* to a struct systrace_neighbour */
 	struct st_map symbols;		/* by the address of a futex's row in "files" */
 	struct st_dict names;
 };
@@ -110,6 +112,25 @@ static inline uint64_t st_totals_offset(const struct systrace_totals *totals, ui
 	return time > totals->begin ? time - totals->begin : 0;
 }
 
+/* Where the window begins, or else the run. */
+static inline uint64_t st_totals_window_begin(const struct systrace_totals *totals)
+{
+	return totals->windowed ? totals->end - totals->wall_ns : totals->begin;
+}
+
+/* Whether the process began and ended within the window, if there is one. */
+static inline bool st_totals_holds_all_of(const struct systrace_totals *totals,
+					  const struct systrace_process *process)
+{
+	return !totals->windowed || (process->end && process->begin >= st_totals_window_begin(totals));
+}
+
+/* The size of an array that is indexed by the ids of the processes. */
+static inline size_t st_totals_id_limit(const struct systrace_totals *totals)
+{
+	return totals->processes.count ? totals->processes.items[totals->processes.count - 1].id + 1 : 1;
+}
+
 /* The part of a row's waits that was no wait for work. */
 static inline uint64_t st_file_held_ns(const struct systrace_file_total *file)
 {
@@ -120,6 +141,7 @@ static inline uint64_t st_file_held_ns(const struct systrace_file_total *file)
 void st_io_add(struct st_io *sum, const struct st_io *io);
 void st_file_pages_add(struct st_file_pages *sum, const struct st_file_pages *pages);
 void st_usage_add(struct st_usage *sum, const struct st_usage *usage);
+void st_usage_subtract(struct st_usage *sum, const struct st_usage *usage);
 /* @sum begins zeroed, and is freed with st_array_free(). Returns 0 or -ENOMEM. */
 int st_counts_add(struct systrace_counts *sum, const struct systrace_counts *counts);
 /* Likewise. */

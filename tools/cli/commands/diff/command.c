@@ -68,7 +68,8 @@ static const struct systrace_totals *load(struct input *input, const struct opti
 	const char *path = options->operands[side];
 	const struct systrace_totals *totals;
 
-	input->options = (struct options){ .input = path, .output = options->output };
+	input->options = *options;
+	input->options.input = path;
 	input->session = (struct session){
 		.options = &input->options,
 		.config.collect = ST_COLLECT_CALLS,
@@ -111,7 +112,9 @@ static void describe_side(struct output *out, enum diff_side_id side, const stru
 
 	if (out->format == FORMAT_TEXT) {
 		fprintf(out->file, "%c: %s%s\n%s", 'A' + side, safe(input->options.input),
-			input->lost ? " (not exact)" : "", side == DIFF_B ? "\n" : "");
+			input->lost ? " (not exact)" : "", options_part(&input->options) ? "   " : "");
+		session_describe_part(&input->session, out->file);
+		fputs(side == DIFF_B ? "\n" : "", out->file);
 		return;
 	}
 	json = output_json(out);
@@ -192,7 +195,7 @@ const struct command diff_command = {
 	.examples =
 		"systrace diff before.data after.data\n"
 		"systrace diff --fail-over 10% --fail-on oncpu main.data branch.data\n",
-	.takes = TAKES_OPERANDS | TAKES_OUTPUT | TAKES_JSON | TAKES_TABLE,
+	.takes = TAKES_OPERANDS | TAKES_OUTPUT | TAKES_JSON | TAKES_TABLE | TAKES_PART,
 	.flags = flags,
 	.run = run,
 };

@@ -228,6 +228,8 @@ static void dump_event(struct session *session, const struct systrace_event *eve
 		session_stop(session);
 		return;
 	}
+	if (!session_shows(session, event))
+		return;
 	line_begin(line, pending ? "pending" : systrace_event_type_name(event->type), event);
 	if (printers[event->type])
 		printers[event->type](line, event);
@@ -242,6 +244,7 @@ static int run(int argc, char **argv)
 		.options = &options,
 		.output_flags = OUTPUT_BARE | OUTPUT_PRIVATE,
 		.streams = true,
+		.no_times = true,
 		.data = &dump,
 		.started = start,
 		.event = dump_event,

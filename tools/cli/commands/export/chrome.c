@@ -51,6 +51,10 @@ static void on_event(struct session *session, const struct systrace_event *event
 
 	if (event->type != SYSTRACE_EVENT_CALL || call->pending)
 		return;
+	/* One that is partly in the window is cut to it. */
+	if (session->whole && (st_totals_offset(session->whole, call->end) < session->window_begin ||
+			       st_totals_offset(session->whole, call->begin) >= session->window_end))
+		return;
 	track = st_history_track(&session->path->history, event->tid);
 	if (!track)
 		return;
@@ -90,7 +94,7 @@ static void begin_slice(const struct chrome *chrome, const char *category, const
 {
 	begin_event(chrome, "X", name, track);
 	json_text(chrome->json, "cat", category);
-	put_time(chrome->json, "ts", from);
+	put_time(chrome->json, "ts", chrome->history->origin_ns + from);
 	put_time(chrome->json, "dur", to - from);
 }
 
@@ -148,7 +152,7 @@ static void put_call(const struct chrome *chrome, const struct st_track *track, 
 
 static uint64_t clamp(const struct chrome *chrome, uint64_t time, uint64_t low, uint64_t high)
 {
-	return MIN(MAX(st_totals_offset(chrome->totals, time), low), high);
+	return MIN(MAX(excess(time, chrome->history->begin), low), high);
 }
 
 static void put_track(const struct chrome *chrome, const struct st_track *track)
@@ -183,16 +187,16 @@ static void put_track(const struct chrome *chrome, const struct st_track *track)
 static void put_arrow(struct chrome *chrome, const char *name, const struct st_track *from,
 		      const struct st_track *to, uint64_t time)
 {
-	uint64_t sent = from ? st_track_last_active(from, time) : 0;
+	uint64_t sent = from && !from->hidden ? st_track_last_active(from, time) : 0;
 
-	if (!sent || time >= to->end)
+	if (!sent || to->hidden || time >= to->end)
 		return;
 	chrome->arrows++;
 	for (int head = 0; head < 2; head++) {
 		begin_event(chrome, head ? "f" : "s", name, head ? to : from);
 		json_text(chrome->json, "cat", name);
 		json_uint(chrome->json, "id", chrome->arrows);
-		put_time(chrome->json, "ts", head ? time + (time + 1 < to->end) : sent - 1);
+		put_time(chrome->json, "ts", chrome->history->origin_ns + (head ? time + (time + 1 < to->end) : sent - 1));
 		if (head)
 			json_text(chrome->json, "bp", "e");
 		json_end(chrome->json);
@@ -252,11 +256,19 @@ static void number_processes(struct chrome *chrome)
 	st_map_free(&holders);
 }
 
+/* Where the leader is left out, each of the other threads does. */
+static bool names_process(const struct st_history *history, const struct st_track *track)
+{
+	const struct st_track *leader = st_history_track(history, track->process->pid);
+
+	return track->tid == track->process->pid || (leader && leader->hidden && leader->process == track->process);
+}
+
 int export_chrome(struct export *export)
 {
 	struct chrome chrome = {};
 	struct session session = {
-		.options = &export->options, .finds_path = true,
+		.options = &export->options, .finds_path = true, .wants_all_events = true,
 		.config.collect = ST_COLLECT_CALLS, .optional_collect = ST_COLLECT_CALLS,
 		.config.events = ST_EVENTS_CALLS, .optional_events = ST_EVENTS_CALLS,
 		.output_flags = OUTPUT_BARE, .event = on_event, .data = &chrome,
@@ -277,7 +289,9 @@ int export_chrome(struct export *export)
 	st_array_for_each(item, &chrome.history->tracks) {
 		const struct st_track *track = *item;
 
-		if (!track->execed && track->tid == track->process->pid)
+		if (track->hidden)
+			continue;
+		if (!track->execed && names_process(chrome.history, track))
 			put_name(&chrome, "process_name", track, track->process->command);
 		if (!track->execed)
 			put_name(&chrome, "thread_name", track, track->comm);

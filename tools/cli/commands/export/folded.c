@@ -103,7 +103,8 @@ static void add_processes(struct folded *folded)
 		nodes[process->index] = child(folded, parent, process->comm);
 	}
 	st_array_for_each(track, &folded->history->tracks)
-		add_track(folded, nodes[(*track)->process->index], *track);
+		if (!(*track)->hidden)
+			add_track(folded, nodes[(*track)->process->index], *track);
 	free(nodes);
 }
 
@@ -144,7 +145,7 @@ int export_folded(struct export *export)
 {
 	struct folded folded = { .off_cpu = export->off_cpu };
 	struct session session = {
-		.options = &export->options, .finds_path = true,
+		.options = &export->options, .finds_path = true, .wants_all_events = true,
 		.output_flags = OUTPUT_BARE, .event = on_event, .data = &folded,
 	};
 

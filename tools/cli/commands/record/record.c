@@ -161,7 +161,7 @@ static int run(int argc, char **argv)
 	if (session.config.events & ST_EVENTS_CALLS)
 		rules = must(st_call_rules(NULL, record.options.strings, &session.config));
 	session.config.stack_size = st_call_stack_size(record.options.max_stack);
-	if (options.operands || options.pids.count || options.cgroup || options.all)
+	if (options_watch(&options))
 		target_open(&record.target, options.output ?: DEFAULT_RECORDING, record.force);
 	session.own_output = record.target.fd;
 

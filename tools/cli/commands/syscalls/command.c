@@ -39,6 +39,7 @@ static int run(int argc, char **argv)
 	struct session session = {
 		.options = &options,
 		.who = &view.who,
+		.no_times = true,
 		.config.collect = ST_COLLECT_CALLS | ST_COLLECT_DETAIL,
 		.optional_collect = ST_COLLECT_DETAIL,
 	};

@@ -239,7 +239,7 @@ void lines_sum_up(struct lines *lines, const struct systrace_totals *totals)
 		return;
 	}
 	json = json_head(lines, "summary", &(struct systrace_event){ .cpu = -1 },
-			 lines->info->begin + totals->wall_ns);
+			 lines->info->begin + st_totals_offset(totals, totals->end));
 	json_uint(json, "version", OUTPUT_JSON_VERSION);
 	output_envelope(lines->out);
 }

@@ -82,11 +82,12 @@ static void on_event(struct session *session, const struct systrace_event *event
 		break;
 	case SYSTRACE_EVENT_SIGNAL:
 	case SYSTRACE_EVENT_EXIT:
-		written = trace->no_lines || trace->calls_only || lines_print(&trace->lines, event);
+		written = trace->no_lines || trace->calls_only || !session_shows(session, event) ||
+			  lines_print(&trace->lines, event);
 		break;
 	case SYSTRACE_EVENT_LOST:
 		if (event->lost.kind != SYSTRACE_LOST_RING || event->lost.cause != ST_LOSS_STATE_EVENTS)
-			written = trace->no_lines || lines_print(&trace->lines, event);
+			written = trace->no_lines || !session_shows(session, event) || lines_print(&trace->lines, event);
 		break;
 	default:
 		break;
@@ -224,6 +225,7 @@ static int run(int argc, char **argv)
 	struct session session = {
 		.options = &options,
 		.data = &trace,
+		.no_times = true,
 		.optional_collect = ST_COLLECT_DETAIL,
 	};
 	struct st_rule *rules = NULL;

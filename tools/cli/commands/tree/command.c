@@ -11,6 +11,16 @@ struct settings {
 	uint64_t show;		/* an id, or 0 */
 };
 
+static const struct systrace_process *process_to_show(const struct tree *tree, uint64_t id)
+{
+	st_array_for_each(process, &tree->totals->processes)
+		if (process->id == id)
+			return process;
+	fail("--show: there is no process %llu among the %zu of this %s\n"
+	     "  it takes the ID that `systrace tree` prints, which is not the pid", (unsigned long long)id,
+	     tree->totals->processes.count, tree->options->input && options_part(tree->options) ? "part of the run" : "run");
+}
+
 /* Returns whether there is anything to show. */
 static bool choose(struct tree *tree, const struct settings *settings)
 {
@@ -20,20 +30,17 @@ static bool choose(struct tree *tree, const struct settings *settings)
 	if (settings->failed && totals->from_upt)
 		fail("a uproctrace file has no exit statuses, which --failed needs\n"
 		     "  make the recording with: systrace record -- CMD");
-	if (settings->show > totals->processes.count)
-		fail("--show: there is no process %llu among the %zu of this run\n"
-		     "  it takes the ID that `systrace tree` prints, which is not the pid",
-		     (unsigned long long)settings->show, totals->processes.count);
 
-	tree->kept = must(calloc(totals->processes.count + 1, sizeof(*tree->kept)));
+	tree->kept = must(calloc(st_totals_id_limit(totals), sizeof(*tree->kept)));
 	if (settings->show) {
-		tree->kept[settings->show] = true;
+		tree->kept[process_to_show(tree, settings->show)->id] = true;
 		return true;
 	}
 	tree->kept[0] = !settings->failed && totals->overflow.lifetime_ns;
 	/* Children come after their parents. */
-	for (size_t id = totals->processes.count; id; id--) {
-		const struct systrace_process *process = &totals->processes.items[id - 1];
+	for (size_t i = totals->processes.count; i--;) {
+		const struct systrace_process *process = &totals->processes.items[i];
+		const uint32_t id = process->id;
 
 		tree->kept[id] |= !settings->failed || tree_has_failed(process);
 		if (tree->kept[id] && process->parent)
@@ -53,7 +60,7 @@ static void print(struct tree *tree, const struct settings *settings)
 		return;
 	}
 	if (settings->show && format == FORMAT_TEXT && !tree->options->columns) {
-		tree_print_process(tree, &tree->totals->processes.items[settings->show - 1]);
+		tree_print_process(tree, process_to_show(tree, settings->show));
 		return;
 	}
 	if (!settings->stats || format == FORMAT_JSON)

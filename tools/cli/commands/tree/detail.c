@@ -133,7 +133,7 @@ void tree_print_environments(const struct tree *tree)
 {
 	static const struct st_program empty;
 	/* By id: its own program, or that of the nearest ancestor whose environment is known. */
-	const struct st_program **known = must(calloc(tree->totals->processes.count + 1,
+	const struct st_program **known = must(calloc(st_totals_id_limit(tree->totals),
 						      sizeof(const struct st_program *)));
 
 	output_heading(tree->out, "Environment, by ID, where it differs from the parent's");

@@ -7,6 +7,7 @@
 #include "print/width.h"
 #include "tree.h"
 #include "util/quote.h"
+#include "util/short_names.h"
 
 /* On a terminal: about what the columns before the command take, and the least that it gets. */
 #define BRIEF_WIDTH 54
@@ -68,7 +69,18 @@ static struct cell get_exit(const struct query *query)
 			     status.text[0] == '?' ? cell_null() : cell_format("%s", status.text));
 }
 
-/* To fit a terminal it loses the program's folder and the middle of its arguments, but none of the drawing. */
+/* It loses the program's folder, then the arguments that name no file, and then its middle. */
+static char *fit_command(const struct row *row, const char *whole, size_t width)
+{
+	const struct st_program *program = &row->program;
+	char *brief = program->argc ? must(st_brief_command(program->argv, program->argc, width, 0)) : NULL;
+	char *fitted = text_cut(brief ?: whole, width, row->tree->out->unicode);
+
+	free(brief);
+	return fitted;
+}
+
+/* To fit a terminal it is shortened, but loses none of the drawing. */
 static struct cell get_command(const struct query *query)
 {
 	const struct row *row = query->row;
@@ -81,8 +93,7 @@ static struct cell get_command(const struct query *query)
 
 	if (out->width && !row->tree->verbose && !row->tree->options->columns &&
 	    used + text_width(whole) > out->width)
-		fitted = text_cut(st_skip_folder(whole), MAX(excess(out->width, used), COMMAND_WIDTH_MIN),
-				  out->unicode);
+		fitted = fit_command(row, whole, MAX(excess(out->width, used), COMMAND_WIDTH_MIN));
 	cell = cell_format("%s%s%s%s", row->branches, mark, fitted ?: whole, row->program.cut ? " (cut)" : "");
 	free(fitted);
 	free(whole);

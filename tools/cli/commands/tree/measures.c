@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
+#include <sys/param.h>
 #include <sys/wait.h>
 
 #include "base/fail.h"
@@ -18,6 +19,8 @@ static bool is_known(const struct systrace_totals *totals, const struct systrace
 		return process->own_max_rss_kb;
 	if (!process->id && (id == MEASURE_WALL || id == MEASURE_RSS))
 		return false;
+	if (!st_totals_holds_all_of(totals, process))
+		return id == MEASURE_WALL || id == MEASURE_CPU || id >= MEASURE_LIFETIME;
 	if (!totals->from_upt)
 		return true;
 	/* uproctrace tells the time of an exec, and the time and usage of an exit. */
@@ -28,7 +31,7 @@ static bool is_known(const struct systrace_totals *totals, const struct systrace
 
 struct measured tree_measure(const struct systrace_totals *totals, const struct systrace_process *process)
 {
-	const uint64_t begin = st_totals_offset(totals, process->begin);
+	const uint64_t begin = st_totals_offset(totals, MAX(process->begin, st_totals_window_begin(totals)));
 	const uint64_t end = st_totals_offset(totals, process->end ?: totals->end);
 	const struct st_usage *usage = &process->usage;
 	struct measured measured = { .value = {

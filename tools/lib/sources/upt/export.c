@@ -114,6 +114,11 @@ static int write_end(const struct export *export, const struct step *step)
 	sys = to_time(sys_ns);
 
 	end.pid = (int32_t)step->process->pid;
+	/* Naming a parent that has ended would move the child under a new, unknown one. */
+	if (st_process_is_fork(step->process) || !is_orphan(export, step->process))
+		SET(end, ppid, ppid_of(export, step->process));
+	if (!st_totals_holds_all_of(export->totals, lineage->first))
+		return write_event(export, step, NULL, &end);
 	end.cpu_time = &cpu;
 	end.user_time = &user;
 	end.sys_time = &sys;
@@ -124,9 +129,6 @@ static int write_end(const struct export *export, const struct step *step)
 	SET(end, ou_block, usage->write_bytes / ST_BLOCK_SIZE);
 	SET(end, n_v_csw, usage->nvcsw);
 	SET(end, n_iv_csw, usage->nivcsw);
-	/* Naming a parent that has ended would move the child under a new, unknown one. */
-	if (st_process_is_fork(step->process) || !is_orphan(export, step->process))
-		SET(end, ppid, ppid_of(export, step->process));
 	return write_event(export, step, NULL, &end);
 }
 
@@ -165,7 +167,7 @@ int st_upt_export(int fd, const struct systrace_totals *totals, const struct st_
 	struct export export = { .fd = fd, .totals = totals, .programs = programs };
 	int err = 0;
 
-	export.lineages = calloc(totals->processes.count + 1, sizeof(*export.lineages));
+	export.lineages = calloc(st_totals_id_limit(totals), sizeof(*export.lineages));
 	if (!export.lineages)
 		return -ENOMEM;
 	for (size_t i = 0; i < totals->processes.count && !err; i++)
