@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "device/annotate.h"
 #include "story.h"
 #include "story_records.h"
 #include "testlib.h"
@@ -34,6 +35,7 @@ struct story {
 	struct systrace_info info;
 	struct st_file_writer *writer;
 	struct st_records records, dropped;
+	struct st_records notes;	/* for the totals */
 	struct st_arena arena;
 	struct st_map tids;
 	struct st_dict files;
@@ -48,13 +50,18 @@ struct story {
 
 struct story *story_begin(const char *path, enum st_scope scope)
 {
+	return story_begin_with(path, scope, ST_EVENTS_PROCESS | ST_EVENTS_STATE | ST_EVENTS_CALLS);
+}
+
+struct story *story_begin_with(const char *path, enum st_scope scope, unsigned int events)
+{
 	struct story *story = calloc(1, sizeof(*story));
 
 	story->info = (struct systrace_info){
 		.size = sizeof(story->info), .machine = EM_X86_64, .begin = BEGINNING,
 		.begin_realtime = 1700000000 * T_SECOND, .scope = scope, .cpus = 1,
 		.collect = ST_COLLECT_TIME | ST_COLLECT_CALLS,
-		.events = ST_EVENTS_PROCESS | ST_EVENTS_STATE | ST_EVENTS_CALLS,
+		.events = events,
 	};
 	story->summary = (struct st_rec_summary){
 		.begin = BEGINNING, .begin_realtime = story->info.begin_realtime, .scope = scope,
@@ -188,6 +195,27 @@ static struct st_rec_state *change(struct story *story, struct thread *thread, u
 void story_run(struct story *story, int tid)
 {
 	change(story, thread_of(story, tid), ST_REASON_ONCPU, NULL);
+}
+
+void story_run_after(struct story *story, int tid, const char *neighbour)
+{
+	struct st_rec_neighbour *row = st_records_add(&story->notes, ST_REC_NEIGHBOUR, sizeof(*row));
+	struct thread *thread = thread_of(story, tid);
+
+	row->id = story->notes.size;
+	row->ns = story->records.time - thread->row.since;
+	snprintf(row->comm, ST_COMM_LEN, "%s", neighbour);
+	change(story, thread, ST_REASON_ONCPU, NULL)->neighbour = row->id;
+}
+
+void story_cgroup(struct story *story, int tid, const char *path, const char *container)
+{
+	char text[256];
+	int length = snprintf(text, sizeof(text), "%s%c%s", path, '\0', container);
+	struct st_rec_note *note = st_records_add_with(&story->notes, ST_REC_CGROUP_NAME, sizeof(*note), text, length + 1);
+
+	note->id = story->notes.size;
+	thread_of(story, tid)->row.cgroup = note->id;
 }
 
 void story_wait(struct story *story, int tid, enum st_reason reason, const char *file)
@@ -356,6 +384,12 @@ static void add_totals(struct story *story, struct st_records *totals)
 		row->name_length = length;
 		memcpy(row->counts, file->name, length);
 	}
+	for (size_t at = 0; at < story->notes.size;) {
+		const struct st_record *note = (const void *)(story->notes.bytes + at);
+
+		add_row(totals, note->type, note, note->size, 0);
+		at += note->size;
+	}
 	st_records_add(totals, ST_REC_END, sizeof(struct st_record));
 }
 
@@ -372,6 +406,7 @@ void story_end(struct story *story, unsigned long us)
 	st_records_free(&totals);
 	st_records_free(&story->records);
 	st_records_free(&story->dropped);
+	st_records_free(&story->notes);
 	st_array_free(&story->processes);
 	st_array_free(&story->threads);
 	st_dict_free(&story->files);

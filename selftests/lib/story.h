@@ -11,6 +11,8 @@
 struct story;
 
 struct story *story_begin(const char *path, enum st_scope scope);
+/* The recording says that it has only these of enum st_events. */
+struct story *story_begin_with(const char *path, enum st_scope scope, unsigned int events);
 /* Stops the watch at @us, and closes the file. */
 void story_end(struct story *story, unsigned long us);
 
@@ -32,6 +34,10 @@ void story_exit_displaced(struct story *story);
 void story_run_displaced(struct story *story);
 
 void story_run(struct story *story, int tid);
+/* The same, after @neighbour had that CPU for all of its wait. */
+void story_run_after(struct story *story, int tid, const char *neighbour);
+/* Where the totals say that it is. */
+void story_cgroup(struct story *story, int tid, const char *path, const char *container);
 /* @file may be NULL. */
 void story_wait(struct story *story, int tid, enum st_reason reason, const char *file);
 /* It becomes runnable. */

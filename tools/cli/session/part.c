@@ -87,6 +87,20 @@ static void check_window_events(const struct session *session, uint32_t events)
 		     "  record it again without --no-calls", flag, file);
 }
 
+/* Of what a report can do without. */
+static void tell_left_out(const struct session *session, uint32_t events)
+{
+	const uint32_t shown = session->config.collect & session->whole->collect;
+	const char *file = safe(session->options->input);
+
+	if (shown & ST_COLLECT_NEIGHBOURS && options_filter(session->options) && !(events & ST_EVENTS_STATE))
+		warning("warning: %s does not say who had the CPU while these threads waited for it\n"
+			"  record it again without --no-states", file);
+	if (shown & ST_COLLECT_CALLS && cuts_window(session) && !(events & ST_EVENTS_CALLS))
+		warning("warning: %s has no calls or bytes for a window, so they are left out\n"
+			"  record it again without --no-calls", file);
+}
+
 static int follow_names(const struct systrace_event *event, void *who)
 {
 	who_follow(who, event);
@@ -160,6 +174,7 @@ void part_prepare(struct session *session, uint32_t events)
 		fail("no thread in %s passes all the filters%s\n  leave one out%s", safe(options->input),
 		     cuts ? " and lives in the window" : "", cuts ? ", or widen the window" : "");
 	who_forget(&names);
+	tell_left_out(session, events);
 }
 
 static bool is_kept(const struct st_track *track, void *part)

@@ -211,20 +211,30 @@ static int window_calls(struct st_part *part, struct systrace_totals *totals)
 	return 0;
 }
 
-/* Each wait for a CPU goes to whoever had it longest. */
+static bool leaves_out_time(const struct st_part *part)
+{
+	for (size_t i = 0; i < part->whole->threads.count; i++)
+		if (!part->lives[i].kept)
+			return true;
+	return part->windowed;
+}
+
+/* Each wait for a CPU goes to whoever had it longest. One for a CPU that was idle names nobody. */
 static int set_neighbours(const struct st_part *part, struct systrace_totals *totals)
 {
-	if (!totals->neighbours.count)
+	if (!leaves_out_time(part))
 		return 0;
 	totals->neighbours.count = 0;
 	st_dict_for_each(entry, &part->neighbours) {
-		struct systrace_neighbour neighbour = { sizeof(neighbour), "[unknown]" };
 		const struct systrace_neighbour *known;
+		struct systrace_neighbour neighbour;
 		uint32_t id;
 
 		memcpy(&id, entry->key, sizeof(id));
-		known = st_map_get(&totals->neighbour_ids, id);
-		neighbour = known ? *known : neighbour;
+		known = id ? st_map_get(&totals->neighbour_ids, id) : NULL;
+		if (!known)
+			continue;
+		neighbour = *known;
 		neighbour.ns = *(const uint64_t *)entry->value;
 		if (neighbour.ns && st_array_append(&totals->neighbours, neighbour))
 			return -ENOMEM;
@@ -242,6 +252,8 @@ int st_part_set_figures(struct st_part *part, struct systrace_totals *totals)
 		totals->end = MIN(totals->end, part->end);
 		totals->wall_ns = totals->end - MAX(totals->begin, part->begin);
 		totals->collect &= ~(ST_COLLECT_PAGES | ST_COLLECT_OWN_RSS);
+		if (!(part->events & ST_EVENTS_CALLS))
+			totals->collect &= ~(ST_COLLECT_CALLS | ST_COLLECT_DETAIL);
 		st_array_for_each(thread, &totals->threads)
 			window_thread(part, totals, thread, &part->lives[thread - totals->threads.items]);
 		st_array_for_each(process, &totals->processes)

@@ -125,8 +125,8 @@ static void take_unfinished(struct session *session)
 	}
 	st_array_sort(&requests, earliest_first);
 	st_array_for_each(request, &requests) {
-		if (request->end < session->totals->wall_ns)
-			request->end = session->totals->wall_ns;
+		if (request->end < session->run_ns)
+			request->end = session->run_ns;
 		take(session, request);
 	}
 	st_array_free(&requests);
@@ -137,6 +137,8 @@ static void begin_events(struct session *session)
 {
 	struct report *report = session->data;
 
+	report->settings.filter.begin = session->window_begin;
+	report->settings.filter.end = session->window_end;
 	if (report->settings.filter.paths.count)
 		st_timeline_keep_host_names(session->timeline);
 	if (report->settings.grouping == GROUP_BY_PEER)
@@ -252,7 +254,10 @@ static int run(int argc, char **argv)
 {
 	struct report report = {};
 	struct options options;
-	struct session session = { .options = &options, .data = &report, .who = &report.settings.filter.who };
+	struct session session = {
+		.options = &options, .data = &report, .who = &report.settings.filter.who,
+		.no_times = true, .own_window = true,
+	};
 	struct st_rule *rules = NULL;
 
 	options_begin(&options, &io_command, argc, argv);

@@ -36,7 +36,7 @@ const struct flag io_flags[] = {
 	{ FLAG_MINSIZE, "minsize", "SIZE", "only reads and writes of at least this many bytes" },
 	{ FLAG_MAXSIZE, "maxsize", "SIZE", "only reads and writes of at most this many bytes" },
 	{ FLAG_BEGIN, "begin", "TIME",
-	  "only requests that end this long into the watch or later; a bare number is seconds" },
+	  "only requests that end this long into the watch or later; a bare number is seconds. With -i, also before its end (-10) or a time of day (14:05:30)" },
 	{ FLAG_END, "end", "TIME", "only requests that end before this" },
 	{}
 };
@@ -74,7 +74,7 @@ static void add_path(struct io_filter *filter, const char *glob)
 		*must(st_array_push(&filter->paths)) = format_text("*/%.*s", (int)length, glob);
 }
 
-static void parse_request_filter(struct io_filter *filter, const struct options *options, int id)
+static void parse_request_filter(struct io_filter *filter, struct options *options, int id)
 {
 	filter->request_flag = io_flags[id - FLAG_LONG].name;
 	filter->sized |= id == FLAG_MINSIZE || id == FLAG_MAXSIZE;
@@ -95,14 +95,16 @@ static void parse_request_filter(struct io_filter *filter, const struct options 
 		filter->max_bytes = option_size(options);
 		break;
 	case FLAG_BEGIN:
-		filter->begin = option_time(options, NS_PER_S);
+		options->begin = moment_parse(options->flag, options->value);
+		filter->begin = options->begin.kind == MOMENT_FROM_START ? options->begin.ns : 0;
 		break;
 	default:
-		filter->end = option_time(options, NS_PER_S);
+		options->end = moment_parse(options->flag, options->value);
+		filter->end = options->end.kind == MOMENT_FROM_START ? options->end.ns : UINT64_MAX;
 	}
 }
 
-static void parse_flag(struct io_settings *settings, const struct options *options, int id)
+static void parse_flag(struct io_settings *settings, struct options *options, int id)
 {
 	switch (id) {
 	case FLAG_USAGE ... FLAG_FREQ:
