@@ -196,11 +196,13 @@ TEST(refusals_say_what_there_is)
 	EXPECT_REFUSED("--no-calls", run_report("syscalls", "--end=50ms"));
 }
 
+static const char *cgroups;
+
 static const char *find(const char *typed)
 {
-	struct t_run run = t_run("/proc/self/exe", "find", t_scratch(), typed);
+	struct t_run run = t_run("/proc/self/exe", "find", cgroups, typed);
 
-	return run.status ? run.err : run.out + strlen(t_scratch());
+	return run.status ? run.err : run.out + strlen(cgroups);
 }
 
 TEST(a_container_is_its_topmost_cgroup)
@@ -211,8 +213,9 @@ TEST(a_container_is_its_topmost_cgroup)
 		"a", "a/web", "b", "b/web",
 	};
 
+	cgroups = t_scratch();
 	for (size_t i = 0; i < ARRAY_SIZE(folders); i++)
-		t_must(mkdir(t_format("%s/%s", t_scratch(), folders[i]), 0700));
+		t_must(mkdir(t_format("%s/%s", cgroups, folders[i]), 0700));
 	EXPECT_STREQ("/m.slice/libpod-" ID ".scope", find("0123456789ab"));
 	EXPECT_STREQ("/m.slice/db.service", find("db"));
 	EXPECT_NE(NULL, strstr(find("web"), "web (/a/web), web (/b/web)"));

@@ -183,22 +183,6 @@ size_t options_limit(const struct options *options, size_t usual)
 	return options->limit ?: options->format == FORMAT_TEXT ? usual : SIZE_MAX;
 }
 
-const char *options_filter(const struct options *options)
-{
-	return options->pids.count ? "-p" : options->cgroup ? "-G" : options->container ? "--container" :
-	       options->who.tids.count ? "--tid" : options->who.names.count ? "--procname" : NULL;
-}
-
-const char *options_part(const struct options *options)
-{
-	return options->begin.kind ? "--begin" : options->end.kind ? "--end" : options_filter(options);
-}
-
-bool options_watch(const struct options *options)
-{
-	return options->operands || options->pids.count || options->cgroup || options->container || options->all;
-}
-
 static void take_pids(struct options *options)
 {
 	char **words = split_list(options->value, "\n, ");

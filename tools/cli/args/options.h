@@ -76,6 +76,9 @@ const char *options_part(const struct options *options);
 /* Whether anything was named to watch. */
 bool options_watch(const struct options *options);
 
+/* Frees the lists of pids, tids and names. A session does that at its finish. */
+void options_free(const struct options *options);
+
 /* Rows to show: --limit, else all of them in JSON and CSV, else @usual. */
 size_t options_limit(const struct options *options, size_t usual);
 

@@ -206,5 +206,6 @@ int session_finish(struct session *session)
 	systrace_totals_free(session->whole);
 	free(session->state->cgroup);
 	free(session->state);
+	options_free(session->options);
 	return session->exit_status;
 }

@@ -100,6 +100,15 @@ static int add_stay(struct st_part *part, struct st_life *life, struct st_stay s
 	return st_reason_is_active(stay.reason) ? 0 : add_to_file(part, &stay, to - from, until < part->end);
 }
 
+/* In an older recording, only the sequence tells. */
+static bool is_of_displaced(const struct st_life *life, const struct systrace_state *state)
+{
+	if (!life->displaced || life->displaced->ended)
+		return false;
+	return state->displaced || (state->sequence == life->displaced->sequence + 1 &&
+				    (state->ended || state->sequence != life->sequence + 1));
+}
+
 int st_part_add_state(struct st_part *part, const struct systrace_event *event)
 {
 	const struct systrace_state *state = &event->state;
@@ -109,8 +118,7 @@ int st_part_add_state(struct st_part *part, const struct systrace_event *event)
 
 	if (!life)
 		return -ENOMEM;
-	if (life->displaced && (state->displaced || (state->sequence == life->displaced->sequence + 1 &&
-						     state->sequence != life->sequence + 1)))
+	if (is_of_displaced(life, state))
 		life = life->displaced;
 	gap = state->sequence && state->sequence != life->sequence + 1;
 	stay.since = life->mark;
@@ -118,6 +126,7 @@ int st_part_add_state(struct st_part *part, const struct systrace_event *event)
 	life->sequence = state->sequence;
 	life->file = state->file.id;
 	life->seen = true;
+	life->ended = state->ended;
 	if (gap || (!part->whole->stopped && event->at > part->whole->end))
 		return 0;
 	return add_stay(part, life, stay, life->mark);

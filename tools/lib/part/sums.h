@@ -22,6 +22,7 @@ struct st_life {
 	uint64_t mark;				/* its time is counted up to here */
 	uint32_t sequence, file;		/* of its last STATE */
 	bool seen;				/* it has had one */
+	bool ended;
 	struct st_stay last;			/* the one that the window ends in; "since" is 0 if none */
 	uint64_t reason_ns[ST_REASONS], idle_ns[ST_REASONS];
 };

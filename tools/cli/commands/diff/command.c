@@ -167,6 +167,8 @@ static int run(int argc, char **argv)
 	for (int side = 0; side < DIFF_SIDES; side++)
 		gate.values[side] = read_gauge(&diff, side, gate.gauge);
 	print(&options, inputs, &diff, &gate);
+	/* The two share their lists, which B's session frees. */
+	inputs[DIFF_A].options = (struct options){};
 	for (int side = 0; side < DIFF_SIDES; side++)
 		session_finish(&inputs[side].session);
 	diff_free(&diff);
