@@ -42,7 +42,8 @@ struct st_life *st_part_life(struct st_part *part, const struct systrace_event *
 
 	if (!life || (!life->thread && life->seen && event->type == SYSTRACE_EVENT_BEGIN))
 		return add_stray(part, event);
-	while (life->next && event->at > st_thread_end(life->thread) && event->at >= life->next->thread->begin)
+	while (life->thread && life->next && event->at > st_thread_end(life->thread) &&
+	       event->at >= life->next->thread->begin)
 		life = life->next;
 	return life == first || !st_map_put(&part->holders, event->tid, life) ? life : NULL;
 }
