@@ -25,7 +25,7 @@ wait_until listens 8000
 wrk -t1 -c4 -d600 --timeout 10 http://127.0.0.1:8000/ >/dev/null &
 systrace record -qo run.st -p $nginx -d 4 || die 'record failed'
 
-slow='tcp:127\.0\.0\.1:8002'
+slow='127\.0\.0\.1:8002'
 first_screen 'io --by peer leads with the slow port' "PEER$first_row$slow +client" systrace io --by peer -p $nginx -d 2
 first_screen 'so does time, without a syscall probe' "MOSTLY BY$first_row$slow" systrace time -p $nginx -d 2
 first_screen 'so does why' "WHAT$first_row$slow" systrace why -p $nginx -d 2

@@ -5,7 +5,7 @@
 require_programs java wrk
 . "$(dirname "$0")/../lib/services.sh"
 
-built=$SYSTRACE_BUILD/selftests/runtimes slow='tcp:127\.0\.0\.1:8012'
+built=$SYSTRACE_BUILD/selftests/runtimes slow='127\.0\.0\.1:8012'
 backend 8011 0
 backend 8012 400
 

@@ -67,7 +67,7 @@ check_equal 'other lists are as forgiving' "$(report io --log --kind read,sync -
 
 # Each is refused before the module is looked for.
 export SYSTRACE_MODULE=$scratch/absent.ko
-check_fails 'an unknown column' 125 $'"tasks" has no column \'lifetim_ns\': did you mean lifetime_ns\\?\n.*some of: process, tid, .*, reasons$' \
+check_fails 'an unknown column' 125 $'"tasks" has no column \'lifetim_ns\': did you mean lifetime_ns\\?\n.*some of: process, tid, .*, container$' \
 	systrace time --columns tid,lifetim_ns true
 check_fails "another view's column" 125 "\"files\" has no column 'cloexec'" systrace io --columns cloexec true
 check_fails 'no column' 125 "no column ','.*some of: ns, share" systrace why --columns , true

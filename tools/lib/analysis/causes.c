@@ -41,6 +41,11 @@ struct shared {
 	uint32_t processes, first;
 };
 
+struct peer {
+	uint32_t first;		/* of its connections */
+	bool several;
+};
+
 struct series_part {
 	const struct st_cause *series;
 	uint64_t reason;
@@ -113,16 +118,25 @@ static int sum_by_track(struct ranking *ranking)
 static int fold_peer(struct ranking *ranking, uint32_t *on)
 {
 	const struct st_history_file *file = *on ? &ranking->path->history.files.items[*on - 1] : NULL;
-	uint32_t *first;
+	struct peer *peer;
 
 	if (!file || !file->peer)
 		return 0;
-	first = st_dict_value(&ranking->peers, file->peer, strlen(file->peer) + file->serves, sizeof(*first));
-	if (!first)
+	peer = st_dict_value(&ranking->peers, file->peer, strlen(file->peer) + file->serves, sizeof(*peer));
+	if (!peer)
 		return -ENOMEM;
-	*first = *first ?: *on;
-	*on = *first;
+	peer->first = peer->first ?: *on;
+	peer->several |= peer->first != *on;
+	*on = peer->first;
 	return 0;
+}
+
+static struct st_history_file folded_file(const struct ranking *ranking, uint32_t on)
+{
+	struct st_history_file file = on ? ranking->path->history.files.items[on - 1] : (struct st_history_file){};
+	const struct peer *peer = file.peer ? st_dict_get(&ranking->peers, file.peer, strlen(file.peer) + file.serves) : NULL;
+
+	return peer && peer->several ? (struct st_history_file){ file.peer, file.peer, file.peer, file.serves } : file;
 }
 
 /* Returns 1 if @key is new in @seen, 0 if it is not, or -ENOMEM. */
@@ -312,7 +326,9 @@ static int rank(struct ranking *ranking)
 	st_dict_for_each(entry, &ranking->causes) {
 		struct st_cause *cause = entry->value;
 
-		if (st_cause_describe(&path->history, cause) || st_array_append(&path->causes, *cause)) {
+		cause->on_file = folded_file(ranking, cause->on);
+		cause->behind_file = folded_file(ranking, cause->behind);
+		if (st_cause_describe(cause) || st_array_append(&path->causes, *cause)) {
 			free(cause->what);
 			return -ENOMEM;
 		}

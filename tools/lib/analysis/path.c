@@ -161,8 +161,7 @@ int systrace_path_cause(const struct systrace_path *path, size_t index,
 		return -ERANGE;
 	whole = (struct systrace_cause){
 		.what = row->what, .ns = row->ns, .files = row->files, STATE_OF(row),
-		.on = st_cause_file(&path->history, row->on, false),
-		.behind = st_cause_file(&path->history, row->behind, false),
+		.on = row->on_file.name, .behind = row->behind_file.name,
 		.thread = row->pool[0] ? row->pool : row->thread,
 	};
 	if (row->process) {

@@ -16,6 +16,7 @@ struct st_cause {
 	char *what;
 	uint32_t processes, files;
 	uint32_t on, behind;	/* as in a segment, but one connection stands for all to its peer */
+	struct st_history_file on_file, behind_file;	/* several connections go by their peer's name */
 	uint8_t reason;
 	uint8_t ended_by;	/* only where it changes the meaning */
 	bool idle;
@@ -64,8 +65,6 @@ int st_path_walk_request(struct systrace_path *path, const struct st_requests *r
 /* causes.c */
 int st_path_rank(struct systrace_path *path);
 /* phrases.c. Sets cause->what, and returns 0 or -ENOMEM. */
-int st_cause_describe(const struct st_history *history, struct st_cause *cause);
-/* What a cause's "on" or "behind" is called: a connection goes by its peer. NULL for 0. */
-const char *st_cause_file(const struct st_history *history, uint32_t number, bool label);
+int st_cause_describe(struct st_cause *cause);
 
 #endif /* ST_ANALYSIS_PATH_H */

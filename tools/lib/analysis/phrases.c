@@ -5,13 +5,6 @@
 #include "analysis/path.h"
 #include "util/units.h"
 
-const char *st_cause_file(const struct st_history *history, uint32_t number, bool label)
-{
-	const struct st_history_file *file = number ? &history->files.items[number - 1] : NULL;
-
-	return !file ? NULL : file->peer ?: label ? file->label : file->name;
-}
-
 static const char *things_of(unsigned int reason)
 {
 	unsigned int bucket = st_path_reason_bucket(reason);
@@ -21,7 +14,7 @@ static const char *things_of(unsigned int reason)
 	return bucket == ST_BUCKET_NET ? "sockets" : "files";
 }
 
-static void put_wait(FILE *text, const struct st_history *history, const struct st_cause *cause)
+static void put_wait(FILE *text, const struct st_cause *cause)
 {
 	static const char *const notes[] = {
 		[ST_ENDED_BY_NONE] = "",
@@ -30,21 +23,20 @@ static void put_wait(FILE *text, const struct st_history *history, const struct 
 		[ST_ENDED_BY_INTERRUPT] = ", until it timed out",
 		[ST_ENDED_BY_NOTHING] = ", and still is",
 	};
-	bool serves = cause->on && history->files.items[cause->on - 1].serves;
 
-	fputs(serves ? "waiting for a client" : st_path_reason_phrase(cause->reason), text);
+	fputs(cause->on_file.serves ? "waiting for a client" : st_path_reason_phrase(cause->reason), text);
 	if (cause->files > 1)
 		fprintf(text, " on %s %s", human_count(cause->files).text, things_of(cause->reason));
 	else if (cause->on)
-		fprintf(text, " on %s", st_cause_file(history, cause->on, true));
+		fprintf(text, " on %s", cause->on_file.label);
 	fputs(notes[cause->ended_by], text);
 	if (cause->behind)
-		fprintf(text, ", holding up %s", st_cause_file(history, cause->behind, true));
+		fprintf(text, ", holding up %s", cause->behind_file.label);
 	if (cause->siblings)
 		fprintf(text, ", in %s processes", human_count(cause->processes).text);
 }
 
-int st_cause_describe(const struct st_history *history, struct st_cause *cause)
+int st_cause_describe(struct st_cause *cause)
 {
 	size_t size;
 	FILE *text = open_memstream(&cause->what, &size);
@@ -56,6 +48,6 @@ int st_cause_describe(const struct st_history *history, struct st_cause *cause)
 			cause->main_comm, st_path_reason_phrase(cause->reason),
 			human_share(cause->main_ns, cause->ns).text);
 	else
-		put_wait(text, history, cause);
+		put_wait(text, cause);
 	return fclose(text) ? -ENOMEM : 0;
 }

@@ -38,6 +38,13 @@ static bool totals_need_requests(const struct io_settings *settings)
 	return settings->views & VIEW_USAGE && settings->filter.request_flag;
 }
 
+/* The data of a recording that is older than the notion stays as it was. */
+static bool sets_idle_apart(const struct session *session)
+{
+	return !session->options->idle && (session->options->format == FORMAT_TEXT ||
+					   systrace_timeline_info(session->timeline)->features & ST_FEATURE_SERVICES);
+}
+
 static void take(struct session *session, const struct request *request)
 {
 	struct report *report = session->data;
@@ -52,7 +59,7 @@ static void take(struct session *session, const struct request *request)
 	if (!wanted || !(io_filter_name(filter, request_name(request)) ||
 			 io_filter_name(filter, st_timeline_host_name(session->timeline, request->file.id))))
 		return;
-	if (views & VIEW_TOP && request->idle && !session->options->idle)
+	if (views & VIEW_TOP && request->idle && sets_idle_apart(session))
 		report->idle_requests++;
 	else if (views & VIEW_TOP)
 		io_top_add(&report->top, request);
@@ -242,7 +249,7 @@ static void print(struct session *session, struct report *report)
 	if (settings->views & VIEW_TOP)
 		io_top_print(&report->top, session);
 	if (report->idle_requests && session->out.format == FORMAT_TEXT)
-		fprintf(session->out.file, "\nIdle: %s accepts and servers' reads waited for work; --idle ranks them too.\n",
+		fprintf(session->out.file, "\nIdle accepts and reads of servers: %s; --idle ranks them too.\n",
 			human_count(report->idle_requests).text);
 	if (settings->views & VIEW_STATS)
 		io_stats_print(&report->stats, session);

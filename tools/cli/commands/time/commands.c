@@ -151,7 +151,7 @@ static const struct column columns[] = {
 	ST_BUCKET_LIST(BUCKET_COLUMN)
 	{ "set_apart_ns", NULL, COLUMN_TIME, .get = FIELD(struct comm_total, apart_ns) },
 	{ "idle_ns", NULL, COLUMN_TIME, .get = FIELD(struct comm_total, idle_ns) },
-	TIME_USAGE_COLUMNS(get_usage, "IN KERNEL", "MINFLT"),
+	TIME_USAGE_COLUMNS(get_usage, "SYS CPU", "MINFLT"),
 };
 
 /* Text has room for the CPU and the few waits that matter most. */

@@ -47,7 +47,7 @@ static void add_thread(const struct time_view *view, struct st_dict *groups, con
 {
 	char pool[ST_COMM_LEN + 1];
 	const char *key = view->by == TIME_BY_THREAD ? pool : thread->cgroup ?: "[unknown]";
-	struct st_dict_entry *entry;
+	const struct st_dict_entry *entry;
 	struct group *group;
 
 	st_pool_name(thread->comm, pool);

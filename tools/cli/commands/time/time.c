@@ -76,6 +76,8 @@ static void add_usage(const struct time_view *view, struct table *table, const s
 {
 	static const char *const labels[] = { [TIME_USER] = "user", [TIME_SYSTEM] = "system" };
 
+	if (!total->usage.user_ticks_ns && !total->usage.sys_ticks_ns)
+		return;
 	for (int figure = TIME_USER; figure <= TIME_SYSTEM; figure++) {
 		uint64_t ns = time_usage(view->totals, &total->usage, total->bucket_ns[ST_BUCKET_ONCPU], figure).number;
 

@@ -63,7 +63,7 @@ static struct wait *wait_of(const struct time_view *view, struct st_dict *things
 	if (!file->io.wait_ns || (stacks ? file->type != ST_TYPE_STACK : !type_info(file->type)->listed))
 		return NULL;
 	wait = must(st_dict_value(things, key, sizeof(key), sizeof(*wait)));
-	wait->label = label;
+	wait->label = !wait->label || wait->label == file->label ? file->label : label;
 	return wait;
 }
 

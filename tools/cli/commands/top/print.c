@@ -133,7 +133,7 @@ void top_print(const struct top *top, struct output *out, const struct options *
 
 	if (json) {
 		json_begin_object(json, NULL);
-		json_uint(json, "time_ns", top->now->wall_ns);
+		json_uint(json, "time_ns", st_totals_offset(top->now, top->now->end));
 		json_uint(json, "interval_ns", top->interval_ns);
 	} else if (!top->before && (!options->columns || columns_chosen(options, "bar"))) {
 		fputs("TIME:", out->file);
@@ -142,7 +142,8 @@ void top_print(const struct top *top, struct output *out, const struct options *
 		fprintf(out->file, "\n       %c idle: waiting for work or for children\n", TOP_IDLE_MARK);
 		out->spaced = true;
 	}
-	output_heading(out, "At %s, over the last %s: %s thread%s", human_time(top->now->wall_ns).text,
+	output_heading(out, "At %s, over the last %s: %s thread%s",
+		       human_time(st_totals_offset(top->now, top->now->end)).text,
 		       human_time(top->interval_ns).text, human_count(top->total.threads).text,
 		       top->total.threads == 1 ? "" : "s");
 	table_print(&table, top->rows.items, top->rows.count);

@@ -180,7 +180,7 @@ void top_advance(struct top *top, struct systrace_totals *totals)
 	systrace_totals_free(top->before);
 	top->before = top->now;
 	top->now = totals;
-	top->interval_ns = excess(totals->end, top->before ? top->before->end : totals->begin);
+	top->interval_ns = excess(totals->end, top->before ? top->before->end : st_totals_window_begin(totals));
 	top_build(top);
 }
 

@@ -100,7 +100,7 @@ struct systrace_cause {
 	uint32_t files;		/* if more than 1, short waits are summed, and "on" is NULL */
 	int32_t bucket, reason;
 	const char *bucket_name, *reason_name;
-	const char *on;		/* connections are summed by peer, and this is then the peer's name */
+	const char *on;		/* a peer's name, if several connections to it are on the path */
 	bool idle;		/* as in a segment */
 	const char *behind;	/* the lock or peer on which another thread waited for this, or NULL */
 	const char *thread;	/* the name of its threads or their pool, if it is not "comm"; else NULL */
