@@ -75,7 +75,7 @@ static struct st_process *next_process(struct st_thread *thread, u64 now, s64 re
 	struct st_thread_view view;
 
 	if (!(old->flags & (ST_PROCESS_EXECED | ST_PROCESS_EARLIER)) ||
-	    watch->flags & ST_WATCH_RECENT || thread->overflow)
+	    watch->flags & ST_WATCH_RECENT || thread->overflow || st_watch_stopped(watch))
 		return NULL;
 	if (!st_gauge_take(&watch->threads, 1, READ_ONCE(st_limits.threads))) {
 		st_watch_lose(watch, ST_LOSS_THREADS, 1);

@@ -54,6 +54,12 @@ static void follow_file(struct st_thread *thread, const struct file *file)
 			call->steps |= ST_STEP_GENERAL;
 }
 
+/* A file can begin where a stack might, so its key is odd. */
+static unsigned long key_of_file(const struct file *file)
+{
+	return (unsigned long)file | 1;
+}
+
 static void note_direct(struct st_thread *thread, struct st_row *row, const struct file *file, unsigned long key)
 {
 	const struct file *real = st_cache_file(file);
@@ -132,7 +138,7 @@ void st_storage_submit(struct st_thread *thread, struct st_row *row)
 
 	follow_file(thread, file);
 	if (is_direct(file))
-		note_direct(thread, row, file, (unsigned long)st_cache_file(file));
+		note_direct(thread, row, file, key_of_file(st_cache_file(file)));
 }
 
 struct search {
@@ -163,7 +169,7 @@ struct st_row *st_storage_requester(struct st_watch *watch, struct bio *bio, con
 	st_notes_visit(search.key, match, &search);
 	if (search.row || !origin->file)
 		return search.row;
-	search.key = (unsigned long)origin->file;
+	search.key = key_of_file(origin->file);
 	st_notes_visit(search.key, match, &search);
 	/* It may be another file by now. */
 	inode = st_peek(origin->file->f_inode);
