@@ -136,7 +136,10 @@ static struct st_history_file folded_file(const struct ranking *ranking, uint32_
 	struct st_history_file file = on ? ranking->path->history.files.items[on - 1] : (struct st_history_file){};
 	const struct peer *peer = file.peer ? st_dict_get(&ranking->peers, file.peer, strlen(file.peer) + file.serves) : NULL;
 
-	return peer && peer->several ? (struct st_history_file){ file.peer, file.peer, file.peer, file.serves } : file;
+	if (peer && peer->several)
+		return (struct st_history_file){ file.peer, file.peer, file.peer, file.serves };
+	file.label = file.peer ?: file.label;
+	return file;
 }
 
 /* Returns 1 if @key is new in @seen, 0 if it is not, or -ENOMEM. */
@@ -150,14 +153,17 @@ static int is_new(struct st_dict *seen, const void *key, size_t size)
 static int share(struct ranking *ranking, struct sum *sum, uint64_t ns)
 {
 	const struct st_history_process *process = process_of(ranking, sum->part.who);
-	struct part key = sum->part;
+	struct part sharer = sum->part, key;
 	int fresh;
 
-	if (!process || !key.on || key.idle)
+	if (!process || !sharer.on || sharer.idle)
 		return 0;
+	/* Siblings also queue behind each other for the file, and that is the same cause. */
+	sharer.behind = 0;
+	key = sharer;
 	key.who = id_of(process->parent);
 	sum->shared = st_dict_value(&ranking->shared, &key, sizeof(key), sizeof(*sum->shared));
-	fresh = sum->shared ? is_new(&ranking->sharers, &sum->part, sizeof(sum->part)) : -ENOMEM;
+	fresh = sum->shared ? is_new(&ranking->sharers, &sharer, sizeof(sharer)) : -ENOMEM;
 	if (fresh < 0)
 		return fresh;
 	sum->shared->ns += ns;
@@ -259,6 +265,7 @@ static struct st_cause *add_to_siblings(struct ranking *ranking, const struct su
 
 	part.who = id_of(process_of(ranking, part.who)->parent) ?: sum->shared->first;
 	part.siblings = true;
+	part.behind = 0;
 	cause = cause_of(ranking, part, NULL);
 	if (cause) {
 		cause->processes = sum->shared->processes;

@@ -29,7 +29,9 @@ static void put_wait(FILE *text, const struct st_cause *cause)
 		fprintf(text, " on %s %s", human_count(cause->files).text, things_of(cause->reason));
 	else if (cause->on)
 		fprintf(text, " on %s", cause->on_file.label);
-	fputs(notes[cause->ended_by], text);
+	/* A peer is who woke it. */
+	if (cause->ended_by != ST_ENDED_BY_UNWATCHED || !cause->on_file.peer)
+		fputs(notes[cause->ended_by], text);
 	if (cause->behind)
 		fprintf(text, ", holding up %s", cause->behind_file.label);
 	if (cause->siblings)

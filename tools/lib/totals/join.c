@@ -135,19 +135,18 @@ static void sum_lifetime(struct systrace_process *process)
 
 /*
  * The kernel counts CPU time by another clock, so a program that never waited can have a little
- * more than it lasted. That much was used just before its exec.
+ * more than it lasted, and one that began in a watch's last tick less than none. The difference
+ * lies just before its exec.
  */
 static void bound_cpu(struct systrace_process *process)
 {
-	const uint64_t cpu = process->usage.cpu_ns > 0 ? process->usage.cpu_ns : 0;
-
+	const uint64_t counted = process->usage.cpu_ns, cpu = process->usage.cpu_ns > 0 ? counted : 0;
 	/* A file of uproctrace has no lifetimes. */
-	if (cpu <= process->lifetime_ns || !process->lifetime_ns)
-		return;
-	process->usage.cpu_ns = (int64_t)process->lifetime_ns;
-	if (st_process_replaces(process))
-		st_usage_add(&process->parent->usage,
-			     &(struct st_usage){ .cpu_ns = (int64_t)(cpu - process->lifetime_ns) });
+	const uint64_t bounded = process->lifetime_ns ? MIN(cpu, process->lifetime_ns) : cpu;
+
+	process->usage.cpu_ns = (int64_t)bounded;
+	if (bounded != counted && st_process_replaces(process))
+		st_usage_add(&process->parent->usage, &(struct st_usage){ .cpu_ns = (int64_t)(counted - bounded) });
 }
 
 int st_totals_join_threads(struct systrace_totals *totals, const struct st_loose_rows *loose)

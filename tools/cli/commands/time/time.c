@@ -164,21 +164,41 @@ static struct systrace_thread without_set_apart(const struct time_view *view, st
 	return total;
 }
 
-/* A service is held up by few things, and those come first. A command's costs are its programs. */
-static void print_rankings(const struct time_view *view, uint64_t counted_ns)
+static bool mostly_waits_for_cpu(const struct systrace_thread *counted)
 {
-	bool service = view->out->format == FORMAT_TEXT && view->totals->scope != ST_SCOPE_COMMAND;
+	uint64_t queued_ns = counted->reason_ns[ST_REASON_RUNQUEUE] + counted->reason_ns[ST_REASON_PREEMPTED];
 
-	if (service) {
-		neighbours_print(view->out, view->options, view->totals, counted_ns, 2);
-		time_print_waits(view, counted_ns);
-	}
-	if (!view->by || view->out->format != FORMAT_TEXT)
-		time_print_commands(view, counted_ns);
-	if (!service) {
-		time_print_waits(view, counted_ns);
-		neighbours_print(view->out, view->options, view->totals, counted_ns, 2);
-	}
+	return 2 * queued_ns > counted->lifetime_ns - counted->bucket_ns[ST_BUCKET_ONCPU];
+}
+
+static void print_holdups(const struct time_view *view, const struct systrace_thread *counted)
+{
+	bool neighbours_first = view->out->format == FORMAT_TEXT && mostly_waits_for_cpu(counted);
+
+	if (neighbours_first)
+		neighbours_print(view->out, view->options, view->totals, counted->lifetime_ns, 2);
+	time_print_waits(view, counted->lifetime_ns);
+	if (!neighbours_first)
+		neighbours_print(view->out, view->options, view->totals, counted->lifetime_ns, 2);
+}
+
+/* A service is held up by few things, and those come first. A command's costs are its programs. */
+static void print_text(const struct time_view *view, const struct systrace_thread *total,
+		       const struct systrace_thread *counted)
+{
+	bool service = view->totals->scope != ST_SCOPE_COMMAND;
+
+	print_headline(view, total);
+	if (view->by)
+		time_print_groups(view);
+	if (service)
+		print_holdups(view, counted);
+	print_buckets(view, *counted);
+	print_set_apart(view, total, counted->lifetime_ns);
+	if (!view->by)
+		time_print_commands(view, counted->lifetime_ns);
+	if (!service)
+		print_holdups(view, counted);
 }
 
 static void print_report(const struct time_view *view)
@@ -186,17 +206,16 @@ static void print_report(const struct time_view *view)
 	const struct systrace_thread total = time_total(view->totals), counted = without_set_apart(view, total);
 	enum format format = view->out->format;
 
-	if (format == FORMAT_TEXT) {
-		print_headline(view, &total);
-		print_buckets(view, counted);
-		print_set_apart(view, &total, counted.lifetime_ns);
-	} else if (format == FORMAT_JSON) {
+	if (format == FORMAT_TEXT)
+		print_text(view, &total, &counted);
+	if (format == FORMAT_JSON)
 		print_totals(view, &total);
-	}
-	if (view->by)
+	if (format != FORMAT_TEXT && view->by)
 		time_print_groups(view);
-	if (format != FORMAT_CSV)
-		print_rankings(view, counted.lifetime_ns);
+	if (format == FORMAT_JSON) {
+		time_print_commands(view, counted.lifetime_ns);
+		print_holdups(view, &counted);
+	}
 	if (format == FORMAT_CSV ? !view->by : view->verbose || (view->options->columns && !view->by) ||
 				   format == FORMAT_JSON)
 		time_print_tasks(view);

@@ -46,8 +46,8 @@ static struct cell get_command(const struct query *query)
 
 	if (!cause->command || !query->text)
 		return cell_text(cause->command);
-	return shortened(query, format_text("%s%s%s%s%s", cause->processes > 1 ? "under " : "", cause->brief,
-					    cause->thread ? " [" : "", cause->thread ?: "", cause->thread ? "]" : ""),
+	return shortened(query, format_text("%s%s%s%s%s", cause->processes > 1 ? "under " : "", cause->thread ? "[" : "",
+					    cause->thread ?: "", cause->thread ? "] " : "", cause->brief),
 			 COMMAND_WIDTH);
 }
 
