@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <sys/param.h>
 
 #include "totals/join.h"
 #include "totals/programs.h"
