@@ -38,6 +38,23 @@ TEST(time_before_an_exec_stays_with_the_old_program)
 	EXPECT_STREQ("sleep", totals->calls.items->thread->comm);
 }
 
+TEST(cpu_time_that_a_program_lacks_is_taken_from_before_its_exec)
+{
+	struct st_records records = sample_totals(0);
+	struct st_rec_process *sleep = (void *)(records.bytes + sizeof(struct st_rec_summary));
+	const struct systrace_totals *clean = parse_sample();
+	struct systrace_totals *totals;
+
+	ASSERT_EQ(50, sleep->id);
+	sleep->carried.cpu_ns = -st_totals_find_process(clean, 50)->usage.cpu_ns - (int64_t)T_MS;
+	records.tid = 10;
+	add_thread(&records, 90, "sh", 3, ST_REASON_CHILD, 0);
+	((struct st_rec_thread *)(records.bytes + records.size))[-1].usage.cpu_ns = 3 * T_MS;
+	ASSERT_EQ(0, st_totals_parse(records.bytes, records.size, &totals));
+	EXPECT_EQ(0, st_totals_find_process(totals, 50)->usage.cpu_ns);
+	EXPECT_EQ(2 * T_MS, st_totals_find_process(totals, 90)->usage.cpu_ns);
+}
+
 TEST(uses_merge_by_name_and_sockets_by_their_peer)
 {
 	const struct systrace_totals *totals = parse_sample();
