@@ -19,7 +19,7 @@
 #define CLASSES 8	/* 64 to ST_POOL_MAX bytes, in powers of two */
 
 /* At three quarters, still a row and a name for each thread that one cgroup move adopts. */
-static const u8 depth[CLASSES] = { 128, 48, 128, 16, 24, 2, 2, 2 };
+static const u8 depth[CLASSES] = { 128, 48, 128, 24, 24, 2, 2, 2 };
 
 struct stock {
 	raw_spinlock_t lock;

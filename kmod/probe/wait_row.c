@@ -7,6 +7,7 @@
 #include <linux/stacktrace.h>
 
 #include "base/arch.h"
+#include "base/pool.h"
 #include "base/secret.h"
 #include "model/defer.h"
 #include "peek/peek.h"
@@ -57,8 +58,9 @@ struct st_row *st_wait_begin(struct st_thread *thread, const struct st_wait *wai
 	if (!row)
 		return NULL;
 	st_wait_use_row(thread, row);
+	/* A symbol can wait for the next time, so it takes nothing that other threads' rows need. */
 	if (row->key.kind == ST_ROW_FUTEX && unlikely(!row->image_sought) && wait->idleness == ST_IDLE_NEVER &&
-	    !thread->watch->machine)
+	    !thread->watch->machine && !st_pool_low())
 		st_row_find_image(thread, t, row);
 	if (unlikely(wait->metadata) && row->type != ST_TYPE_STACK)
 		WRITE_ONCE(thread->uses[ST_USE_METADATA], row);
