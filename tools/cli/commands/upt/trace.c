@@ -60,7 +60,9 @@ static void open_file(struct session *session)
 static int run(int argc, char **argv)
 {
 	struct trace trace = { .path = argv[1], .programs.keep_env = true };
-	const struct options options = { .operands = argv + 2, .operand_count = argc - 2 };
+	const struct options options = {
+		.command = &upt_trace_command, .operands = argv + 2, .operand_count = argc - 2,
+	};
 	struct session session = {
 		.options = &options,
 		.config.events = ST_EVENTS_PROCESS | ST_EVENTS_ENV,
