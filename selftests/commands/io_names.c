@@ -242,7 +242,7 @@ static void send_when_polled(pid_t poller, int fd)
 	t_send(fd);
 }
 
-/* The last wait is the one that times out. */
+/* The first wait is the socket's, which ends it. The last times out. */
 static void poll_for_two_reasons(void)
 {
 	int pair[2], epoll = t_must(epoll_create1(0));
@@ -261,14 +261,16 @@ static void poll_for_two_reasons(void)
 
 TEST(a_row_has_its_waits_by_reason)
 {
-	json_object *report, *reasons, *all;
+	json_object *report, *reasons, *all, *waits;
 
 	enter_scratch();
 	RECORD(poll_for_two_reasons());
 	report = t_tool_json("time", "-i", "systrace.data");
 	all = t_json_get(t_json_get(report, "totals"), "reasons");
-	reasons = t_json_get(t_json_find(t_json_get(report, "waits"), "name", "anon_inode:[eventpoll]"), "reasons");
+	waits = t_json_get(report, "waits");
+	reasons = t_json_get(t_json_find(waits, "name", "anon_inode:[eventpoll]"), "reasons");
 	EXPECT_EQ(t_json_int(all, "uwait.poll"), t_json_int(reasons, "uwait.poll"));
+	reasons = t_json_get(t_json_find(waits, "type", "net"), "reasons");
 	EXPECT_EQ(t_json_int(all, "net.tcp"), t_json_int(reasons, "net.tcp"));
 }
 

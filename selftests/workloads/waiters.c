@@ -6,6 +6,7 @@
 #include <arpa/inet.h>
 #include <poll.h>
 #include <semaphore.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/epoll.h>
@@ -24,8 +25,8 @@ struct waiter {
 	void (*wait)(struct waiter *waiter);
 	bool two_steps;		/* it waits for a request first, and is then held up */
 	int own, far;		/* a byte written to "far" ends a wait on "own" */
-	_Atomic pid_t tid;
-	_Atomic bool second;
+	atomic_int tid;
+	atomic_bool second;
 	pthread_t thread;
 };
 
