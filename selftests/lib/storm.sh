@@ -44,11 +44,11 @@ tables_are_sound() {
 		END { exit bad }' "$tables"/*
 }
 
-memory_is_at_most() { (($(stat_of memory_bytes) <= $1)); }
+memory_is_at_most() { read_stat memory_bytes && ((stat_value <= $1)); }
 
 # check_memory_returns BYTES: the kernel starts and ends a few threads of its own meanwhile
 check_memory_returns() {
 	echo 1 >"$parameters/keep_seconds"
-	(wait_until memory_is_at_most $(($1 + 128 * 1024))) || die "it began at $1, and holds: $(cat "$tables"/{stats,tasks})"
-	ok "memory returns to its start: $1 bytes, and now $(stat_of memory_bytes)"
+	wait_until memory_is_at_most $(($1 + 128 * 1024))
+	ok "memory returns to its start: $1 bytes, and now $stat_value"
 }

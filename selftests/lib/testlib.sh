@@ -194,21 +194,21 @@ module_load() {
 	insmod "$SYSTRACE_MODULE" "$@" || die "the module did not load with: $*"
 }
 
-# stat_of KEY: a counter of the `stats` table
-stat_of() {
-	local key value
+# read_stat KEY: sets $stat_value to a counter of the `stats` table. A poll that forked, or made
+# a pipe, would add to the rows that it counts.
+read_stat() {
+	local key
 
-	while read -r key value _; do
-		if [[ $key == "$1" ]]; then
-			echo "$value"
-			return
-		fi
+	while read -r key stat_value _; do
+		[[ $key != "$1" ]] || return 0
 	done <"$tables/stats"
 	die "stats has no $1"
 }
 
+stat_of() { read_stat "$1" && echo "$stat_value"; }
+
 # stat_is KEY VALUE, as in: wait_until stat_is watches 1
-stat_is() { [[ $(stat_of "$1") == "$2" ]]; }
+stat_is() { read_stat "$1" && [[ $stat_value == "$2" ]]; }
 
 # crowd_start LIVE ENDED PROCESSES FILES: returns when workloads/crowd has made its rows
 crowd_start() {
