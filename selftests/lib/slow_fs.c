@@ -4,6 +4,7 @@
 #include <sched.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 
 #include "setups.h"
@@ -57,6 +58,9 @@ static _Noreturn void serve(int fuse, uint32_t held, int asked, int release)
 	} request;
 
 	while (read(fuse, &request, sizeof(request)) > 0) {
+		/* Without syscall probes a close is named only if its open slept, which a quick answer forestalls. */
+		if (held == FUSE_FLUSH && request.header.opcode == FUSE_OPEN)
+			t_wait_syscall((pid_t)request.header.pid, SYS_openat);
 		if (request.header.opcode == held) {
 			t_send(asked);
 			t_receive(release);
