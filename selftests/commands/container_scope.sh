@@ -17,7 +17,8 @@ systrace record -q -o scoped --container "scope$$" -d 50ms
 systrace time --json -i scoped >recorded
 check_json 'so does record' recorded ".tasks | map(.pid) == [$inside]"
 systrace record -q -o all --time-only -a -d 200ms
-systrace time --json -i all --container "scope$$" --begin 20ms --end 50ms >filtered
+# From the end, since each thread counts from when the starting watch finds it.
+systrace time --json -i all --container "scope$$" --begin -100ms --end -70ms >filtered
 check_json 'a window of it in a recording of the machine' filtered \
 	".tasks | map([.pid, .lifetime_ns]) == [[$inside, 30000000]]"
 check_fails 'an unknown name' 125 "scope$$.service" systrace time --container absent -d 50ms
