@@ -20,13 +20,23 @@ declare -A beside=([time]='ebpf-time 100' [why]='ebpf-time 350' [time-only]='ebp
 	[all]='ebpf-calls 50' [record]='lttng 50' [record,script]='lttng 100')
 remarks=()
 
+# least_of_two PROGRAM COUNT: sets $busy_ns. Whatever else the machine does only adds to a run.
+least_of_two() {
+	local first_ns
+
+	busy "${wrapper[@]}" "$program" "$@"
+	first_ns=$busy_ns
+	busy "${wrapper[@]}" "$program" "$@"
+	((busy_ns < first_ns)) || busy_ns=$first_ns
+}
+
 # per_unit PROGRAM: sets $tenths
 per_unit() {
 	local short=$((${units[$1]} >= 100 ? 100 : 4)) short_ns lost
 
-	busy "${wrapper[@]}" "$program" "$1" $short
+	least_of_two "$1" $short
 	short_ns=$busy_ns
-	busy "${wrapper[@]}" "$program" "$1" $((short + ${units[$1]}))
+	least_of_two "$1" $((short + ${units[$1]}))
 	tenths=$(((busy_ns - short_ns) * 10 / ${units[$1]}))
 	[[ ${wrapper[1]-} == record ]] || return 0
 	lost=$(systrace time --json -i "$out_dir/output" | grep -om1 '"lost": *[0-9]*')
@@ -65,9 +75,6 @@ rm -rf /dev/shm/apps
 mkdir /dev/shm/apps
 cd /dev/shm/apps || exit
 "$program" prepare
-for name in "${programs[@]}"; do
-	busy "$program" "$name" $((${units[$name]} >= 100 ? 100 : 4))
-done
 
 chosen_modes ebpf-time ebpf-calls ${BENCH_LTTNG:+lttng} time why time-only all no-calls record trace
 echo 'The first row is the instructions of one unit of work. "!" is over its limit.'
