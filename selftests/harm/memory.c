@@ -80,18 +80,27 @@ static void append(int fd, long mebibytes)
 		t_must(write(fd, block, sizeof(block)));
 }
 
+/* Fails if writeback took some, as it may once more after its timer has been turned off. */
+static bool stay_dirty(long pages, int64_t *grown)
+{
+	int fd = t_must(creat("file", 0600));
+
+	append(fd, 1);
+	*grown = -t_stat("memory_bytes");
+	append(fd, pages * getpagesize() / MIB);
+	*grown += t_stat("memory_bytes");
+	close(fd);
+	return t_keyed_number("/proc/vmstat", "nr_dirty") >= pages;
+}
+
 /* A note for each page would take at least its key and a link: 24 bytes. */
 TEST_F(dirty, pages_in_a_row_share_a_note)
 {
 	const long pages = 32 * MIB / getpagesize();
-	int watch = t_watch_pid(getpid(), ST_COLLECT_PAGES), fd = t_must(creat("file", 0600));
+	int watch = t_watch_pid(getpid(), ST_COLLECT_PAGES);
 	int64_t grown;
 
-	append(fd, 1);
-	grown = -t_stat("memory_bytes");
-	append(fd, 32);
-	grown += t_stat("memory_bytes");
-	ASSERT_LE(pages, t_keyed_number("/proc/vmstat", "nr_dirty"));
+	t_wait_until(stay_dirty(pages, &grown) || t_must(unlink("file")));
 	TH_LOG("%ld bytes for %ld pages", grown, pages);
 	EXPECT_GT(8 * pages, grown);
 	EXPECT_EQ(0, t_lost(t_watch_end(watch)));
