@@ -30,6 +30,11 @@
 #define st_probe_guard() guard(preempt_notrace)()
 #endif
 
+/* From 6.10, and in later releases of 6.1: a buffer that the compiler need not clear. */
+#ifndef __uninitialized
+#define __uninitialized
+#endif
+
 #if ST_BEFORE(6, 3)
 #define vm_flags_set(vma, flags) ((vma)->vm_flags |= (flags))
 #else

@@ -7,7 +7,7 @@
 atomic_t st_pages_written_back __cacheline_aligned_in_smp;
 atomic_t st_pages_kswapd_freed __cacheline_aligned_in_smp;
 
-u64 st_call_add_detail(struct st_thread *thread, struct st_call_detail *detail, long ret, u64 ns)
+u64 st_call_add_unusual(struct st_thread *thread, struct st_call_detail *detail, long ret, u64 ns)
 {
 	u32 bin = st_tally_bin(ns);
 

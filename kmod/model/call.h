@@ -31,6 +31,7 @@ struct st_call_detail {
 	struct st_tally *counts;
 	struct st_tally *last_bins;	/* the block that the last duration fell in */
 	const struct st_rule *rule;
+	u32 nr;				/* st_call_nr() */
 	u16 data_room;			/* as in struct st_call_event */
 	u8 args;			/* how many to record */
 	u8 files;			/* a bit for each enum st_use that its entry sets */
@@ -110,8 +111,17 @@ static inline u64 st_call_add_duration(struct st_thread *thread, struct st_call_
 	return off_cpu;
 }
 
+u64 st_call_add_unusual(struct st_thread *thread, struct st_call_detail *detail, long ret, u64 ns);
+
 /* The same for any duration, and with its errno. */
-u64 st_call_add_detail(struct st_thread *thread, struct st_call_detail *detail, long ret, u64 ns);
+static inline u64 st_call_add_detail(struct st_thread *thread, struct st_call_detail *detail, long ret, u64 ns)
+{
+	u32 bin = st_tally_bin(ns);
+
+	if (likely(!IS_ERR_VALUE(ret) && st_tally_holds(detail->last_bins, bin)))
+		return st_call_add_duration(thread, detail, bin, ns);
+	return st_call_add_unusual(thread, detail, ret, ns);
+}
 
 /* Pages on the whole machine, while any watch collects them. Calls take differences. */
 extern atomic_t st_pages_written_back;

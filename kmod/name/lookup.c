@@ -56,7 +56,8 @@ static struct st_row *create(struct st_thread *thread, struct st_task *t, const 
 
 	if (!row || row == thread->spill)
 		return row;
-	row->medium = st_file_medium(place->file);
+	row->medium = row->type == ST_TYPE_DISK ? ST_ON_DISK :
+		      row->type == ST_TYPE_MEMORY ? ST_ON_OTHER : st_file_medium(place->file);
 	if (place->fd >= 0 && st_fd_cloexec(t->task, place->fd))
 		row->flags |= ST_FILE_CLOEXEC;
 	return row;

@@ -40,7 +40,7 @@ struct request {
 };
 
 /* Pipes and anonymous inodes have names that need no lock. Returns 0 for other files. */
-static size_t peek_name(const struct st_place *place, char *name, size_t size)
+static noinline size_t peek_name(const struct st_place *place, char *name, size_t size)
 {
 	const struct dentry *dentry = st_peek(place->file->f_path.dentry);
 	const struct super_block *sb = st_peek(dentry->d_sb);
@@ -93,7 +93,7 @@ void st_name_file(struct st_task *t, struct st_watch *watch, struct st_row *row,
 {
 	struct file *file = NULL;
 	struct request *later;
-	char name[48];
+	char name[48] __uninitialized;
 	size_t length = row->type == ST_TYPE_PIPE || row->type == ST_TYPE_ANON ?
 			peek_name(place, name, sizeof(name)) : 0;
 

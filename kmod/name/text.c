@@ -32,7 +32,9 @@ const char *st_path_text(const struct path *path, char *buffer, size_t size, siz
 	if (IS_ERR(text))
 		return NULL;
 	*length = buffer + size - 1 - text;
-	if (d_unhashed(path->dentry) && *length > suffix && !strcmp(text + *length - suffix, deleted))
+	/* A root is unhashed too. */
+	if (d_unhashed(path->dentry) && path->dentry != path->dentry->d_sb->s_root && *length > suffix &&
+	    !strcmp(text + *length - suffix, deleted))
 		*length -= suffix;
 	return text;
 }
@@ -128,20 +130,67 @@ static size_t common_end(struct span a, struct span b)
 	return length;
 }
 
+/* Under RCU. A rename can leave a name with another's length. Up to 7 bytes before "to" are spoilt. */
+static void peek_component(char *to, const u8 *name, size_t length)
+{
+	unsigned long word;
+	long at;
+
+	for (at = length - sizeof(word); at > -(long)sizeof(word); at -= sizeof(word)) {
+		word = st_peek_stale(name + at, sizeof(word));
+		__builtin_memcpy(to + at, &word, sizeof(word));
+	}
+}
+
 /*
- * Under a mount of a whole file system, a path ends with the file's path in that, unless a chroot
- * has cut it shorter. Returns the length of that end, or 0.
+ * Ends the buffer with a file's path in its file system, and returns that path's length. Returns 0 unless
+ * the whole of it is seen: the mount is of the whole file system, and "root" is not a folder on the way.
  */
-static size_t whole_mount_end(const struct path *path, size_t length)
+static size_t write_inner_path(const struct path *path, const struct dentry *root, struct span buffer)
 {
 	const struct dentry *dentry = path->dentry, *parent;
-	size_t end = 0;
+	size_t left = buffer.length, length;
 
 	rcu_read_lock();
-	for (; (parent = READ_ONCE(dentry->d_parent)) != dentry && end <= length; dentry = parent)
-		end += READ_ONCE(dentry->d_name.len) + 1;
+	for (; (parent = READ_ONCE(dentry->d_parent)) != dentry && dentry != root; dentry = parent) {
+		length = READ_ONCE(dentry->d_name.len);
+		if (length + sizeof(long) >= left)
+			break;
+		left -= length + 1;
+		peek_component(buffer.text + left + 1, READ_ONCE(dentry->d_name.name), length);
+		buffer.text[left] = '/';
+	}
 	rcu_read_unlock();
-	return dentry == path->mnt->mnt_root && end <= length ? end : 0;
+	return dentry == parent && dentry == path->mnt->mnt_root ? buffer.length - left : 0;
+}
+
+/*
+ * Most paths are a mount point, and then the file's path in its file system. One walk gives both the text
+ * and the location of those, and d_path() is asked only for the mount point. Returns the length of
+ * the second part, or 0 for any other path.
+ */
+static size_t write_usual_path(const struct path *path, struct span buffer, struct span *text)
+{
+	struct path top = { .mnt = path->mnt, .dentry = path->mnt->mnt_root };
+	struct path root = st_folder_peek(current, ST_AT_ROOT);
+	u32 renames = st_renames();
+	size_t inner, outer = 0;
+	char *middle;
+
+	/* Before the names are read. The count is odd during a rename. */
+	smp_rmb();
+	inner = write_inner_path(path, root.dentry, buffer);
+	if (!inner)
+		return 0;
+	middle = buffer.text + buffer.length - inner;
+	if (!path_equal(&top, &root) && !st_path_text(&top, buffer.text, buffer.length - inner + 1, &outer))
+		return 0;
+	*middle = '/';
+	outer -= outer == 1;
+	*text = (struct span){ middle - outer, outer + inner };
+	/* After them. */
+	smp_rmb();
+	return renames == st_renames() && !(renames & 1) ? inner : 0;
 }
 
 /* A device's number is soon used again, and so is any one address. */
@@ -174,16 +223,23 @@ static struct st_name *make(const struct st_path_source *source, struct span out
 		.tag = source->given ? source->mounts : tag_of(dentry->d_sb),
 		.flags = source->given ? ST_LOCATION_AS_GIVEN : 0,
 	};
-	u32 renames = st_renames();
+	/* Such a name leads nowhere. */
+	bool made_up = dentry->d_op && dentry->d_op->d_dname;
 	struct span text;
+	size_t shared = source->given || made_up ? 0 : write_usual_path(source->path, outer, &text);
 
+	if (shared && source->root)
+		leave_out_root(&text, source->root, inner);
+	if (shared && shared <= text.length) {
+		location.shared = shared;
+		return join(text, NULL, &location, ctx);
+	}
 	if (extra + sizeof(cut_mark) > outer.length)
 		return ERR_PTR(-ENAMETOOLONG);
 	text.text = (char *)st_path_text(source->path, outer.text, outer.length - extra, &text.length);
 	if (!text.text && !largest)
 		return ERR_PTR(-ENAMETOOLONG);
-	/* Such a name is made up, and leads nowhere. */
-	if (dentry->d_op && dentry->d_op->d_dname)
+	if (made_up)
 		return text.text ? st_name_of_text(text.text, text.length, ctx) : NULL;
 	if (!text.text) {
 		/* d_path() has filled the buffer with the end. */
@@ -191,15 +247,8 @@ static struct st_name *make(const struct st_path_source *source, struct span out
 		if (text.length < sizeof(cut_mark))
 			return NULL;
 		memcpy(text.text, cut_mark, sizeof(cut_mark) - 1);
-	} else {
-		if (source->root)
-			leave_out_root(&text, source->root, inner);
-		location.shared = source->given ? 0 : whole_mount_end(source->path, text.length);
-		/* After the names that were read. The count is odd during a rename. */
-		smp_rmb();
-		if (location.shared && renames == st_renames() && !(renames & 1))
-			return join(text, NULL, &location, ctx);
-		location.shared = 0;
+	} else if (source->root) {
+		leave_out_root(&text, source->root, inner);
 	}
 	append(&text, source->given);
 
@@ -220,8 +269,10 @@ static struct st_name *make(const struct st_path_source *source, struct span out
 
 struct st_name *st_name_of_path(const struct st_path_source *source, enum st_ctx ctx)
 {
-	char outer[SHORT_PATH], inner[SHORT_PATH], *large;
+	char outer[SHORT_PATH] __uninitialized;
+	char inner[SHORT_PATH] __uninitialized;
 	struct st_name *name;
+	char *large;
 
 	name = make(source, (struct span){ outer, sizeof(outer) }, (struct span){ inner, sizeof(inner) },
 		    false, ctx);

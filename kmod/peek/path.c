@@ -22,9 +22,9 @@ u32 st_dentry_lineage(const struct dentry *dentry)
 	u32 sum = 0;
 
 	/* A name's hash is salted with its folder, so a move changes it too. */
-	for (depth = 0; depth < MOST_FOLDERS; depth++, dentry = parent) {
-		sum = __hash_32(sum) + st_peek(dentry->d_name.hash);
-		parent = st_peek(dentry->d_parent);
+	for (depth = 0; depth < MOST_FOLDERS && st_peekable(dentry); depth++, dentry = parent) {
+		sum = __hash_32(sum) + st_peek_member(dentry->d_name.hash);
+		parent = st_peek_member(dentry->d_parent);
 		if (parent == dentry)
 			return sum;
 	}

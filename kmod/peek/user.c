@@ -79,32 +79,50 @@ bool st_user_words(const struct st_user *user, unsigned long *to, unsigned long 
 	return true;
 }
 
-/* As strnlen(), which takes a byte at a time. */
-static size_t length_of(const char *text, size_t size)
+/*
+ * Copies the words of the current task's string for as long as they can be read and fit. Returns its
+ * length if it ends in them, and otherwise -1.
+ */
+static long copy_own_string(char *to, unsigned long from, size_t size)
 {
 	const struct word_at_a_time constants = WORD_AT_A_TIME_CONSTANTS;
+	const char __user *source = (const char __user *)from;
 	unsigned long word, zeros;
+	long length = -1;
 	size_t at;
 
+	pagefault_disable();
+	if (!current->mm || !user_read_access_begin(source, size))
+		goto refused;
 	for (at = 0; at + sizeof(word) <= size; at += sizeof(word)) {
-		memcpy(&word, text + at, sizeof(word));
-		if (has_zero(word, &zeros, &constants))
-			return at + find_zero(create_zero_mask(prep_zero_mask(word, zeros, &constants)));
+		unsafe_get_user(word, (const unsigned long __user *)(source + at), end);
+		__builtin_memcpy(to + at, &word, sizeof(word));
+		if (has_zero(word, &zeros, &constants)) {
+			length = at + find_zero(create_zero_mask(prep_zero_mask(word, zeros, &constants)));
+			break;
+		}
 	}
-	return at + strnlen(text + at, size - at);
+end:
+	user_read_access_end();
+refused:
+	pagefault_enable();
+	return length;
 }
 
 /* Returns the length without the NUL, "size" if it is longer, or -EFAULT. */
 long st_user_string(const struct st_user *user, char *to, unsigned long from, size_t size)
 {
+	long whole = likely(user->task == current && from) ? copy_own_string(to, from, size) : -1;
 	size_t done = 0, got, length;
 
+	if (likely(whole >= 0))
+		return whole;
 	while (done < size) {
 		got = st_user_copy(user, to + done, from + done,
 				   min_t(size_t, size - done, STRING_STEP));
 		if (!got)
 			return -EFAULT;
-		length = length_of(to + done, got);
+		length = strnlen(to + done, got);
 		done += length;
 		if (length < got)
 			break;

@@ -21,6 +21,7 @@ static unsigned int plan_record(const struct st_thread *thread, struct st_call *
 	const struct st_rule *rule = filter ? st_rule_of(watch, st_call_nr(call), call->compat) : NULL;
 	struct st_capture_needs needs = rule ? st_captures_need(rule) : (struct st_capture_needs){};
 
+	detail->nr = st_call_nr(call);
 	detail->at_entry = watch->events & ST_EVENTS_MAPS && nr->flags & ST_NR_MAPS;
 	if (!filter || !st_rule_streams(watch, rule))
 		return 0;

@@ -38,12 +38,29 @@ static void *start(struct seq_file *out, loff_t *position)
 	return cursor;
 }
 
+/* If this fails, seq_file finds the buffer too small in the usual way. */
+void st_cursor_grow(struct st_cursor *cursor)
+{
+	struct seq_file *out = cursor->out;
+	char *larger = out->size <= MAX_RW_COUNT / 2 ? kvmalloc(2 * out->size, GFP_KERNEL_ACCOUNT | __GFP_NOWARN) : NULL;
+
+	if (!larger) {
+		cursor->alone = false;
+		return;
+	}
+	memcpy(larger, out->buf, out->count);
+	kvfree(out->buf);
+	out->buf = larger;
+	out->size *= 2;
+}
+
 static int show(struct seq_file *out, void *data)
 {
 	struct st_cursor *cursor = data;
 	const struct st_view *view = cursor->view;
 
 	cursor->now = st_now();
+	cursor->alone = !out->count;
 	if (cursor->part == ST_PART_HEAD && view->header)
 		seq_printf(out, "%s\n", view->header);
 	else if (cursor->part == ST_PART_HEAD)

@@ -3,6 +3,7 @@
 #define ST_READ_CURSOR_H
 
 #include <linux/seq_file.h>
+#include <linux/sizes.h>
 
 #include "model/pass.h"
 
@@ -28,10 +29,30 @@ struct st_cursor {
 	struct seq_file *out;
 	enum st_cursor_part part;
 	bool locked;
+	bool alone;			/* the buffer holds only the present part */
 	u64 now;			/* the instant that the present process is shown at */
 	struct st_pass pass;
 	struct work_struct closing;
 };
+
+void st_cursor_grow(struct st_cursor *cursor);
+
+/*
+ * Between the items of a part that may be long; it can sleep. seq_file would write the part anew
+ * for each doubling of its buffer. Returns false if the buffer has overflowed all the same.
+ */
+static inline bool st_cursor_make_room(struct st_cursor *cursor)
+{
+	struct seq_file *out = cursor->out;
+
+	if (likely(out->size - out->count >= SZ_16K))
+		return true;
+	if (seq_has_overflowed(out))
+		return false;
+	if (cursor->alone)
+		st_cursor_grow(cursor);
+	return true;
+}
 
 /* Whether a thread is shown by itself. */
 static inline bool st_thread_listed(const struct st_thread *thread)

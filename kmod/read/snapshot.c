@@ -180,7 +180,7 @@ static noinline void add_row(struct st_cursor *cursor, const struct st_row *row,
 	record.name_length = length;
 	if (record.io.waits || (view && view->row == row))
 		add_waits(cursor, row, view, &record);
-	if (name)
+	if (name && name->location_size)
 		seq_write(cursor->out, name->text + name->length, name->location_size);
 	added = st_record_close(cursor, start);
 	if (added) {
@@ -197,7 +197,7 @@ static void add_rows(struct st_cursor *cursor, struct list_head *rows, u32 tid,
 	const struct st_row *row;
 
 	list_for_each_entry(row, rows, link.list) {
-		if (seq_has_overflowed(cursor->out))
+		if (!st_cursor_make_room(cursor))
 			return;
 		if (row->key.kind != ST_ROW_SPILL)
 			add_row(cursor, row, tid, view, task);
@@ -264,7 +264,7 @@ static int add_group(struct st_cursor *cursor, struct st_group *group)
 		add_process(cursor, group, process);
 
 	list_for_each_entry(thread, &group->threads, link.list) {
-		if (st_thread_listed(thread) && any && !seq_has_overflowed(cursor->out)) {
+		if (st_thread_listed(thread) && any && st_cursor_make_room(cursor)) {
 			st_thread_view(thread, cursor->now, &view);
 			add_thread(cursor, thread, latest, &view);
 			add_rows(cursor, &thread->rows, thread->tid, &view, task);

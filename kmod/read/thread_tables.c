@@ -30,7 +30,7 @@ static int add_tasks(struct st_cursor *cursor, struct st_group *group)
 	struct st_thread *thread;
 
 	st_group_for_each_thread(thread, group) {
-		if (!st_thread_listed(thread) || seq_has_overflowed(cursor->out))
+		if (!st_thread_listed(thread) || !st_cursor_make_room(cursor))
 			continue;
 		st_thread_view(thread, cursor->now, &view);
 		st_field_number(out, thread->tid);
@@ -75,7 +75,7 @@ static int add_reasons(struct st_cursor *cursor, struct st_group *group)
 	struct st_thread *thread;
 
 	st_group_for_each_thread(thread, group) {
-		if (!st_thread_listed(thread) || seq_has_overflowed(cursor->out))
+		if (!st_thread_listed(thread) || !st_cursor_make_room(cursor))
 			continue;
 		st_thread_view(thread, cursor->now, &view);
 		add_reason_lines(cursor->out, thread->tid, view.reason_ns);
@@ -125,7 +125,7 @@ static int add_calls(struct st_cursor *cursor, struct st_group *group)
 	unsigned int i;
 
 	st_group_for_each_thread(thread, group) {
-		if (!st_thread_listed(thread) || seq_has_overflowed(cursor->out))
+		if (!st_thread_listed(thread) || !st_cursor_make_room(cursor))
 			continue;
 		st_thread_for_each_call(call, i, thread) {
 			if (!READ_ONCE(call->calls))

@@ -18,12 +18,14 @@
 static __always_inline size_t pack_call(struct st_rec_call *record, const struct st_call_event *call, u64 delay)
 {
 	struct st_packer packer = st_pack_start(record, call->nr, call->ns, call->args[ST_ARG_RET]);
-	unsigned int i;
+	unsigned int i, count = call->arg_count;
 
 #pragma GCC unroll 6
-	for (i = 0; i < 6; i++)
-		if (i < call->arg_count)
-			st_pack(&packer, ST_FIELD_ARG0 + i, call->args[i]);
+	for (i = 0; i < 6; i++) {
+		if (i == count)
+			break;
+		st_pack(&packer, ST_FIELD_ARG0 + i, call->args[i]);
+	}
 #pragma GCC unroll 3
 	for (i = 0; i < 3; i++)
 		if (call->files[i])
@@ -48,14 +50,15 @@ static void copy_staged(u8 *to, u8 *staged, size_t size, u64 time)
  * are copied straight into the ring unless they are "staged". The delay is known only once there is room.
  */
 static __always_inline bool write_records(const struct st_writer *writer, const struct st_call_event *call,
-					  u8 type, u8 *staged, size_t size)
+					  u8 type, u8 *staged, size_t size, bool late)
 {
 	enum st_room room = type == ST_REC_ASYNC ? ST_ROOM_STATE : ST_ROOM_BULK;
 	u64 now, end = call->begin + call->ns;
 	u32 tid = writer->thread->tid;
 	struct st_rec_call *record;
 	struct st_slot slot;
-	u8 *to = st_write_reserve(writer, &slot, size + sizeof(struct st_rec_pages) + ST_LONGEST_CALL, room);
+	size_t most = size + sizeof(struct st_rec_pages) + ST_LONGEST_CALL;
+	u8 *to = late ? st_write_reserve(writer, &slot, most, room) : st_write_reserve_in_probe(writer, &slot, most, room);
 
 	if (!to)
 		return false;
@@ -84,7 +87,7 @@ static noinline bool write_staged(const struct st_writer *writer, const struct s
 {
 	u8 *staged = kvmalloc(call->data_room, GFP_KERNEL | __GFP_NOWARN);
 	size_t size = staged ? st_pack_captures(&writer->user, call, staged, writer->thread->tid, 0) : 0;
-	bool written = write_records(writer, call, type, staged, size);
+	bool written = write_records(writer, call, type, staged, size, true);
 
 	if (!staged)
 		st_watch_lose_memory(writer->thread->watch);
@@ -102,9 +105,9 @@ bool st_call_passes(const struct st_watch *watch, const struct st_call_event *ca
 	return call->ns >= watch->filter->min_duration;
 }
 
-/* The probe has a copy of its own, without what only a writer that can sleep does. */
+/* The exit probe has a copy of its own, without what only a "late" writer does. */
 static __always_inline bool write_call(struct st_writer *writer, const struct st_call_event *call,
-				       const struct pt_regs *regs, u8 type, bool sleeps)
+				       const struct pt_regs *regs, u8 type, bool late)
 {
 	const struct st_filter *filter = writer->thread->watch->filter;
 
@@ -116,16 +119,16 @@ static __always_inline bool write_call(struct st_writer *writer, const struct st
 		return false;
 	if (regs && filter->stack_size && !st_write_stack(writer, regs, filter->stack_size))
 		return false;
-	if (sleeps && call->data_room)
+	if (late && writer->user.ctx == ST_CTX_SLEEP && call->data_room)
 		return write_staged(writer, call, type);
-	return write_records(writer, call, type, NULL, call->data_room);
+	return write_records(writer, call, type, NULL, call->data_room, late);
 }
 
 /* Returns false if the ring had no room. "regs" may be NULL. */
 bool st_write_call(struct st_writer *writer, const struct st_call_event *call,
 		   const struct pt_regs *regs, u8 type)
 {
-	return write_call(writer, call, regs, type, writer->user.ctx == ST_CTX_SLEEP);
+	return write_call(writer, call, regs, type, true);
 }
 
 static inline void forget(struct st_call_event *call)
@@ -197,7 +200,7 @@ static bool awaits_name(const struct st_row *row)
 	return row && unlikely(row->naming == ST_NAMING_ASKED);
 }
 
-static void write_or_post(struct st_thread *thread, const struct st_call_detail *detail)
+static __always_inline void write_or_post(struct st_thread *thread, const struct st_call_detail *detail)
 {
 	struct st_writer writer = { thread, { current, ST_CTX_PROBE }, ST_FULL_FAIL };
 	struct st_call_event *event = &thread->stream->call;
@@ -215,14 +218,14 @@ static void write_or_post(struct st_thread *thread, const struct st_call_detail 
 	}
 }
 
-static void record_call(struct st_thread *thread, const struct st_call *call, long ret, u64 ns,
-			const struct st_outcome *outcome)
+static __always_inline void record_call(struct st_thread *thread, const struct st_call *call, long ret, u64 ns,
+					const struct st_outcome *outcome)
 {
 	struct st_call_event *event = &thread->stream->call;
 	const struct st_call_detail *detail = call->detail;
 	unsigned int used = outcome->opened | detail->files;
 
-	event->nr = st_call_nr(call);
+	event->nr = detail->nr;
 	event->ns = ns;
 	event->off_cpu = outcome->off_cpu;
 	event->args[ST_ARG_RET] = ret;

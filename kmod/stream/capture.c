@@ -48,7 +48,7 @@ static inline long copy_bytes(struct copy *copy, unsigned long from, u64 size)
 }
 
 /* Returns the length, without a NUL. */
-static long copy_string(struct copy *copy, unsigned long from, size_t at)
+static inline long copy_string(struct copy *copy, unsigned long from, size_t at)
 {
 	size_t room = copy->room - at;
 	long length = st_user_string(copy->user, copy->buffer + at, from, room + 1);
@@ -156,7 +156,7 @@ static long copy_fd_name(struct copy *copy, pid_t pid, unsigned int fd)
 }
 
 /* The caller's memory is gone, but the kernel kept the path and has copied the arguments. */
-static long copy_after_exec(struct copy *copy)
+static noinline long copy_after_exec(struct copy *copy)
 {
 	const struct st_capture *capture = copy->call->rule->captures;
 	const struct mm_struct *mm = current->mm;
@@ -181,17 +181,10 @@ static noinline long make_any(struct copy *copy)
 	u32 count = args[capture->len_arg];
 
 	copy->cut = false;
-	if (copy->call->execed)
-		return copy_after_exec(copy);
 	switch (capture->kind) {
-	case ST_CAPTURE_STRING:
-		return copy_string(copy, from, 0);
 	case ST_CAPTURE_STRINGS:
 		return copy_strings(copy, from);
 	case ST_CAPTURE_ARRAY:
-		return copy_bytes(copy, from, (u64)count * capture->unit);
-	case ST_CAPTURE_RETURNED:
-		count = max((long)args[ST_ARG_RET], 0L);
 		return copy_bytes(copy, from, (u64)count * capture->unit);
 	case ST_CAPTURE_SIZED:
 		if (!st_user_read(copy->user, &count, args[capture->len_arg], sizeof(count)))
@@ -213,14 +206,21 @@ static noinline long make_any(struct copy *copy)
 	}
 }
 
-/* Returns the length of copy->data, or NOTHING. Most are one struct, which needs no large frame. */
-static inline long make(struct copy *copy)
+/* Returns the length of copy->data, or NOTHING. The commonest kinds need no large frame. */
+static __always_inline long make(struct copy *copy)
 {
 	const struct st_capture *capture = copy->capture;
+	const unsigned long *args = copy->call->args;
 
 	copy->data = copy->buffer;
-	if (capture->kind == ST_CAPTURE_FIXED && !copy->call->execed)
-		return copy_bytes(copy, copy->call->args[capture->arg], capture->max);
+	if (unlikely(copy->call->execed))
+		return copy_after_exec(copy);
+	if (capture->kind == ST_CAPTURE_FIXED)
+		return copy_bytes(copy, args[capture->arg], capture->max);
+	if (capture->kind == ST_CAPTURE_STRING)
+		return copy_string(copy, args[capture->arg], 0);
+	if (capture->kind == ST_CAPTURE_RETURNED)
+		return copy_bytes(copy, args[capture->arg], (u64)(u32)max((long)args[ST_ARG_RET], 0L) * capture->unit);
 	return make_any(copy);
 }
 

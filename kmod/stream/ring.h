@@ -58,7 +58,7 @@ static inline void *st_ring_head(const struct st_ring *ring)
 }
 
 /* In any context but NMI. Returns NULL if the ring is too full. */
-static inline void *st_ring_reserve(struct st_watch *watch, struct st_slot *slot,
+static __always_inline void *st_ring_reserve(struct st_watch *watch, struct st_slot *slot,
 					     size_t size, enum st_room room)
 {
 	local_irq_save(slot->irq_flags);

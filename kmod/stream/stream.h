@@ -32,15 +32,21 @@ static inline bool st_write_name(const struct st_writer *writer, struct st_row *
 void *st_write_reserve_preemptible(const struct st_writer *writer, struct st_slot *slot, size_t size,
 				   enum st_room room);
 
+static __always_inline void *st_write_reserve_in_probe(const struct st_writer *writer, struct st_slot *slot,
+						       size_t size, enum st_room room)
+{
+	struct st_watch *watch = writer->thread->watch;
+
+	return READ_ONCE(watch->sealed) ? NULL : st_ring_reserve(watch, slot, size, room);
+}
+
 /* As st_ring_reserve(), but waits for room if the writer may. NULL too once the watch is sealed. */
 static inline void *st_write_reserve(const struct st_writer *writer, struct st_slot *slot, size_t size,
 				     enum st_room room)
 {
-	struct st_watch *watch = writer->thread->watch;
-
 	if (writer->user.ctx > ST_CTX_PROBE)
 		return st_write_reserve_preemptible(writer, slot, size, room);
-	return READ_ONCE(watch->sealed) ? NULL : st_ring_reserve(watch, slot, size, room);
+	return st_write_reserve_in_probe(writer, slot, size, room);
 }
 
 /* Does a job for the current task or its newborn child: now if it can, or else in task work. */

@@ -6,6 +6,7 @@
 #include <poll.h>
 #include <sched.h>
 #include <sys/epoll.h>
+#include <sys/mman.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -101,6 +102,47 @@ TEST(one_path_that_leads_to_several_places)
 	EXPECT_EQ(4, written(FILES(t_format("--path=%s/host b", top)), NULL, NULL));
 	EXPECT_EQ(4, t_json_sum(TABLE("log", "io", "--log", "--kind=write", "--path", b), "bytes", NULL, NULL));
 	EXPECT_NE(NULL, strstr(t_run("systrace", "io", "-i", "systrace.data").out, t_format("%s (%s)", name, b)));
+}
+
+#define LONGEST_NAME 40
+
+/* Each name is a folder's and its file's, and ends where readable memory does. */
+static void write_names_of_each_length(const char *mount_point)
+{
+	size_t page = getpagesize();
+	char *memory = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), *name;
+
+	t_must(mprotect(memory + page, page, PROT_NONE));
+	own_mounts();
+	t_must(mount("none", mount_point, "tmpfs", 0, NULL));
+	t_must(chdir(mount_point));
+	for (int length = 1; length <= LONGEST_NAME; length++) {
+		name = memory + page - 1 - length;
+		*name = 'A' + length % 26;
+		t_must(mkdir(name, 0700));
+		append(t_format("%s/%s", name, name), length);
+	}
+	t_must(chroot("."));
+	append("B/rooted", 100);
+}
+
+TEST(names_of_any_length_under_a_mount_point)
+{
+	char *mount_point = t_format("%s/not (deleted)", enter_scratch()), *lines;
+	char text[LONGEST_NAME + 1] = {}, *name;
+	json_object *files;
+
+	t_must(mkdir(mount_point, 0700));
+	RECORD(write_names_of_each_length(mount_point));
+	files = FILES("--limit=0");
+	lines = t_run("systrace", "trace", "-i", "systrace.data").out;
+	for (int length = 1; length <= LONGEST_NAME; length++) {
+		name = text + LONGEST_NAME - length;
+		*name = 'A' + length % 26;
+		EXPECT_EQ(length, written(files, "name", t_format("%s/%s/%s", mount_point, name, name)));
+		EXPECT_NE(NULL, strstr(lines, t_format("\"%s\"", name))) TH_LOG("no mkdir of %s", name);
+	}
+	EXPECT_EQ(100, written(files, "name", "/B/rooted"));
 }
 
 static void write_deep_down(int levels, size_t size)
