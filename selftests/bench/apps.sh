@@ -9,7 +9,7 @@
 . "$(dirname "$0")/modes.bash"
 
 read -ra programs <<<"${PROGRAMS:-redis tar nginx sqlite script python}"
-declare -A units=([redis]=2000 [tar]=2900 [nginx]=600 [sqlite]=400 [script]=40 [python]=400)
+declare -A units=([redis]=4000 [tar]=2900 [nginx]=600 [sqlite]=800 [script]=40 [python]=1200)
 declare -A base=() added=()
 # In tenths of a percent. A zero is within the noise.
 declare -A limits=([time,redis]=21 [why,redis]=60 [time-only,redis]=60 [all,redis]=80 [record,redis]=300
@@ -20,20 +20,29 @@ declare -A beside=([time]='ebpf-time 100' [why]='ebpf-time 350' [time-only]='ebp
 	[all]='ebpf-calls 50' [record]='lttng 50' [record,script]='lttng 100')
 remarks=()
 
+# settled_run PROGRAM COUNT: sets $busy_ns. What a tracer leaves to a worker belongs to this run, not to the next.
+settled_run() {
+	rm -f "$out_dir/output"
+	busy sh -c '"$@" && sleep 0.3' sh "${wrapper[@]}" "$program" "$@"
+}
+
 # least_of_two PROGRAM COUNT: sets $busy_ns. Whatever else the machine does only adds to a run.
 least_of_two() {
 	local first_ns
 
-	busy "${wrapper[@]}" "$program" "$@"
+	settled_run "$@"
 	first_ns=$busy_ns
-	busy "${wrapper[@]}" "$program" "$@"
+	settled_run "$@"
 	((busy_ns < first_ns)) || busy_ns=$first_ns
 }
 
+short_count() { echo $((${units[$1]} >= 100 ? 100 : 4)); }
+
 # per_unit PROGRAM: sets $tenths
 per_unit() {
-	local short=$((${units[$1]} >= 100 ? 100 : 4)) short_ns lost
+	local short short_ns lost
 
+	short=$(short_count "$1")
 	least_of_two "$1" $short
 	short_ns=$busy_ns
 	least_of_two "$1" $((short + ${units[$1]}))
@@ -75,6 +84,13 @@ rm -rf /dev/shm/apps
 mkdir /dev/shm/apps
 cd /dev/shm/apps || exit
 "$program" prepare
+keep_in_memory sh -c 'sleep 0 && systrace --version'
+for name in "${programs[@]}"; do
+	keep_in_memory "$program" "$name" "$(short_count "$name")"
+	# The kernel promotes a file's pages over their first uses.
+	least_of_two "$name" "$(short_count "$name")"
+	settled_run "$name" "${units[$name]}"
+done
 
 chosen_modes ebpf-time ebpf-calls ${BENCH_LTTNG:+lttng} time why time-only all no-calls record trace
 echo 'The first row is the instructions of one unit of work. "!" is over its limit.'
@@ -84,7 +100,7 @@ echo
 for mode in nothing "${chosen[@]}"; do
 	if "mode_$mode"; then
 		printf '%-36s' "$label"
-		((${#wrapper[@]} == 0)) || busy "${wrapper[@]}" true
+		((${#wrapper[@]} == 0)) || for _ in 1 2; do busy "${wrapper[@]}" true; done
 		for name in "${programs[@]}"; do
 			per_unit "$name"
 			cell "$mode" "$name"

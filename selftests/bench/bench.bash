@@ -18,6 +18,17 @@ busy() {
 	read -r busy_ns rss_kb <$out_dir/busy
 }
 
+# keep_in_memory COMMAND...: has the guest's overlay copy the files that it uses. While a guest waits
+# for one of the host's, its counting clock races, and the timers that then fire are counted.
+keep_in_memory() {
+	local file
+
+	strace -f -qq -z -e trace=openat,execve -o $out_dir/opened "$@" &>/dev/null || die "$* failed under strace"
+	for file in "$BASH" /lib64/ld-linux* $(grep -o '"/[^"]*"' $out_dir/opened | tr -d '"' | sort -u); do
+		[[ ! -f $file || $file =~ ^/(proc|sys|dev)/ ]] || touch -a "$file"
+	done
+}
+
 # decimal NUMBER PLACES: 1234 2 gives 12.34
 decimal() {
 	local size=${1#-} unit=$((10 ** $2))
