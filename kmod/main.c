@@ -21,6 +21,7 @@
 #include "probe/hooks.h"
 #include "read/debugfs.h"
 #include "read/device.h"
+#include "stream/wait_stack.h"
 
 /* By name, since RANDSTRUCT shuffles a struct of function pointers. */
 #define PART(name) { .init = name##_init, .exit = name##_exit }
@@ -37,6 +38,7 @@ static const struct part {
 	PART(st_rows),
 	PART(st_neighbours),
 	PART(st_notes),
+	PART(st_wait_stacks),
 	PART(st_deferred),
 	PART(st_machine),
 	PART(st_debugfs),

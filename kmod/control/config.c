@@ -10,7 +10,7 @@
 #include "stream/ring.h"
 
 #define KNOWN_COLLECT	(2 * ST_COLLECT_NEIGHBOURS - 1)
-#define KNOWN_EVENTS	(2 * ST_EVENTS_MAPS - 1)
+#define KNOWN_EVENTS	(2 * ST_EVENTS_STACKS - 1)
 #define KNOWN_FLAGS	(2 * ST_WATCH_GENERAL - 1)
 #define KNOWN_CAPTURE_FLAGS (2 * ST_CAPTURE_PATH - 1)
 #define CONFIG_SIZE_V1	offsetofend(struct st_config, min_duration_ns)
@@ -23,6 +23,8 @@ static void complete_config(struct st_config *config)
 {
 	if (config->events & ST_EVENTS_ENV)
 		config->events |= ST_EVENTS_PROCESS;
+	if (config->events & ST_EVENTS_STACKS)
+		config->events |= ST_EVENTS_STATE;
 	if (config->events & (ST_EVENTS_CALLS | ST_EVENTS_MAPS) ||
 	    config->collect & ST_COLLECT_PAGES)
 		config->collect |= ST_COLLECT_DETAIL;
@@ -46,6 +48,10 @@ static bool config_valid(const struct st_config *config)
 		return false;
 	if (config->muted_count > ST_MUTED_MAX || config->rule_count > 2 * ST_RULE_NR_MAX ||
 	    config->paths_size > SZ_16K)
+		return false;
+	if (config->events & ST_EVENTS_STACKS &&
+	    (!is_power_of_2(config->wait_period_ns) || config->wait_period_ns < ST_WAIT_PERIOD_MIN ||
+	     config->wait_stack_size % 8 || config->wait_stack_size > min(ST_STACK_MAX, config->ring_size / 4)))
 		return false;
 	return !config->events ||
 	       (is_power_of_2(config->ring_size) && config->ring_size >= ST_RING_MIN &&
@@ -108,6 +114,8 @@ static int configure(struct st_watch *watch, const struct st_config *config)
 	watch->ns = get_pid_ns(task_active_pid_ns(current));
 	watch->opener = get_pid(task_tgid(current));
 	watch->events = config->events;
+	watch->wait_stack_size = config->wait_stack_size;
+	watch->wait_period_ns = config->wait_period_ns;
 	watch->holds.max_ns = config->max_hold_ns;
 	watch->holds.until_ns = config->hold_until_ns;
 

@@ -41,6 +41,14 @@ struct st_call_event {
 	u8 entry[ST_ENTRY_BYTES];
 };
 
+/* A wait that has ended, and is to have a stack. */
+struct st_wanted_stack {
+	u64 since;
+	u64 until;			/* 0 if there is none */
+	unsigned long place;		/* stands for the task's user registers */
+	u8 flags;			/* enum st_wait_stack_flags */
+};
+
 /* What a thread keeps for its stream. Only its task touches it, but where noted. */
 struct st_stream {
 	u32 jobs;			/* a bit for each enum st_job to be done */
@@ -50,6 +58,11 @@ struct st_stream {
 	u32 neighbour;			/* who has had the CPU longest during this wait for one */
 	u64 neighbour_ns;
 	u64 told_pending;		/* the reader's: the call that it last reported */
+	u64 told_blocked;		/* likewise, the wait whose stack it last took */
+	struct st_wanted_stack wanted;	/* the scheduler's, until the task is back on a CPU */
+	struct {			/* the last time that it gave its stack as a waker */
+		u64 at, mark;
+	} woke;
 	struct st_call_event call;
 
 	unsigned long code_pages;	/* the process's, when a mapping call began */
@@ -57,7 +70,7 @@ struct st_stream {
 	unsigned long maps_end;
 	bool maps_cleared;		/* there is nothing in that range to unmap */
 	u8 begin_flags;
-	bool exit_last;
+	u8 exit_flags;
 	u32 creator_tid;
 	u32 old_tid;
 	u32 exit_status;

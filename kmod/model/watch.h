@@ -68,6 +68,8 @@ struct st_watch {
 	u32 events;
 	u32 flags;
 	u32 ring_size;
+	u32 wait_stack_size;		/* these two as in struct st_config */
+	u32 wait_period_ns;
 	bool machine;			/* it backs the debugfs tables */
 	bool has_notes;
 	bool missed;			/* a probe could not follow some thread: look again */

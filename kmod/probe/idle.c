@@ -14,7 +14,7 @@
 #include "probe/idle.h"
 
 /* A lock that is made of a condition looks again this soon. Python's GIL does so after 5 ms. */
-#define SHORT_DEADLINE_NS (10 * NSEC_PER_MSEC)
+#define SHORT_DEADLINE_NS (8 * NSEC_PER_MSEC)
 
 enum { FUTEX_ADDRESS, FUTEX_OPERATION, FUTEX_VALUE, FUTEX_DEADLINE };
 

@@ -17,7 +17,7 @@
 #include "probe/packet.h"
 #include "probe/probes.h"
 #include "probe/wait.h"
-#include "stream/stream.h"
+#include "stream/wait_stack.h"
 
 #define MOST_ANCESTORS 16
 
@@ -177,20 +177,31 @@ static bool may_be_polling(u8 reason)
 	return reason == ST_REASON_POLL || reason == ST_REASON_ONCPU || reason == ST_REASON_SIGNAL;
 }
 
-/*
- * The number that the current task's own records have. The kernel's differs during an exec,
- * and is gone when a process's last thread tells the parent.
- */
-static u32 my_tid_in(const struct st_watch *watch)
+static struct st_thread *my_thread_in(const struct st_watch *watch)
 {
 	struct st_task *me = st_current();
-	const struct st_thread *thread;
+	struct st_thread *thread;
 
 	if (me)
 		st_task_for_each_thread(thread, me)
 			if (thread->watch == watch && !st_thread_ended(thread))
-				return thread->tid;
-	return task_pid_nr_ns(current, watch->ns);
+				return thread;
+	return NULL;
+}
+
+static void tell_stream(const struct st_task *t, const struct st_thread *thread)
+{
+	struct st_thread *mine;
+
+	if (t->waker == ST_WAKER_INTERRUPT || t->waker == ST_WAKER_NETWORK) {
+		thread->stream->waker_tid = 0;
+		return;
+	}
+	mine = my_thread_in(thread->watch);
+	/* The kernel's number differs during an exec, and is gone when a process's last thread tells the parent. */
+	thread->stream->waker_tid = mine ? mine->tid : task_pid_nr_ns(current, thread->watch->ns);
+	if (mine && unlikely(mine->events & ST_EVENTS_STACKS) && t->waker == ST_WAKER_TASK)
+		st_stack_of_waker(t, thread, mine);
 }
 
 static noinline void note_waker(struct st_task *t, u8 reason)
@@ -206,14 +217,9 @@ static noinline void note_waker(struct st_task *t, u8 reason)
 	if (unlikely(t->on_futexes) && t->waker == ST_WAKER_TASK)
 		t->futex = futex_of_my_call(t->task);
 
-	st_task_for_each_thread(thread, t) {
-		if (!(thread->events & ST_EVENTS_STATE))
-			continue;
-		if (t->waker == ST_WAKER_INTERRUPT || t->waker == ST_WAKER_NETWORK)
-			thread->stream->waker_tid = 0;
-		else
-			thread->stream->waker_tid = my_tid_in(thread->watch);
-	}
+	st_task_for_each_thread(thread, t)
+		if (thread->events & ST_EVENTS_STATE)
+			tell_stream(t, thread);
 }
 
 void st_on_waking(void *unused, struct task_struct *task)

@@ -64,7 +64,7 @@ static int give_info(struct st_info __user *to)
 	struct st_info info = {
 		.abi = ST_ABI_VERSION,
 		.features = ST_FEATURE_TASK_WORK | ST_FEATURE_MAX_HOLD | ST_FEATURE_SERVICES |
-			    (ST_HAVE_FAULT_PROBES ? ST_FEATURE_FAULT_FILES : 0),
+			    ST_FEATURE_WAIT_STACKS | (ST_HAVE_FAULT_PROBES ? ST_FEATURE_FAULT_FILES : 0),
 		.rings = nr_cpu_ids,
 		.machine_collect = machine ? machine->collect : 0,
 		.version = SYSTRACE_VERSION,
@@ -99,7 +99,8 @@ static int synchronize(struct st_watch *watch, struct st_sync __user *user)
 	if (!watch || sync.flags & ~ST_SYNC_PENDING || sync.reserved)
 		return -EINVAL;
 	st_holds_wake(watch);
-	if (sync.flags & ST_SYNC_PENDING && watch->filter && !st_watch_stopped(watch))
+	if (sync.flags & ST_SYNC_PENDING && watch->events & (ST_EVENTS_CALLS | ST_EVENTS_STACKS) &&
+	    !st_watch_stopped(watch))
 		st_write_pending_calls(watch);
 	sync.now = st_now();
 	sync.begin = READ_ONCE(watch->begin);

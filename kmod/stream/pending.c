@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Records for the calls that are still in progress, so that a task which hangs shows
+ * Records for the calls and waits that are still in progress, so that a task which hangs shows
  * where. The reader writes them, from the task's registers and memory; the task
  * itself pays nothing.
  *
@@ -13,6 +13,7 @@
 #include "peek/peek.h"
 #include "stream/call.h"
 #include "stream/capture.h"
+#include "stream/wait_stack.h"
 
 #define PENDING_AFTER (NSEC_PER_SEC / 4)
 
@@ -94,10 +95,15 @@ void st_write_pending_calls(struct st_watch *watch)
 		return;
 	st_watch_collect(watch);
 	list_for_each_entry(group, &watch->groups, link.list) {
-		if (atomic_read(&group->running))
-			st_group_for_each_thread(thread, group)
-				write_pending_call(thread, now);
 		cond_resched();
+		if (!atomic_read(&group->running))
+			continue;
+		st_group_for_each_thread(thread, group) {
+			write_pending_call(thread, now);
+			if (thread->events & ST_EVENTS_STACKS)
+				st_stack_while_blocked(thread, now);
+			cond_resched();
+		}
 	}
 	mutex_unlock(&watch->lock);
 }

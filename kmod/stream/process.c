@@ -9,6 +9,7 @@
 #include "stream/call.h"
 #include "stream/maps.h"
 #include "stream/process.h"
+#include "stream/wait_stack.h"
 
 #define TEXT_PIECE 4096UL
 
@@ -186,7 +187,7 @@ bool st_write_exit(const struct st_writer *writer)
 {
 	const struct st_stream *stream = writer->thread->stream;
 	struct st_rec_exit record = {
-		.h = { .type = ST_REC_EXIT, .flags = stream->exit_last ? ST_EXIT_LAST : 0 },
+		.h = { .type = ST_REC_EXIT, .flags = stream->exit_flags },
 		.at = stream->exit_at,
 		.process = writer->thread->process->id,
 		.status = stream->exit_status,
@@ -199,7 +200,7 @@ void st_post_exit(struct st_thread *thread, u32 status, bool last)
 {
 	thread->stream->exit_at = st_now();
 	thread->stream->exit_status = status;
-	thread->stream->exit_last = last;
+	thread->stream->exit_flags = (last ? ST_EXIT_LAST : 0) | (current->flags & PF_SIGNALED ? ST_EXIT_KILLED : 0);
 	st_post(thread, ST_JOB_EXIT, ST_CTX_PROBE);
 }
 
@@ -232,6 +233,12 @@ void st_write_state(struct st_task *t, struct st_thread *thread, struct st_chang
 	stream->neighbour_ns = 0;
 	if (unlikely(stream->jobs) && t->task == current && change.reason != ST_REASON_ENDED)
 		st_stream_resume(t, thread);
+	if (unlikely(thread->events & ST_EVENTS_STACKS)) {
+		if (woken)
+			st_stack_after_wait(t, thread, change.ended, change.idle, now);
+		if (change.reason == ST_REASON_ONCPU && stream->wanted.until)
+			st_stack_when_running();
+	}
 	record = st_ring_reserve(thread->watch, &slot, sizeof(*record), ST_ROOM_STATE);
 	if (!record) {
 		st_ring_drop(thread->watch, ST_LOSS_STATE_EVENTS);

@@ -29,19 +29,33 @@ static size_t copy_stack(const struct st_user *user, u8 *to, unsigned long sp, s
 	return length;
 }
 
+static void describe(struct st_rec_stack *record, const struct pt_regs *regs)
+{
+	bool compat;
+
+	memset(record, 0, sizeof(*record));
+	record->h.type = ST_REC_STACK;
+	record->ip = instruction_pointer((struct pt_regs *)regs);
+	record->sp = user_stack_pointer((struct pt_regs *)regs);
+	record->reg_count = st_arch_dwarf_regs(regs, &compat, record->regs);
+	record->h.flags = compat ? ST_STACK_COMPAT : 0;
+}
+
+size_t st_pack_stack(const struct st_user *user, struct st_rec_stack *to, const struct pt_regs *regs, size_t size)
+{
+	describe(to, regs);
+	to->length = ALIGN_DOWN(copy_stack(user, to->data, to->sp, size), 8);
+	to->h.size = sizeof(*to) + to->length;
+	return to->h.size;
+}
+
 bool st_write_stack(const struct st_writer *writer, const struct pt_regs *regs, size_t size)
 {
-	struct st_rec_stack record = {
-		.h.type = ST_REC_STACK,
-		.ip = instruction_pointer((struct pt_regs *)regs),
-		.sp = user_stack_pointer((struct pt_regs *)regs),
-	};
-	bool compat, written;
-	void *copy;
+	void *copy = writer->user.ctx == ST_CTX_SLEEP ? kvmalloc(size, GFP_KERNEL | __GFP_NOWARN) : NULL;
+	struct st_rec_stack record;
+	bool written;
 
-	record.reg_count = st_arch_dwarf_regs(regs, &compat, record.regs);
-	record.h.flags = compat ? ST_STACK_COMPAT : 0;
-	copy = writer->user.ctx == ST_CTX_SLEEP ? kvmalloc(size, GFP_KERNEL | __GFP_NOWARN) : NULL;
+	describe(&record, regs);
 	if (copy)
 		record.length = copy_stack(&writer->user, copy, record.sp, size);
 	else

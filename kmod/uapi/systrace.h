@@ -36,6 +36,8 @@ enum st_feature {
 	ST_FEATURE_MAX_HOLD	= 1 << 2,
 	/* Idle waits and servers' sockets are marked, and there is ST_COLLECT_NEIGHBOURS. */
 	ST_FEATURE_SERVICES	= 1 << 3,
+	/* There is ST_EVENTS_STACKS. */
+	ST_FEATURE_WAIT_STACKS	= 1 << 4,
 };
 
 struct st_info {
@@ -72,6 +74,7 @@ enum st_events {
 	ST_EVENTS_CALLS		= 1 << 3,	/* CALL, ASYNC, DATA, STACK, PAGES, NAME */
 	ST_EVENTS_SIGNALS	= 1 << 4,	/* SIGNAL */
 	ST_EVENTS_MAPS		= 1 << 5,	/* MAP, UNMAP */
+	ST_EVENTS_STACKS	= 1 << 6,	/* WAIT_STACK; implies STATE, and needs no syscall probe */
 };
 
 enum st_watch_flags {
@@ -161,6 +164,7 @@ struct st_rule {
 #define ST_RING_MIN	(64U << 10)
 #define ST_RING_MAX	(256U << 20)
 #define ST_STACK_MAX	(32U << 10)
+#define ST_WAIT_PERIOD_MIN (1U << 16)
 
 /* Pointers are passed as __u64. Unused fields are zero. */
 struct st_config {
@@ -192,6 +196,9 @@ struct st_config {
 	 */
 	__u64 max_hold_ns;	/* while the reader makes no progress; see st_ring_page */
 	__u64 hold_until_ns;	/* counted from the watch's beginning */
+	/* With ST_EVENTS_STACKS. */
+	__u32 wait_stack_size;	/* as stack_size, and a multiple of 8 */
+	__u32 wait_period_ns;	/* a power of two, at least ST_WAIT_PERIOD_MIN */
 };
 
 /*
@@ -221,7 +228,10 @@ struct st_ring_page {
 };
 
 enum st_sync_flags {
-	/* First record, once each, the calls in progress for over a quarter second. */
+	/*
+	 * First record, once each, the calls in progress for over a quarter second, and the stacks
+	 * of the waits that have lasted wait_period_ns.
+	 */
 	ST_SYNC_PENDING		= 1 << 0,
 };
 

@@ -81,7 +81,8 @@
 	X(PROCESS_DETAILS, "process_details", "arguments, paths or mappings not readable") \
 	X(NO_ROOM, "no_room", "details that came faster than room could be made for them") \
 	X(LATE, "late", "changes of cgroup that were followed a moment late")			\
-	X(CUT_NAMES, "cut_names", "paths over 4,096 bytes, of which only the end is shown")
+	X(CUT_NAMES, "cut_names", "paths over 4,096 bytes, of which only the end is shown") \
+	X(STACKS, "stacks", "stacks that were dropped before they could be unwound")
 
 #define ST_BUCKET_ENUM(id, name) ST_BUCKET_##id,
 #define ST_REASON_ENUM(id, bucket, name) ST_REASON_##id,

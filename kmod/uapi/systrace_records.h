@@ -32,6 +32,7 @@ enum st_record_type {
 	ST_REC_SIGNAL,
 	ST_REC_MAP,
 	ST_REC_UNMAP,
+	ST_REC_WAIT_STACK,
 
 	/* Totals. */
 	ST_REC_SUMMARY = 64,
@@ -126,6 +127,7 @@ struct st_rec_rename {
 };
 
 #define ST_EXIT_LAST 1		/* no other thread of the process is left */
+#define ST_EXIT_KILLED 2	/* a signal ended it, or another thread's exit or exec */
 
 /* A thread began to exit. STATE records follow until ST_REASON_ENDED. */
 struct st_rec_exit {
@@ -297,6 +299,26 @@ struct st_rec_stack {
 	__u32 reg_count;
 	__u32 length;
 	__u8 data[];
+};
+
+enum st_wait_stack_flags {
+	ST_WAIT_FIRST	= 1 << 0,	/* taken only because it is the thread's first wait of its kind */
+	ST_WAIT_PENDING	= 1 << 1,	/* it goes on; its end has a stack too */
+	ST_WAIT_WAKER	= 1 << 2,	/* the stack is that of the thread that ends a wait for a lock */
+	ST_WAIT_AGAIN	= 1 << 3,	/* no STACK follows: it is the last that this thread gave as a waker */
+};
+
+/*
+ * Where a thread waited. One is taken each time that its waits for one reason, idle or not, have
+ * added up to wait_period_ns. So a wait has one by a chance in proportion to its length, and a
+ * longer wait always does. A struct st_rec_stack follows inside this record.
+ */
+struct st_rec_wait_stack {
+	struct st_record h;	/* tid: whose stack it is; flags: enum st_wait_stack_flags */
+	__u32 pid;
+	__u32 waiter_tid;
+	__u64 since;		/* the wait */
+	__u64 until;
 };
 
 /* What happened to memory during a call, in pages. Left out if nothing did. */

@@ -120,7 +120,9 @@ static struct st_config random_config(void)
 		config.pid_count = 1;
 	}
 	if (random() % 4) {
-		config.events = mostly_below(64) | ST_EVENTS_CALLS;
+		config.events = mostly_below(128) | ST_EVENTS_CALLS;
+		config.wait_stack_size = mostly_below(4) * 512;
+		config.wait_period_ns = ST_WAIT_PERIOD_MIN;
 		config.ring_size = ST_RING_MIN + (random() % 30 ? 0 : mostly_below(2) | 1);
 		config.stack_size = mostly_below(4) * 512;
 		config.rules = (uintptr_t)&rule;

@@ -10,15 +10,24 @@ NEEDS.selftests/real/sample_go.sh += $(RUNTIMES)/web
 NEEDS.selftests/real/go.sh += $(RUNTIMES)/web
 NEEDS.selftests/real/java.sh += $(RUNTIMES)/Pool.class
 NEEDS.selftests/real/service_pools.sh += $(RUNTIMES)/Service.class $(RUNTIMES)/service
+NEEDS.selftests/real/functions.sh += $(addprefix $(RUNTIMES)/,hot hot-cc hot-rs Hot.class)
 
 $(O)/obj/selftests/runtimes/counters.o: EXTRA_CFLAGS += -Iselftests/lib
 $(COUNTERS): $(O)/obj/selftests/runtimes/counters.o $(O)/selftests/libtest.a $(ARCHIVES)
 	$(link)
 
-$(RUNTIMES)/web $(RUNTIMES)/service: $(RUNTIMES)/%: selftests/runtimes/%.go
+$(RUNTIMES)/web $(RUNTIMES)/service $(RUNTIMES)/hot: $(RUNTIMES)/%: selftests/runtimes/%.go
 	$(call show,GO)
 	$(Q)CGO_ENABLED=0 GOCACHE=$(abspath build/go) $(if $(CROSS),GOARCH=$(CROSS)) go build -o $@ $<
 
 $(RUNTIMES)/%.class: selftests/runtimes/%.java
 	$(call show,JAVAC)
 	$(Q)javac -d $(@D) $<
+
+$(RUNTIMES)/%-cc: selftests/runtimes/%.cc
+	$(call show,CXX)
+	$(Q)$(CXX) -O2 -fomit-frame-pointer -fno-optimize-sibling-calls -pthread -o $@ $<
+
+$(RUNTIMES)/%-rs: selftests/runtimes/%.rs
+	$(call show,RUSTC)
+	$(Q)MAKEFLAGS= rustc --edition 2021 -O -o $@ $<

@@ -13,7 +13,7 @@ module_load
 preempt_fully
 start=$(stat_of memory_bytes)
 storm_start exec files
-for command in time 'io --pages' why 'record --force --max-stack 4'; do
+for command in time 'io --pages' why 'locks --rate 999' 'record --force --max-stack 4'; do
 	# shellcheck disable=SC2086 # a command and its flags
 	run systrace $command -o "$scratch/output" sh -c "$churn"
 	check_equal "$command succeeds" 0 "$status"

@@ -25,7 +25,7 @@ check_equal "it has each call's record, and each thread's in order" "$((cpus * c
 		END { print calls + 0, gaps + 0 }')"
 
 storm_start
-for command in why 'io --pages' 'record --force'; do
+for command in why locks 'io --pages' 'record --force'; do
 	# shellcheck disable=SC2086 # a command and its flag
 	run systrace $command -o "$scratch/output" -a -d 500ms
 	check_equal "$command -a under a storm" 0 "$status"

@@ -5,7 +5,7 @@
 . "$(dirname "$0")/../lib/storm.sh"
 
 online=/sys/devices/system/cpu/cpu1/online
-commands=(time io syscalls tree trace record why)
+commands=(time io syscalls tree trace record why locks)
 
 module_load
 start=$(stat_of memory_bytes) probes=$(stat_of probes) watches=$(stat_of watches)

@@ -28,6 +28,8 @@ enum takes {
 	TAKES_COLUMNS	= 1 << 9,	/* the command calls columns_choose() */
 	TAKES_IDLE	= 1 << 10,
 	TAKES_PART	= 1 << 11,	/* a window and filters, for a recording */
+	TAKES_SAMPLING	= 1 << 12,	/* --rate, --stack-size */
+	TAKES_STACKS	= 1 << 13,	/* --stacks, and those */
 	TAKES_TABLE	= TAKES_LIMIT | TAKES_COLUMNS,
 	TAKES_REPORT	= TAKES_COMMAND | TAKES_SCOPE | TAKES_INPUT | TAKES_OUTPUT | TAKES_JSON,
 };

@@ -10,12 +10,17 @@
 #include "help.h"
 #include "systrace.h"
 
+#define RATE_MAX 10000
+
 enum {
 	FLAG_JSON = FLAG_COMMON,
 	FLAG_CSV,
 	FLAG_LIMIT,
 	FLAG_COLUMNS,
 	FLAG_IDLE,
+	FLAG_STACKS,
+	FLAG_RATE,
+	FLAG_STACK_SIZE,
 	FLAG_LOSSY,
 	FLAG_RING_SIZE,
 	FLAG_MAX_HOLD,
@@ -51,6 +56,10 @@ static const struct {
 	{ TAKES_COLUMNS, { FLAG_COLUMNS, "columns", "KEYS",
 			   "show only these columns, in this order; 'help' lists them" } },
 	{ TAKES_IDLE, { FLAG_IDLE, "idle", NULL, "rank waits for work with the others" } },
+	{ TAKES_STACKS, { FLAG_STACKS, "stacks", NULL, "sample the functions that run and wait, as 'systrace profile' does" } },
+	{ TAKES_STACKS | TAKES_SAMPLING, { FLAG_RATE, "rate", "HZ", "stacks to take in a second of a thread's time (149)" } },
+	{ TAKES_STACKS | TAKES_SAMPLING, { FLAG_STACK_SIZE, "stack-size", "SIZE",
+					   "how much of each stack to unwind: 1k to 32k (16k)" } },
 	{ TAKES_RINGS, { FLAG_LOSSY, "lossy", NULL,
 			 "drop and count events rather than slow the program" } },
 	{ TAKES_RINGS, { FLAG_RING_SIZE, "ring-size", "SIZE",
@@ -211,6 +220,15 @@ static void take_ring_size(struct options *options)
 		options->ring_size *= 2;
 }
 
+static void take_stack_size(struct options *options)
+{
+	uint64_t size = option_size(options);
+
+	if (size < 1024 || size > ST_STACK_MAX)
+		fail("%s: '%s' is out of range\n  give a size from 1k to 32k", options->flag, safe(options->value));
+	options->stack_size = size & ~7U;
+}
+
 static void take_format(struct options *options, enum format format)
 {
 	if (options->format != FORMAT_TEXT && options->format != format)
@@ -226,6 +244,15 @@ static void take_common(struct options *options, int id)
 		break;
 	case 'G':
 		options->cgroup = options->value;
+		break;
+	case FLAG_STACKS:
+		options->stacks = true;
+		break;
+	case FLAG_RATE:
+		options->rate_hz = option_count(options, 1, RATE_MAX);
+		break;
+	case FLAG_STACK_SIZE:
+		take_stack_size(options);
 		break;
 	case FLAG_CONTAINER:
 		options->container = options->value;

@@ -20,6 +20,9 @@
 
 enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_CSV };
 
+#define USUAL_RATE_HZ 149
+#define USUAL_STACK_SIZE (16U << 10)
+
 #define FLAGS_MAX 64
 #define COLUMNS_MAX 64
 
@@ -41,6 +44,9 @@ struct options {
 	size_t limit;		/* --limit, or 0: see options_limit() */
 	const char *columns;	/* --columns, as it was typed */
 	bool idle;		/* --idle */
+	bool stacks;		/* --stacks */
+	uint32_t rate_hz;	/* these two are 0 unless they are given */
+	uint32_t stack_size;
 	bool lossy;
 	uint32_t ring_size;	/* or 0 */
 	bool has_max_hold;

@@ -13,6 +13,8 @@
 	X(tree)		\
 	X(trace)	\
 	X(why)		\
+	X(profile)	\
+	X(locks)	\
 	X(top)		\
 	X(record)	\
 	X(dump)		\

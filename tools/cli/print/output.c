@@ -205,7 +205,7 @@ static void tell_exactness(struct output *out)
 	if (in_report)
 		fprintf(out->file, "\n%s%s%s %s.%s\n",
 			output_colour(out, exact ? COLOUR_GOOD : COLOUR_WARN),
-			exact ? "Exact:" : "Not exact:", output_colour(out, COLOUR_NONE),
+			!exact ? "Not exact:" : out->sampled ? "Sampled:" : "Exact:", output_colour(out, COLOUR_NONE),
 			exact ? "nothing was lost" : losses, holds);
 	output_flush(out);
 	/* Whoever is not reading the report as it appears is warned as well. */

@@ -164,6 +164,7 @@ static void start(struct session *session)
 	running = session;
 	atexit(close_watch);
 	open_watch_or_explain(&session->watch->device);
+	stacks_start(session);
 	scope_start(session);
 	signals_set_watch(session->watch);
 	session_make_timeline(session);

@@ -66,6 +66,7 @@ static void check_contents(const struct session *session, const struct systrace_
 		{ 0, ST_EVENTS_CALLS, "syscall events" },
 		{ 0, ST_EVENTS_SIGNALS, "signals" },
 		{ 0, ST_EVENTS_MAPS, "code mappings" },
+		{ 0, ST_EVENTS_STACKS, "sampled stacks (--stacks)" },
 	};
 	uint32_t collect = info->collect, events = info->events | session->optional_events;
 

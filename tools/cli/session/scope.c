@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -138,7 +139,7 @@ void scope_start(struct session *session)
 		/* The scheduler cannot wait for a reader, so a path needs more room. */
 		config->ring_size = options->ring_size ?:
 				    st_watch_ring_size(session->watch, config, session->finds_path);
-		while (config->ring_size < 4 * config->stack_size)
+		while (config->ring_size < 4 * MAX(config->stack_size, config->wait_stack_size))
 			config->ring_size *= 2;
 		bound_holds(session, config);
 		if (config->scope != ST_SCOPE_COMMAND)

@@ -83,6 +83,7 @@ void session_make_timeline(struct session *session)
 	if (!session_takes_events(session))
 		return;
 	session->timeline = must(systrace_timeline_new());
+	stacks_keep(session);
 	if (session->finds_path)
 		session->path = must(systrace_path_new(session->timeline));
 	if ((shows_events && systrace_timeline_visit(session->timeline, UINT64_MAX, show_event, session)) ||
@@ -148,6 +149,7 @@ void session_run(struct session *session)
 	session->state = must(calloc(1, sizeof(*session->state)));
 	if (session->finds_path)
 		session->config.events |= ST_EVENTS_PROCESS | ST_EVENTS_STATE;
+	stacks_configure(session);
 	if (session->who && !session->who->names.count)
 		session->who = NULL;
 	if (session->who) {
@@ -174,6 +176,7 @@ void session_run(struct session *session)
 	if (session->path && session->whole && st_totals_name_futexes(session->whole))
 		fail_no_memory();
 	part_cut_totals(session);
+	stacks_settle(session);
 	if (session->path)
 		find_path(session);
 	session->out.totals = session->totals;
@@ -199,6 +202,7 @@ int session_finish(struct session *session)
 		output_close(&session->out);
 	tell_unread_code(session->state);
 	systrace_timeline_free(session->timeline);
+	stacks_release(session);
 	if (session->state->recording)
 		st_recording_close(session->state->recording);
 	systrace_totals_free(session->totals);

@@ -22,6 +22,7 @@
 #define DEFAULT_RECORDING "systrace.data"
 
 struct st_programs;
+struct st_stacks;
 struct systrace_path;
 struct session_state;
 struct who;
@@ -44,6 +45,8 @@ struct session {
 	bool all_by_default;		/* with nothing to watch named, -a */
 	bool names_futexes;		/* st_totals_name_futexes(), as with "finds_path" */
 	bool finds_path;		/* the critical path, with the events that it needs */
+	bool only_waits;		/* with ST_EVENTS_STACKS: running time is not sampled */
+	bool weighs_path;		/* likewise: the path gets its profile */
 	bool wants_all_events;		/* "event" also gets those outside the window and the filters */
 	bool no_times;			/* it shows no thread's time, so a window needs no STATE events */
 	bool own_window;		/* it applies the window itself, live too: see "window_begin" */
@@ -84,6 +87,7 @@ struct session {
 	uint64_t window_begin, window_end;	/* from "started" on: into the run; UINT64_MAX for its end */
 	uint64_t run_ns;		/* after the run: its whole length */
 	struct systrace_path *path;	/* it sees each event before "event" does */
+	struct st_stacks *stacks;	/* after a run that had a timeline: settled, and empty without ST_EVENTS_STACKS */
 	pid_t child;			/* CMD's, or 0 */
 	int exit_status;		/* CMD's, or 0; a report may change it */
 

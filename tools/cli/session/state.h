@@ -49,6 +49,13 @@ void session_check_events(int result);
 void scope_check(struct session *session);
 void scope_start(struct session *session);
 
+/* stacks.c, in the order of a run. */
+void stacks_configure(struct session *session);
+void stacks_start(struct session *session);
+void stacks_keep(struct session *session);
+void stacks_settle(struct session *session);
+void stacks_release(struct session *session);
+
 /* Each leaves session->totals. */
 void live_run(struct session *session);
 void replay_run(struct session *session);

@@ -33,6 +33,13 @@ struct sum {
 	const char *thread;
 	bool pooled;
 	struct shared *shared;
+	uint32_t tag;			/* of its cause */
+};
+
+/* The segments of one track, in one state. */
+struct track_sum {
+	uint64_t ns;
+	const struct sum *sum;
 };
 
 /* Siblings' waits on one file. */
@@ -83,8 +90,11 @@ static enum st_ended_by telling_end(const struct st_segment *segment)
 }
 
 /* NULL for lack of memory. */
-static uint64_t *time_of(struct ranking *ranking, const struct part *part)
+static inline struct track_sum *sum_of(struct ranking *ranking, const struct st_segment *segment)
 {
+	const struct part *part = &(struct part){
+		segment->track + 1, segment->on, segment->behind, segment->reason, telling_end(segment), segment->idle,
+	};
 	size_t slot = (part->who * 23 + part->on * 7 + part->reason) % ARRAY_SIZE(ranking->recent);
 	struct st_dict_entry *entry = ranking->recent[slot];
 
@@ -93,7 +103,7 @@ static uint64_t *time_of(struct ranking *ranking, const struct part *part)
 	entry = st_dict_add(&ranking->parts, part, sizeof(*part));
 	if (!entry)
 		return NULL;
-	entry->value = entry->value ?: st_arena_alloc(&ranking->parts.arena, sizeof(uint64_t));
+	entry->value = entry->value ?: st_arena_alloc(&ranking->parts.arena, sizeof(struct track_sum));
 	ranking->recent[slot] = entry;
 	return entry->value;
 }
@@ -101,15 +111,11 @@ static uint64_t *time_of(struct ranking *ranking, const struct part *part)
 static int sum_by_track(struct ranking *ranking)
 {
 	st_segments_for_each(at, &ranking->path->segments) {
-		const struct st_segment *segment = &at->segment;
-		uint64_t *ns = time_of(ranking, &(struct part){
-			segment->track + 1, segment->on, segment->behind, segment->reason, telling_end(segment),
-			segment->idle,
-		});
+		struct track_sum *sum = sum_of(ranking, &at->segment);
 
-		if (!ns)
+		if (!sum)
 			return -ENOMEM;
-		*ns += at->ns;
+		sum->ns += at->ns;
 	}
 	return 0;
 }
@@ -172,9 +178,10 @@ static int share(struct ranking *ranking, struct sum *sum, uint64_t ns)
 	return 0;
 }
 
-static int add_to_pool(struct ranking *ranking, struct part part, uint64_t ns)
+static int add_to_pool(struct ranking *ranking, struct part part, struct track_sum *of_track)
 {
 	struct systrace_path *path = ranking->path;
+	const uint64_t ns = of_track->ns;
 	const struct st_track *track = st_track_at(&path->history, part.who - 1);
 	const char *thread = track && track->tid != track->process->pid && track->comm[0] &&
 			     strcmp(track->comm, track->process->comm) != 0 ? track->comm : NULL;
@@ -192,6 +199,7 @@ static int add_to_pool(struct ranking *ranking, struct part part, uint64_t ns)
 	sum->pooled |= thread && sum->thread && strcmp(sum->thread, thread) != 0;
 	sum->thread = thread;
 	sum->part = part;
+	of_track->sum = sum;
 	sum->ns += ns;
 	path->bucket_ns[st_path_reason_bucket(part.reason)] += ns;
 	if (part.who)
@@ -205,7 +213,7 @@ static int sum_by_pool(struct ranking *ranking)
 		struct part part;
 
 		memcpy(&part, entry->key, sizeof(part));
-		if (add_to_pool(ranking, part, *(const uint64_t *)entry->value))
+		if (add_to_pool(ranking, part, entry->value))
 			return -ENOMEM;
 	}
 	st_dict_for_each(entry, &ranking->sums) {
@@ -230,7 +238,7 @@ static struct st_cause *cause_of(struct ranking *ranking, struct part part, cons
 		*cause = (struct st_cause){
 			.process = process_of(ranking, part.who), .processes = 1, .behind = part.behind,
 			.reason = part.reason, .ended_by = part.ended_by, .idle = part.idle,
-			.siblings = part.siblings, .thread = thread,
+			.siblings = part.siblings, .thread = thread, .tag = ranking->causes.count,
 		};
 	return cause;
 }
@@ -292,7 +300,7 @@ static struct st_cause *add_alone(struct ranking *ranking, const struct sum *sum
 	return cause;
 }
 
-static int add_sum(struct ranking *ranking, const struct sum *sum)
+static int add_sum(struct ranking *ranking, struct sum *sum)
 {
 	const struct st_history_process *head = sum->part.who ? ranking->families[sum->part.who - 1].head : NULL;
 	struct st_cause *cause;
@@ -305,6 +313,7 @@ static int add_sum(struct ranking *ranking, const struct sum *sum)
 		cause = add_alone(ranking, sum);
 	if (!cause)
 		return -ENOMEM;
+	sum->tag = cause->tag;
 	cause->ns += sum->ns;
 	cause->bucket_ns[st_path_reason_bucket(sum->part.reason)] += sum->ns;
 	return 0;
@@ -316,6 +325,24 @@ static int compare_causes(const void *left, const void *right)
 
 	return ST_COMPARE(b->ns, a->ns) ?: ST_COMPARE(id_of(a->process), id_of(b->process)) ?:
 	       ST_COMPARE(a->reason, b->reason) ?: ST_COMPARE(a->on, b->on);
+}
+
+static int weigh_stacks(struct ranking *ranking)
+{
+	struct systrace_path *path = ranking->path;
+
+	st_segments_for_each(at, &path->segments) {
+		const struct st_segment *segment = &at->segment;
+		const struct track_sum *of_track = sum_of(ranking, segment);
+		const struct st_piece piece = {
+			st_track_at(&path->history, segment->track), segment->start, segment->start + at->ns, segment->reason,
+			segment->idle,
+		};
+
+		if (!of_track || (piece.track && st_profile_add(&path->profile, of_track->sum->tag, &piece)))
+			return -ENOMEM;
+	}
+	return st_profile_finish(&path->profile);
 }
 
 static int rank(struct ranking *ranking)
@@ -341,7 +368,7 @@ static int rank(struct ranking *ranking)
 		}
 	}
 	st_array_sort(&path->causes, compare_causes);
-	return 0;
+	return path->profile.stacks ? weigh_stacks(ranking) : 0;
 }
 
 int st_path_rank(struct systrace_path *path)

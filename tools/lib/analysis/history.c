@@ -256,6 +256,19 @@ static void on_rename(struct st_history *history, const struct systrace_event *e
 		set_comm(track->process->comm, event);
 }
 
+static void on_thread_exit(struct st_history *history, const struct systrace_event *event)
+{
+	struct st_track *track = live_track(history, event->tid);
+
+	if (!track || !track->process)
+		return;
+	track->exit_at = event->at;
+	track->killed = event->exit.killed;
+	if (!track->killed)
+		track->process->exiter = track;
+	track->process->exited |= event->exit.last && WIFEXITED(event->exit.status);
+}
+
 /* Apart from on_state(), which would otherwise pay for its frame. */
 static __attribute__((__noinline__)) int on_other(struct st_history *history, const struct systrace_event *event)
 {
@@ -268,6 +281,9 @@ static __attribute__((__noinline__)) int on_other(struct st_history *history, co
 		return on_exec(history, event);
 	case SYSTRACE_EVENT_RENAME:
 		on_rename(history, event);
+		return 0;
+	case SYSTRACE_EVENT_EXIT:
+		on_thread_exit(history, event);
 		return 0;
 	case SYSTRACE_EVENT_NAME:
 		return on_name(history, &event->name);

@@ -43,6 +43,7 @@ struct st_history_file {
 	const char *name, *label;
 	const char *peer;
 	bool serves;
+	const char *symbol;	/* of a futex, or NULL */
 };
 
 /* A process, as the events show it. It may be missing from the totals. */
@@ -54,6 +55,8 @@ struct st_history_process {
 	struct st_history_process *origin;	/* the first of the execs under this pid */
 	const struct systrace_process *totals;	/* or NULL */
 	uint64_t begin, end;
+	const struct st_track *exiter;	/* the last thread to exit of its own accord, or NULL */
+	bool exited;			/* all its threads have, and no signal made them */
 	bool replaces;			/* it began with an exec that ended its parent */
 	bool listed;			/* it is in history.processes */
 	bool hidden;			/* a window or a filter leaves out all of its threads */
@@ -68,6 +71,7 @@ struct st_track {
 	ST_ARRAY(struct st_span) spans;	/* never empty */
 	struct st_wait last_wait;	/* of the last span, until that is sealed */
 	uint64_t end;
+	uint64_t exit_at;	/* always on the events' clock; or 0 */
 	struct st_history_process *process;
 	uint32_t index, tid;
 	/* Other tracks, or ST_NO_TRACK. */
@@ -78,6 +82,7 @@ struct st_track {
 	bool announced;		/* its BEGIN or EXEC was seen */
 	bool earlier;		/* the thread is older than the track */
 	bool ended;
+	bool killed;		/* as in struct systrace_exit */
 	bool continues;		/* it is its creator, after an exec */
 	bool execed;		/* it goes on as another track */
 	bool outlasts;		/* its last span goes on past the window */

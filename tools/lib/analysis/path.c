@@ -28,6 +28,7 @@ struct systrace_path *systrace_path_new(struct systrace_timeline *timeline)
 	}
 	path->timeline = timeline;
 	path->segments.history = &path->history;
+	path->profile.history = &path->history;
 	return path;
 }
 
@@ -39,6 +40,7 @@ static void forget_results(struct systrace_path *path)
 	st_array_free(&path->segments.legs);
 	st_array_free(&path->gaps);
 	memset(path->bucket_ns, 0, sizeof(path->bucket_ns));
+	st_profile_free(&path->profile);
 	free(path->process_ns);
 	path->process_ns = NULL;
 }

@@ -5,12 +5,14 @@
 
 #include <systrace/path.h>
 
+#include "analysis/profile.h"
 #include "analysis/requests.h"
 #include "analysis/segments.h"
 
 /* As struct systrace_cause. Several short processes, one after another, are a "series". */
 struct st_cause {
 	uint64_t ns;
+	uint32_t tag;		/* of its weights, in the path's profile */
 	uint64_t bucket_ns[ST_PATH_BUCKETS];
 	const struct st_history_process *process;	/* NULL with ST_PATH_UNWATCHED */
 	char *what;
@@ -43,6 +45,7 @@ struct systrace_path {
 	ST_ARRAY(struct st_cause) causes;	/* largest first */
 	uint64_t bucket_ns[ST_PATH_BUCKETS];
 	uint64_t *process_ns;			/* by index */
+	struct st_profile profile;		/* if its "stacks" were set before */
 };
 
 static inline uint64_t st_path_ns(const struct systrace_path *path)

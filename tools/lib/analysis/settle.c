@@ -254,9 +254,10 @@ static int list_processes(struct st_history *history, const struct systrace_tota
 }
 
 /* Sets *@number for st_history_name(). Equal labels get the same one. @known is from the totals, or NULL. */
-static int intern(struct st_history *history, const struct systrace_file_total *known, const char *name,
+static int intern(struct settling *settling, const struct systrace_file_total *known, const char *name,
 		  uint32_t *number)
 {
+	struct st_history *history = settling->history;
 	const char *label = known ? known->label : name;
 	/* Both ends of a Unix socket have one name. The NUL sets the server's apart. */
 	struct st_dict_entry *entry = st_dict_add(&history->name_numbers, label,
@@ -266,7 +267,8 @@ static int intern(struct st_history *history, const struct systrace_file_total *
 	if (!entry)
 		return -ENOMEM;
 	if (!entry->value) {
-		file = known ? (struct st_history_file){ known->name, label, known->peer, known->serves } :
+		file = known ? (struct st_history_file){ known->name, label, known->peer, known->serves,
+							 st_totals_symbol(settling->totals, known) } :
 			       (struct st_history_file){ entry->key, entry->key };
 		if (st_array_append(&history->files, file))
 			return -ENOMEM;
@@ -289,7 +291,7 @@ static int name_file(struct settling *settling, struct st_wait *wait)
 	use = st_totals_find_use(settling->totals, id);
 	name = use ? use->file->name : st_map_get(&settling->history->file_names, id);
 	if (name && *name && !(use && use->file->type == ST_TYPE_STACK) &&
-	    intern(settling->history, use ? use->file : NULL, name, &wait->on))
+	    intern(settling, use ? use->file : NULL, name, &wait->on))
 		return -ENOMEM;
 	return st_map_put(&settling->numbers, id, (void *)(wait->on + 1UL));
 }
@@ -317,7 +319,7 @@ static int settle_track(struct settling *settling, struct st_track *track)
 	if (!waits_on)
 		return 0;
 	last = *st_span_wait(history, st_track_last(track));
-	return intern(history, waits_on, NULL, &last.on) ?:
+	return intern(settling, waits_on, NULL, &last.on) ?:
 	       st_span_own_wait(history, st_track_last(track), last);
 }
 

@@ -23,6 +23,7 @@
 #include <sys/param.h>
 
 #include "analysis/path.h"
+#include "util/units.h"
 
 #define HOPS_MAX	64
 #define WAITERS_KEPT	16
@@ -294,6 +295,29 @@ static const struct st_span *span_now(struct walk *walk)
 	return &spans[at];
 }
 
+/* When a thread's process began to exit without it, on the history's clock. 0 if that is not how it ended. */
+static uint64_t killed_at(const struct st_history *history, const struct st_track *track)
+{
+	const struct st_track *exiter = track->process->exiter;
+
+	if (!track->killed || !track->process->exited || !exiter)
+		return 0;
+	return st_track_last_active(exiter, excess(MIN(track->exit_at, exiter->exit_at), history->begin));
+}
+
+/* Nobody waited for what such a thread was doing before. */
+static bool leave_killed(struct walk *walk, struct st_segment segment, const struct st_span *span)
+{
+	uint64_t at = killed_at(&walk->path->history, walk->track);
+
+	if (!at || at < span->start || at >= walk->now)
+		return false;
+	segment.start = at;
+	cover(walk, segment, span);
+	walk->track = walk->track->process->exiter;
+	return true;
+}
+
 static void step(struct walk *walk)
 {
 	const struct st_track *track = walk->track;
@@ -324,6 +348,8 @@ static void step(struct walk *walk)
 	segment.track = track->index;
 	segment = st_segment_of(&walk->path->history, &segment, span);
 	stretch = walk->requests ? whole_wait(walk, span, &segment) : (struct stretch){ span->start, track };
+	if (track->killed && st_reason_is_active(span->reason) && leave_killed(walk, segment, span))
+		return;
 	if (follow_waker(walk, span, segment, stretch) || leave_housekeeper(walk, span))
 		return;
 	if (span->reason == ST_PATH_LOST)

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "device/owners.h"
 #include "systrace.h"
 #include "util/cgroups.h"
 
@@ -15,11 +16,10 @@ struct annotation {
 	bool titles;
 };
 
-static int add_note(struct annotation *annotation, uint8_t type, uint64_t id, const char *first,
-		    const char *second)
+int st_note_add(struct st_mount_records *notes, uint8_t type, uint64_t id, const char *first, const char *second)
 {
 	size_t size = (sizeof(struct st_rec_note) + strlen(first) + strlen(second) + 2 + 7) & ~7UL;
-	struct st_rec_note *note = (void *)st_array_extend(&annotation->notes, size);
+	struct st_rec_note *note = (void *)st_array_extend(notes, size);
 
 	if (!note)
 		return -ENOMEM;
@@ -47,7 +47,7 @@ static int add_title(struct annotation *annotation, const struct st_rec_process 
 	while (length && (!title[length - 1] || title[length - 1] == ' '))
 		title[--length] = '\0';
 	/* Several words are the arguments that it was forked with. */
-	return length && strlen(title) == length ? add_note(annotation, ST_REC_TITLE, process->id, title, "") : 0;
+	return length && strlen(title) == length ? st_note_add(&annotation->notes, ST_REC_TITLE, process->id, title, "") : 0;
 }
 
 static int want_cgroup(struct annotation *annotation, uint64_t id)
@@ -90,9 +90,26 @@ static int name_cgroup(struct annotation *annotation, uint64_t id, const struct 
 	if (container && strlen(container) > NAME_MAX)
 		container[NAME_MAX] = '\0';
 	if (path)
-		err = add_note(annotation, ST_REC_CGROUP_NAME, id, path, container ?: "");
+		err = st_note_add(&annotation->notes, ST_REC_CGROUP_NAME, id, path, container ?: "");
 	free(container);
 	free(path);
+	return err;
+}
+
+static int add_owners(struct annotation *annotation, const struct st_mount_records *records)
+{
+	struct st_owners owners = {};
+	int err = st_owners_find(&owners, records->items, records->count);
+
+	st_array_for_each(owner, &owners) {
+		char *room = st_array_extend(&annotation->notes, sizeof(*owner));
+
+		if (room)
+			memcpy(room, owner, sizeof(*owner));
+		else
+			err = -ENOMEM;
+	}
+	st_array_free(&owners);
 	return err;
 }
 
@@ -108,6 +125,7 @@ int st_snapshot_annotate(struct st_mount_records *records)
 	}
 	st_map_for_each(entry, &annotation.cgroups)
 		err = err ?: name_cgroup(&annotation, entry->key, entry->value);
+	err = err ?: add_owners(&annotation, records);
 	if (!err && annotation.notes.count) {
 		char *room = st_array_extend(records, annotation.notes.count);
 

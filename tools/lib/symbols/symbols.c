@@ -3,9 +3,13 @@
 #include <errno.h>
 #include <gelf.h>
 #include <libiberty/demangle.h>
+#include <setjmp.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "symbols/symbols.h"
+
+#define DEMANGLED_MAX 4096
 
 /* Prefers the name that a programmer wrote: "read" to "__read" and "__GI___libc_read". */
 static unsigned int rank_of(const GElf_Sym *symbol, const char *name)
@@ -135,14 +139,44 @@ bool st_data_address(Elf *elf, uint64_t offset, uint64_t *address)
 	return found;
 }
 
+struct demangled {
+	jmp_buf full;
+	size_t length;
+	char text[DEMANGLED_MAX];
+};
+
+static void add_demangled(const char *text, size_t length, void *data)
+{
+	struct demangled *name = data;
+	size_t kept = MIN(length, sizeof(name->text) - name->length);
+
+	memcpy(name->text + name->length, text, kept);
+	name->length += kept;
+	if (kept < length)
+		longjmp(name->full, 1);
+}
+
+/* A short name can stand for gigabytes, so only the beginning is made. */
+static bool demangle(const char *plain, struct demangled *name)
+{
+	if (setjmp(name->full))
+		return true;
+	name->length = 0;
+	if (rust_demangle_callback(plain, DMGL_AUTO, add_demangled, name))
+		return true;
+	name->length = 0;
+	return cplus_demangle_v3_callback(plain, DMGL_AUTO, add_demangled, name);
+}
+
 static const char *shown_name(struct st_symbol *symbol)
 {
 	if (!symbol->prepared) {
-		char *plain = strndup(symbol->name, strcspn(symbol->name, "@"));
+		char *plain = strndup(symbol->name, MIN(strcspn(symbol->name, "@"), DEMANGLED_MAX));
+		struct demangled name;
 
 		symbol->prepared = true;
-		if (plain && !strncmp(plain, "_Z", 2))
-			symbol->shown = cplus_demangle(plain, DMGL_AUTO);
+		if (plain && (!strncmp(plain, "_Z", 2) || !strncmp(plain, "_R", 2)) && demangle(plain, &name))
+			symbol->shown = strndup(name.text, name.length);
 		if (symbol->shown)
 			free(plain);
 		else

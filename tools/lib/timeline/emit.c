@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* An event's way to the visitors: its files get their names, and images are updated first. */
+#include "stacks/stacks.h"
 #include "timeline/internal.h"
 
 const char *systrace_event_type_name(enum systrace_event_type type)
@@ -17,6 +18,16 @@ const char *st_timeline_intern(struct systrace_timeline *timeline, const char *t
 	struct st_dict_entry *entry = st_dict_add(&timeline->strings, text, strlen(text));
 
 	return entry ? entry->key : NULL;
+}
+
+void st_timeline_keep_stacks(struct systrace_timeline *timeline, struct st_stacks *stacks)
+{
+	timeline->stacks = stacks;
+}
+
+int st_timeline_take_stacks(struct systrace_timeline *timeline, const struct st_record *record)
+{
+	return timeline->stacks ? st_stacks_take(timeline->stacks, record) : 0;
 }
 
 int systrace_timeline_visit(struct systrace_timeline *timeline, uint64_t types,

@@ -14,4 +14,10 @@ int st_timeline_emit(struct systrace_timeline *timeline, struct systrace_event *
  */
 const uint64_t *st_timeline_horizon(const struct systrace_timeline *timeline);
 
+struct st_stacks;
+
+/* The records of stacks/records.h are no events. They go to @stacks, which stays the caller's. */
+void st_timeline_keep_stacks(struct systrace_timeline *timeline, struct st_stacks *stacks);
+int st_timeline_take_stacks(struct systrace_timeline *timeline, const struct st_record *record);
+
 #endif /* ST_TIMELINE_FEED_H */

@@ -105,6 +105,7 @@ struct systrace_timeline {
 	const struct systrace_file *recent_files[ST_RECENT];
 	bool keeps_host_names;
 	struct st_dict strings;
+	struct st_stacks *stacks;	/* or NULL */
 };
 
 /* Takes what a callback returned. */

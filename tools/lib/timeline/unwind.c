@@ -228,6 +228,7 @@ void st_unwind(struct st_chain *chain, size_t max, const struct st_rec_stack *st
 
 	chain->count = 0;
 	chain->cut = false;
+	chain->whole = false;
 	if (max)
 		chain->addresses[chain->count++] = stack->ip - 1;
 	if (!arch || !image || max < 2)
@@ -245,7 +246,7 @@ void st_unwind(struct st_chain *chain, size_t max, const struct st_rec_stack *st
 	unwinder->pc = 0;
 	unwinder->sp = 0;
 	unwinder->overran = false;
-	dwfl_getthread_frames(unwinder->dwfl, 1, add_frame, unwinder);
+	chain->whole = !dwfl_getthread_frames(unwinder->dwfl, 1, add_frame, unwinder) && !unwinder->overran;
 	/* A frame pointer may hold anything, so a miss by that does not show that the copy is short. */
 	chain->cut = chain->count < unwinder->max && unwinder->overran && rules_of(unwinder, 1);
 }

@@ -9,6 +9,7 @@
 
 struct st_chain {
 	size_t count;
+	bool whole;		/* the last has no caller, as its unwind table says */
 	bool cut;		/* there are more callers, but the copy of the stack ends */
 	/* Innermost first. Each lies inside the call, as systrace_image_resolve() wants. */
 	uint64_t addresses[ST_CHAIN_MAX];

@@ -36,6 +36,8 @@ int st_totals_take_note(struct systrace_totals *totals, struct st_loose_rows *lo
 		return -ENOMEM;
 	if (note.h.type == ST_REC_TITLE)
 		return st_map_put(&totals->titles, note.id, (void *)first);
+	if (note.h.type == ST_REC_SYMBOL)
+		return st_map_put(&totals->noted_symbols, note.id, (void *)first);
 	return take_cgroup(totals, loose, note.id, first, end + 1, record + size - (end + 1));
 }
 

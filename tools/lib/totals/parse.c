@@ -324,10 +324,20 @@ static int take_owners(struct parser *parser, struct record *record)
 		return note_device(parser, record);
 	if (record->h.type == ST_REC_MOUNT)
 		return st_mounts_add(&parser->places.mounts, record->rest - sizeof(record->h), record->h.size);
-	if (record->h.type == ST_REC_CGROUP_NAME || record->h.type == ST_REC_TITLE)
+	if (record->h.type == ST_REC_CGROUP_NAME || record->h.type == ST_REC_TITLE || record->h.type == ST_REC_SYMBOL)
 		return st_totals_take_note(parser->totals, &parser->loose, record->rest - sizeof(record->h),
 					   record->h.size);
 	return record->h.type == ST_REC_PROCESS ? take_process(parser, record) : 0;
+}
+
+static int take_owner(struct parser *parser, const struct record *record)
+{
+	struct st_rec_held_by owner;
+
+	if (record->h.size < sizeof(owner))
+		return -EBADMSG;
+	memcpy(&owner, record->rest - sizeof(record->h), sizeof(owner));
+	return st_array_append(&parser->totals->owners, owner);
 }
 
 static int take_rows(struct parser *parser, struct record *record)
@@ -347,6 +357,8 @@ static int take_rows(struct parser *parser, struct record *record)
 	case ST_REC_SERIES_MORE:
 		take_series_more(parser, &record->series_more);
 		return 0;
+	case ST_REC_HELD_BY:
+		return take_owner(parser, record);
 	case ST_REC_NEIGHBOUR:
 		return st_totals_take_neighbour(parser->totals, &parser->loose, &record->neighbour);
 	default:

@@ -51,11 +51,13 @@ static int give_symbol(struct systrace_totals *totals, struct systrace_file_tota
 static int name_futex(struct systrace_totals *totals, struct st_dict *images, const struct st_file_use *futex)
 {
 	const struct st_file_use *use = st_totals_find_use(totals, futex->image);
+	const char *name = st_map_get(&totals->noted_symbols, futex->id);
 	size_t known = images->count;
 	uint64_t address, offset;
 	struct image *image;
-	const char *name;
 
+	if (name)
+		return give_symbol(totals, futex->file, name, 0);
 	if (!use || (known == IMAGES_MAX && !st_dict_get(images, use->file->label, strlen(use->file->label))))
 		return 0;
 	image = st_dict_value(images, use->file->label, strlen(use->file->label), sizeof(*image));

@@ -70,9 +70,11 @@ void systrace_totals_free(struct systrace_totals *totals)
 	st_array_free(&totals->calls);
 	st_array_free(&totals->neighbours);
 	st_array_free(&totals->series);
+	st_array_free(&totals->owners);
 	st_map_free(&totals->titles);
 	st_map_free(&totals->neighbour_ids);
 	st_map_free(&totals->symbols);
+	st_map_free(&totals->noted_symbols);
 	st_array_free(&totals->losses);
 	st_map_free(&totals->process_keys);
 	st_map_free(&totals->use_ids);

@@ -5,6 +5,7 @@
 
 #include <systrace/totals.h>
 
+#include "device/owners.h"
 #include "systrace.h"
 #include "util/containers.h"
 #include "util/names.h"
@@ -60,6 +61,7 @@ struct systrace_totals {
 	ST_ARRAY(struct systrace_neighbour) neighbours;
 	ST_ARRAY(struct st_metrics_row) series;
 
+	struct st_owners owners;			/* of the locks that threads were stuck on */
 	ST_ARRAY(struct systrace_loss) losses;
 	uint64_t lost;			/* their sum: 0 if the totals are exact */
 
@@ -68,6 +70,7 @@ struct systrace_totals {
 	struct st_map titles;		/* by a process's key: what it wrote over its arguments */
 	struct st_map neighbour_ids;	/* to a struct systrace_neighbour */
 	struct st_map symbols;		/* by the address of a futex's row in "files" */
+	struct st_map noted_symbols;	/* by its id: those that the snapshot came with */
 	struct st_dict names;
 };
 

@@ -32,6 +32,7 @@ static const char *const loss_cures[ST_LOSSES] = {
 	[ST_LOSS_CALL_EVENTS] = LARGER_RING ", or watch less",
 	[ST_LOSS_STATE_EVENTS] = LARGER_RING,
 	[ST_LOSS_PROCESS_EVENTS] = LARGER_RING,
+	[ST_LOSS_STACKS] = LARGER_RING ", or a lower --rate",
 };
 
 static char reason_keys[ST_REASONS][24];

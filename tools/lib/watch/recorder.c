@@ -5,7 +5,8 @@
  */
 #include <errno.h>
 
-#include "sources/record/rings.h"
+#include "device/annotate.h"
+#include "sampler/sampler.h"
 #include "sources/record/writer.h"
 #include "totals/totals.h"
 #include "util/units.h"
@@ -27,6 +28,28 @@ struct st_recorder {
 	} snapshot;
 };
 
+/* A recording with stacks has all its symbols, and so those of its locks too. */
+static int add_lock_symbols(void **bytes, size_t *size)
+{
+	struct st_mount_records all = { *bytes, *size, *size };
+	struct systrace_totals *totals;
+	int err = st_totals_parse(*bytes, *size, &totals);
+
+	if (err)
+		return err;
+	err = st_totals_name_futexes(totals);
+	st_array_for_each(use, &totals->uses) {
+		const char *symbol = use->image ? st_totals_symbol(totals, use->file) : NULL;
+
+		if (symbol && !err)
+			err = st_note_add(&all, ST_REC_SYMBOL, use->id, symbol, "");
+	}
+	systrace_totals_free(totals);
+	*bytes = all.items;
+	*size = all.count;
+	return err;
+}
+
 static int write_snapshot(struct st_recorder *recorder)
 {
 	uint64_t before = st_writer_size(recorder->writer);
@@ -39,7 +62,9 @@ static int write_snapshot(struct st_recorder *recorder)
 
 	if (err)
 		return err;
-	err = st_writer_snapshot(recorder->writer, bytes, size, recorder->rings.stopped) ?:
+	if (recorder->rings.stopped && recorder->rings.info.events & ST_EVENTS_STACKS)
+		err = add_lock_symbols(&bytes, &size);
+	err = err ?: st_writer_snapshot(recorder->writer, bytes, size, recorder->rings.stopped) ?:
 	      st_device_sync(device, 0, &ended);
 	if (!err && recorder->rings.stopped && !recorder->brief)
 		err = st_totals_parse_brief(bytes, size, &recorder->brief);
@@ -109,6 +134,8 @@ int st_recorder_open(struct st_recorder **opened, struct systrace_watch *watch,
 	}
 	recorder->rings.holder = &watch->rings;
 	watch->rings = &recorder->rings;
+	if (watch->sampler)
+		recorder->rings.stage = st_sampler_stage(watch->sampler);
 	info = &recorder->rings.info;
 	info->max_stack = options->max_stack;
 	info->strings = options->strings;

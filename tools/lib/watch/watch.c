@@ -4,7 +4,7 @@
 
 #include <unistd.h>
 
-#include "sources/record/rings.h"
+#include "sampler/sampler.h"
 #include "totals/totals.h"
 #include "util/sized.h"
 
@@ -29,6 +29,7 @@ void systrace_watch_close(struct systrace_watch *watch)
 	/* A mapped ring would keep the device open, and the module loaded. */
 	if (watch->rings)
 		st_rings_unmap(watch->rings);
+	st_sampler_free(watch->sampler);
 	st_device_close(&watch->device);
 	if (watch->child.channel >= 0)
 		close(watch->child.channel);
@@ -49,7 +50,7 @@ uint32_t st_watch_ring_size(const struct systrace_watch *watch, const struct st_
 
 	while (size > budget->least && (uint64_t)size * watch->device.info.rings > budget->all)
 		size /= 2;
-	return config->stack_size ? 2 * size : size;
+	return config->stack_size || config->wait_stack_size ? 2 * size : size;
 }
 
 int systrace_watch_start(struct systrace_watch *watch, const struct st_config *config)
@@ -87,6 +88,8 @@ int systrace_watch_feed(struct systrace_watch *watch, struct systrace_timeline *
 	err = st_rings_attach(&watch->rings, watch->device.fd, &watch->device.config, timeline,
 			      SYSTRACE_PRIMARY);
 	watch->timeline = err ? NULL : timeline;
+	if (!err && watch->sampler)
+		watch->rings->stage = st_sampler_stage(watch->sampler);
 	return err;
 }
 
@@ -106,7 +109,7 @@ int st_watch_pump(struct systrace_watch *watch)
 
 int st_watch_halt(struct systrace_watch *watch)
 {
-	if (watch->device.config.events & ST_EVENTS_CALLS)
+	if (watch->device.config.events & (ST_EVENTS_CALLS | ST_EVENTS_STACKS))
 		st_device_sync(&watch->device, ST_SYNC_PENDING, &(struct st_sync){});
 	return st_device_stop(&watch->device);
 }

@@ -24,6 +24,7 @@ struct systrace_watch {
 	struct st_child child;
 	struct st_rings *rings;		/* of the timeline or a recorder, while that exists */
 	struct systrace_timeline *timeline;
+	struct st_sampler *sampler;	/* optional, and the watch's to free: for ST_EVENTS_STACKS */
 	int events_error;		/* why the timeline could not read them */
 	bool started, over;
 	bool only_dying;		/* the command left nothing running */

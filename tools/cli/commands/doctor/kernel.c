@@ -24,6 +24,7 @@ static const struct {
 	{ "CONFIG_DEBUG_FS", "there are no tables in debugfs" },
 	{ "CONFIG_CGROUPS", "-G does not work" },
 	{ "CONFIG_TASK_IO_ACCOUNTING", "block I/O is not counted by process" },
+	{ "CONFIG_PERF_EVENTS", "profile has no stacks of running time" },
 	{ "CONFIG_KALLSYMS", "kernel stacks have no names" },
 };
 

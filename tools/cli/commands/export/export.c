@@ -14,6 +14,7 @@ static const struct export_format {
 	{ "chrome", ".json", export_chrome },
 	{ "folded", ".folded", export_folded },
 	{ "html", ".html", export_html },
+	{ "pprof", ".pb.gz", export_pprof },
 	{ "upt", ".upt", export_upt },
 };
 
@@ -27,10 +28,10 @@ static const struct flag flags[] = {
 
 static const struct export_format *implied_format(const char *output)
 {
-	const char *suffix = output ? strrchr(output, '.') : NULL;
+	size_t length = strlen(output ?: "");
 
-	for (size_t i = 0; suffix && i < ARRAY_SIZE(formats); i++) {
-		if (!strcmp(suffix, formats[i].suffix))
+	for (size_t i = 0; output && i < ARRAY_SIZE(formats); i++) {
+		if (!strcmp(output + excess(length, strlen(formats[i].suffix)), formats[i].suffix))
 			return &formats[i];
 	}
 	fail("export needs a format\n  give --format; 'systrace export --help' describes each");
@@ -55,6 +56,8 @@ static int run(int argc, char **argv)
 		fail("--off-cpu does not apply to the %s format\n  it is for --format folded", format->name);
 	if (options->idle && format->write != export_html)
 		fail("--idle does not apply to the %s format\n  it is for --format html", format->name);
+	if (options->stacks && (format->write == export_chrome || format->write == export_upt))
+		fail("--stacks does not apply to the %s format\n  it is for folded, html and pprof", format->name);
 	if (options->operands && (!options->output || !strcmp(options->output, "-")))
 		fail("the output of %s would be mixed into the export\n"
 		     "  give -o FILE; or, to convert a recording, -i FILE", safe(options->operands[0]));
@@ -70,12 +73,17 @@ const struct command export_command = {
 		"  chrome  .json    thread states, syscalls and wake-ups, for Perfetto\n"
 		"  folded  .folded  stacks for flamegraph.pl, weighed in microseconds\n"
 		"  html    .html    one self-contained page: summary, timeline, tree, files\n"
-		"  upt     .upt     the processes, as uproctrace would have recorded them\n",
+		"  pprof   .pb.gz   a profile by bucket, for 'go tool pprof'\n"
+		"  upt     .upt     the processes, as uproctrace would have recorded them\n"
+		"\n"
+		"With --stacks, or a recording made so, folded has the sampled functions and\n"
+		"html a flame graph. pprof always needs them.\n",
 	.examples =
 		"systrace export -i build.st -o build.html\n"
 		"systrace export --format folded -i build.st | flamegraph.pl >build.svg\n"
 		"systrace export --format chrome -o make.json -- make -j8\n",
-	.takes = TAKES_COMMAND | TAKES_SCOPE | TAKES_INPUT | TAKES_OUTPUT | TAKES_RINGS | TAKES_IDLE,
+	.takes = TAKES_COMMAND | TAKES_SCOPE | TAKES_INPUT | TAKES_OUTPUT | TAKES_RINGS | TAKES_IDLE |
+		 TAKES_STACKS,
 	.flags = flags,
 	.run = run,
 };

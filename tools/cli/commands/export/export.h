@@ -13,6 +13,7 @@ struct export {
 int export_chrome(struct export *export);
 int export_folded(struct export *export);
 int export_html(struct export *export);
+int export_pprof(struct export *export);
 int export_upt(struct export *export);
 
 #endif /* CLI_EXPORT_EXPORT_H */

@@ -2,7 +2,8 @@
 /*
  * Folded stacks, for flame graphs. A line is a process's ancestry, then the user
  * stack of the call that it waited in, if that was recorded, then the bucket, the
- * reason and the file. Its weight is thread time in microseconds.
+ * reason and the file. With sampled stacks it is a process's name, its thread's if that
+ * differs, the stack, the bucket and the reason. Its weight is thread time in microseconds.
  */
 #include <inttypes.h>
 #include <string.h>
@@ -10,6 +11,7 @@
 #include "analysis/path.h"
 #include "base/fail.h"
 #include "export.h"
+#include "report/stacks.h"
 #include "session/session.h"
 #include "stacks.h"
 #include "util/escape.h"
@@ -55,6 +57,12 @@ static struct node *child(struct folded *folded, const struct node *parent, cons
 	return node;
 }
 
+static struct node *state_under(struct folded *folded, struct node *node, unsigned int reason)
+{
+	node = child(folded, node, st_path_bucket_name(st_path_reason_bucket(reason)));
+	return reason == ST_REASON_ONCPU ? node : child(folded, node, st_path_reason_name(reason));
+}
+
 static void add_span(struct folded *folded, struct node *node, const struct st_span *span,
 		     const struct stack *stack, uint64_t ns)
 {
@@ -62,9 +70,7 @@ static void add_span(struct folded *folded, struct node *node, const struct st_s
 
 	for (size_t i = 0; stack && span->reason != ST_REASON_ONCPU && i < stack->count; i++)
 		node = child(folded, node, stack->names[i]);
-	node = child(folded, node, st_path_bucket_name(st_path_reason_bucket(span->reason)));
-	if (span->reason != ST_REASON_ONCPU)
-		node = child(folded, node, st_path_reason_name(span->reason));
+	node = state_under(folded, node, span->reason);
 	if (on)
 		node = child(folded, node, st_history_label(folded->history, on));
 	node->ns += ns;
@@ -108,6 +114,36 @@ static void add_processes(struct folded *folded)
 	free(nodes);
 }
 
+static void add_weight(struct folded *folded, const struct st_stacks *stacks, const struct st_weight *weight)
+{
+	const struct st_crew *crew = weight->crew;
+	struct node *node = child(folded, NULL, crew->first->process->comm);
+	const struct st_frame *frames[ST_STACK_DEPTH_MAX];
+	size_t depth = 0;
+
+	if (strcmp(crew->comm, crew->first->process->comm) != 0)
+		node = child(folded, node, crew->comm);
+	st_stack_for_each(at, stacks, weight->stack)
+		frames[depth++] = st_stack_frame(stacks, at);
+	while (depth--) {
+		char *name = frame_name(frames[depth]);
+
+		node = child(folded, node, name);
+		free(name);
+	}
+	state_under(folded, node, crew->reason)->ns += weight->ns;
+}
+
+static void add_samples(struct folded *folded, const struct st_stacks *stacks)
+{
+	struct st_profile profile = profile_of_all(folded->history, stacks);
+
+	st_array_for_each(weight, &profile.weights)
+		if (!folded->off_cpu || weight->crew->reason != ST_REASON_ONCPU)
+			add_weight(folded, stacks, weight);
+	st_profile_free(&profile);
+}
+
 /*
  * Besides ";", readers give a meaning to a last word that is a number (a second
  * weight), and to an ending such as "_[k]".
@@ -147,11 +183,15 @@ int export_folded(struct export *export)
 	struct session session = {
 		.options = &export->options, .finds_path = true, .wants_all_events = true,
 		.output_flags = OUTPUT_BARE, .event = on_event, .data = &folded,
+		.optional_events = export->options.stacks ? 0 : ST_EVENTS_STACKS,
 	};
 
 	session_run(&session);
 	folded.history = &session.path->history;
-	add_processes(&folded);
+	if (session.stacks->sampling.wait_period_ns)
+		add_samples(&folded, session.stacks);
+	else
+		add_processes(&folded);
 	st_dict_for_each(entry, &folded.nodes) {
 		const struct node *node = entry->value;
 

@@ -180,7 +180,8 @@ int export_html(struct export *export)
 	struct session session = {
 		.options = &export->options, .finds_path = true,
 		.config.collect = ST_COLLECT_CALLS, .optional_collect = ST_COLLECT_CALLS,
-		.output_flags = OUTPUT_BARE,
+		.output_flags = OUTPUT_BARE, .weighs_path = true,
+		.optional_events = export->options.stacks ? 0 : ST_EVENTS_STACKS,
 	};
 	struct json json = { .open_levels = 1, .in_html = true };
 
@@ -199,6 +200,8 @@ int export_html(struct export *export)
 	put_causes(&json, session.path);
 	put_load(&json, &session.path->history);
 	html_put_totals(&json, session.totals, session.path);
+	if (session.path->profile.stacks)
+		html_put_flames(&json, &session.path->profile);
 	put_timeline(&json, session.path);
 	json_end(&json);
 	fwrite(page_tail, 1, sizeof(page_tail), json.file);

@@ -30,6 +30,8 @@ static inline void html_begin_row(struct json *json, const char *key, const stru
 
 /* html_totals.c: the processes, tasks, files and neighbours. @totals need not be those of @path. */
 void html_put_totals(struct json *json, const struct systrace_totals *totals, const struct systrace_path *path);
+/* html_flames.c: the flame graph of all threads, and of @path. */
+void html_put_flames(struct json *json, const struct st_profile *path);
 /* html_title.c. The caller frees it. */
 char *html_title(const struct systrace_totals *totals, const struct st_history *history);
 

@@ -3,7 +3,7 @@
 
 PAGE := tools/cli/commands/export/page
 PAGE_SCRIPTS := $(addprefix $(PAGE)/,common.js tables.js model.js totals.js timeline.js pointer.js \
-	tree.js details.js files.js causes.js summary.js)
+	tree.js details.js files.js flames.js causes.js summary.js)
 GENERATED += $(O)/gen/page.h
 
 $(O)/gen/page.h: $(PAGE)/page.html $(PAGE)/page.css $(PAGE_SCRIPTS) tools/cli/commands/export/page.mk

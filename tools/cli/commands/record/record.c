@@ -131,6 +131,8 @@ static void parse(struct record *record, struct options *options, struct st_conf
 			break;
 		}
 	}
+	if (options->stacks && !(config->events & ST_EVENTS_STATE))
+		fail("--stacks needs each wait, which --no-states leaves out\n  give one or the other");
 	if (!(config->events & ST_EVENTS_CALLS) &&
 	    (record->options.max_stack || record->options.strings))
 		fail("--max-stack and --strings add to each call, which %s leaves out\n"
@@ -182,7 +184,7 @@ static const struct flag flags[] = {
 	{ FLAG_NO_STATES, "no-states", NULL,
 	  "keep only the totals of time, not each wait; why then has nothing to show" },
 	{ FLAG_TIME_ONLY, "time-only", NULL,
-	  "attach no syscall probe, which is cheapest; enough for time, why and tree" },
+	  "attach no syscall probe, which is cheapest; enough for time, why, tree and locks" },
 	{ 'q', "quiet", NULL, "say nothing unless something was lost" },
 	{}
 };
@@ -202,8 +204,9 @@ const struct command record_command = {
 	.examples =
 		"systrace record make -j8 && systrace why -i " DEFAULT_RECORDING "\n"
 		"systrace record -z --no-calls -o night.data -a -d 8h\n"
+		"systrace record --time-only --stacks -p 812 -d 60\n"
 		"systrace record --max-stack 16 -p 812 -d 10\n",
-	.takes = TAKES_COMMAND | TAKES_SCOPE | TAKES_OUTPUT | TAKES_RINGS,
+	.takes = TAKES_COMMAND | TAKES_SCOPE | TAKES_OUTPUT | TAKES_RINGS | TAKES_STACKS,
 	.flags = flags,
 	.run = run,
 };

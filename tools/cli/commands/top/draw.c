@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "analysis/deadlocks.h"
 #include "print/width.h"
 
 #define ESCAPE_DELAY_MS	50
@@ -20,6 +21,7 @@ static const char help[] =
 	"  t        show threads or processes\n"
 	"  s S      sort by the next or the previous key\n"
 	"  i        rank idle waits with the others, and show idle kernel threads\n"
+	"  d        show deadlocks\n"
 	"  /        filter by command or pid\n"
 	"  Space    pause or resume\n"
 	"  q        quit\n"
@@ -84,6 +86,18 @@ void screen_put(attr_t style, const char *format, ...)
 		move(line, COLS - 1);
 }
 
+static bool has_deadlock(const struct systrace_totals *totals)
+{
+	struct st_deadlocks deadlocks = {};
+	bool any;
+
+	if (st_deadlocks_find(&deadlocks, totals))
+		fail_no_memory();
+	any = deadlocks.count;
+	st_array_free(&deadlocks);
+	return any;
+}
+
 static void draw_head(const struct screen *screen)
 {
 	const struct top *top = screen->top;
@@ -94,6 +108,8 @@ static void draw_head(const struct screen *screen)
 		screen_put(A_REVERSE, "PAUSED");
 	if (!top->now)
 		return;
+	if (has_deadlock(top->now))
+		screen_put(A_REVERSE, " DEADLOCK: press d ");
 	if (top->now->lost)
 		screen_put(A_REVERSE, " NOT EXACT: %s lost ", human_count(top->now->lost).text);
 	screen_put(A_NORMAL, " %s thread%s, %.2f CPUs busy, read %s/s, written %s/s",
@@ -121,7 +137,7 @@ static void draw_text(struct screen *screen, const char *text)
 	}
 }
 
-static void draw_process(struct screen *screen)
+static void draw_page(struct screen *screen)
 {
 	const struct systrace_process *process = st_totals_find_process(screen->top->now, screen->process);
 	struct output out = { .width = COLS - 1, .unicode = screen->unicode };
@@ -129,7 +145,11 @@ static void draw_process(struct screen *screen)
 	size_t size;
 
 	out.file = must(open_memstream(&text, &size));
-	if (process)
+	if (screen->page == PAGE_DEADLOCKS && has_deadlock(screen->top->now))
+		top_print_deadlocks(screen->top, &out);
+	else if (screen->page == PAGE_DEADLOCKS)
+		fputs("No watched thread is in a deadlock.\n", out.file);
+	else if (process)
 		top_print_process(screen->top, &out, process);
 	else
 		fputs("The process has ended.\n", out.file);
@@ -162,8 +182,8 @@ void screen_draw(struct screen *screen)
 	draw_head(screen);
 	if (screen->page == PAGE_HELP)
 		draw_text(screen, help);
-	else if (screen->page == PAGE_PROCESS)
-		draw_process(screen);
+	else if (screen->page != PAGE_LIST)
+		draw_page(screen);
 	else
 		screen_draw_list(screen);
 	draw_foot(screen);

@@ -106,6 +106,8 @@ static void press_in_list(struct screen *screen, int key)
 	} else if (key == 'i') {
 		top->idle = !top->idle;
 		rebuild(screen);
+	} else if (key == 'd' && top->now) {
+		turn_to(screen, PAGE_DEADLOCKS);
 	} else if (key == '/') {
 		screen->typing = true;
 	} else if (key == KEY_ESCAPE) {

@@ -2,6 +2,7 @@
 /* Plain snapshots, and the page about one process. */
 #include <sys/param.h>
 
+#include "report/deadlocks.h"
 #include "top.h"
 
 #define BAR_WIDTH	10
@@ -147,12 +148,23 @@ void top_print(const struct top *top, struct output *out, const struct options *
 		       human_time(top->interval_ns).text, human_count(top->total.threads).text,
 		       top->total.threads == 1 ? "" : "s");
 	table_print(&table, top->rows.items, top->rows.count);
-	if (json)
-		json_end(json);
-	else if (top->hidden)
+	if (!json && top->hidden)
 		fprintf(out->file, "  %sand %s idle kernel thread%s (--idle shows them)%s\n",
 			output_colour(out, COLOUR_DIM), human_count(top->hidden).text, top->hidden == 1 ? "" : "s",
 			output_colour(out, COLOUR_NONE));
+	top_print_deadlocks(top, out);
+	if (json)
+		json_end(json);
+}
+
+static const char *symbol_of(const void *top, const struct systrace_file_total *file)
+{
+	return top_symbol(top, file);
+}
+
+void top_print_deadlocks(const struct top *top, struct output *out)
+{
+	deadlocks_print(out, top->now, (struct deadlock_sources){ NULL, symbol_of, top });
 }
 
 struct listed_file {

@@ -7,7 +7,7 @@
 
 #include "top.h"
 
-enum page { PAGE_LIST, PAGE_PROCESS, PAGE_HELP };
+enum page { PAGE_LIST, PAGE_PROCESS, PAGE_DEADLOCKS, PAGE_HELP };
 
 struct screen {
 	struct top *top;

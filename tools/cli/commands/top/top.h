@@ -95,6 +95,7 @@ const char *top_object_name(const struct top *top, const struct systrace_thread 
 char *top_whole_name(const struct top *top, const struct systrace_file_total *file);
 
 /* print.c */
+void top_print_deadlocks(const struct top *top, struct output *out);
 extern const struct layout top_layout;
 void top_print(const struct top *top, struct output *out, const struct options *options, size_t limit);
 /* Text only: the threads, files and calls of a process since the watch began. */

@@ -3,6 +3,8 @@
 
 #include <sys/param.h>
 
+#include "analysis/path.h"
+
 #define IDLE_CAUSES	2
 #define TOO_SMALL	1000	/* text leaves out a cause below this part of the wall time */
 #define WHAT_WIDTH	80
@@ -33,6 +35,8 @@ static struct cell in_colour_of(int32_t bucket, struct cell cell)
 struct context {
 	uint64_t wall_ns;
 	bool marks_idle;
+	const struct systrace_path *path;
+	const struct st_cause *cause;	/* that is being added */
 };
 
 static struct cell share_of_wall(const struct query *query, uint64_t ns)
@@ -49,6 +53,18 @@ static struct cell get_command(const struct query *query)
 	return shortened(query, format_text("%s%s%s%s%s", cause->processes > 1 ? "under " : "", cause->thread ? "[" : "",
 					    cause->thread ?: "", cause->thread ? "] " : "", cause->brief),
 			 COMMAND_WIDTH);
+}
+
+static struct cell get_functions(const struct query *query)
+{
+	const struct context *context = query->context;
+
+	return functions_cell(query->json, &context->path->profile, context->cause);
+}
+
+static bool omits_functions(const struct query *query)
+{
+	return query->column->get == get_functions && !((const struct context *)query->context)->path->profile.stacks;
 }
 
 struct bucket {
@@ -88,6 +104,7 @@ static const struct column cause_columns[] = {
 	{ "idle", NULL, COLUMN_TEXT, "whether it is a wait for work or children", CAUSE(idle) },
 	{ "thread", NULL, COLUMN_TEXT, "its thread's or pool's name, if that is not comm", CAUSE(thread) },
 	{ "behind", NULL, COLUMN_TEXT, "the lock or peer on which another thread waited for it", CAUSE(behind) },
+	{ "functions", NULL, COLUMN_TEXT, "with --stacks, the functions in which it was spent", get_functions },
 };
 
 static const struct column bucket_columns[] = {
@@ -119,7 +136,7 @@ static const struct column segment_columns[] = {
 	{ "idle", NULL, COLUMN_TEXT, .get = SEGMENT(idle) },
 };
 
-const struct layout why_causes = { "causes", COLUMNS(cause_columns) };
+const struct layout why_causes = { "causes", COLUMNS(cause_columns), omits_functions };
 
 static struct systrace_path_summary summary_of(const struct systrace_path *path)
 {
@@ -132,7 +149,7 @@ static struct systrace_path_summary summary_of(const struct systrace_path *path)
 /* Adds those that are idle, or those that are not, or both. Returns their time. */
 static uint64_t add_causes(struct table *table, const struct systrace_path *path, size_t limit, bool held, bool idle)
 {
-	const struct context *context = table->context;
+	struct context *context = (struct context *)table->context;
 	struct systrace_cause cause = { .size = sizeof(cause) };
 	bool trims = table->out->format == FORMAT_TEXT && !table->options->limit;
 	uint64_t ns = 0;
@@ -141,6 +158,7 @@ static uint64_t add_causes(struct table *table, const struct systrace_path *path
 		if (trims && table->rows && cause.ns < context->wall_ns / TOO_SMALL)
 			break;
 		if (cause.idle ? idle : held) {
+			context->cause = &path->causes.items[i];
 			table_add(table, &cause);
 			ns += cause.ns;
 		}
@@ -152,7 +170,7 @@ void report_causes(struct output *out, const struct options *options, const stru
 		   struct why_listing listing)
 {
 	const struct systrace_path_summary summary = summary_of(path);
-	const struct context context = { summary.wall_ns, listing.idle_last && out->format == FORMAT_TEXT };
+	struct context context = { summary.wall_ns, listing.idle_last && out->format == FORMAT_TEXT, path };
 	struct table table = { &why_causes, out, options, &context, .indent = listing.indent };
 	size_t limit = options_limit(options, listing.rows);
 	uint64_t rest_ns = summary.wall_ns;
@@ -162,6 +180,7 @@ void report_causes(struct output *out, const struct options *options, const stru
 	rest_ns -= add_causes(&table, path, limit, true, !context.marks_idle);
 	if (context.marks_idle)
 		rest_ns -= add_causes(&table, path, options->limit ?: table.rows + IDLE_CAUSES, false, true);
+	context.cause = NULL;
 	rest = format_text("in %s %s cause%s", human_count(summary.causes - table.rows).text,
 			   context.marks_idle ? "other" : "smaller", table.rows + 1 < summary.causes ? "s" : "");
 	if (out->format == FORMAT_TEXT && table.rows < summary.causes)
@@ -169,6 +188,8 @@ void report_causes(struct output *out, const struct options *options, const stru
 							    .bucket = SYSTRACE_BUCKET_UNKNOWN });
 	table_end(&table);
 	free(rest);
+	if (out->format == FORMAT_TEXT && path->profile.stacks)
+		report_functions(out, options, path, listing);
 }
 
 bool report_waits_for_cpu(const struct systrace_path *path)

@@ -7,6 +7,8 @@
 
 #include "report/columns.h"
 
+struct st_cause;
+struct st_profile;
 struct st_requests;
 
 extern const struct layout why_causes;
@@ -25,6 +27,10 @@ bool report_waits_for_cpu(const struct systrace_path *path);
 void report_buckets(struct output *out, const struct systrace_path *path);
 void report_gaps(struct output *out, const struct systrace_path *path);
 void report_path(struct output *out, const struct systrace_path *path);
+/* functions.c, for a path that has a profile. @cause may be NULL. */
+struct cell functions_cell(struct json *json, const struct st_profile *profile, const struct st_cause *cause);
+void report_functions(struct output *out, const struct options *options, const struct systrace_path *path,
+		      struct why_listing listing);
 /* slowest.c. It leaves @path as that of the last request shown. */
 void report_slowest(struct output *out, const struct options *options, struct systrace_path *path,
 		    struct st_requests *requests, size_t count);

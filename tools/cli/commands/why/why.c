@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* systrace why: the chain of work and waits that made up the wall time. */
-#include "analysis/requests.h"
+#include "analysis/path.h"
 #include "commands/command.h"
 #include "report.h"
+#include "report/deadlocks.h"
 #include "report/neighbours.h"
+#include "report/stacks.h"
 #include "session/session.h"
 
 #define USUAL_CAUSES	10
@@ -39,6 +41,7 @@ static int explain_requests(struct session *session, size_t count)
 	if (st_exchanges_end(&exchanges))
 		fail_no_memory();
 	report_slowest(&session->out, session->options, session->path, &requests, count);
+	sampling_print(&session->out, &session->path->profile, true);
 	st_requests_free(&requests);
 	return session_finish(session);
 }
@@ -50,6 +53,7 @@ static int explain_run(struct session *session, bool whole_path)
 
 	session->config.collect |= ST_COLLECT_NEIGHBOURS;
 	session_run(session);
+	deadlocks_print(out, session->totals, (struct deadlock_sources){ &session->path->profile });
 	if (whole_path || out->format == FORMAT_JSON)
 		report_path(out, session->path);
 	output_heading(out, "Why it took %s", human_time(session->totals->wall_ns).text);
@@ -62,13 +66,14 @@ static int explain_run(struct session *session, bool whole_path)
 	report_buckets(out, session->path);
 	report_parallelism(out, session->path);
 	report_gaps(out, session->path);
+	sampling_print(out, &session->path->profile, true);
 	return session_finish(session);
 }
 
 static int run(int argc, char **argv)
 {
 	struct options options;
-	struct session session = { .options = &options, .finds_path = true };
+	struct session session = { .options = &options, .finds_path = true, .weighs_path = true };
 	bool whole_path = false;
 	size_t slowest = 0;
 	int id;
@@ -100,10 +105,11 @@ const struct command why_command = {
 		"making one of them shorter makes the run shorter.\n",
 	.examples =
 		"systrace why -- make -j8\n"
+		"systrace why --stacks -- ./job\n"
 		"systrace why --path -i build.st\n"
 		"systrace why -d 5 -p 812,815 --from 812\n"
 		"systrace why --slowest 3 -d 10 -G system.slice/postgresql.service\n",
-	.takes = TAKES_REPORT | TAKES_TABLE | TAKES_RINGS | TAKES_IDLE,
+	.takes = TAKES_REPORT | TAKES_TABLE | TAKES_RINGS | TAKES_IDLE | TAKES_STACKS,
 	.flags = flags,
 	.run = run,
 };

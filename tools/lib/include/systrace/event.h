@@ -100,6 +100,7 @@ struct systrace_exit {
 	uint32_t status;	/* as wait() gives it */
 	bool last;		/* no other thread of the process is left */
 	bool status_unknown;	/* perf and .upt files do not tell */
+	bool killed;		/* by a signal, or by another thread's exit or exec; false if not known */
 };
 
 struct systrace_state {

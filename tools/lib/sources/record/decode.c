@@ -9,6 +9,7 @@
 
 #include "sources/record/decode.h"
 #include "sources/record/records.h"
+#include "stacks/stacks.h"
 #include "timeline/feed.h"
 #include "timeline/host_names.h"
 #include "timeline/sockets.h"
@@ -168,6 +169,7 @@ static void decode_exit(const struct st_rec_exit *record, struct systrace_event 
 	event->exit = (struct systrace_exit){
 		.status = record->status,
 		.last = record->h.flags & ST_EXIT_LAST,
+		.killed = record->h.flags & ST_EXIT_KILLED,
 	};
 }
 
@@ -259,6 +261,8 @@ decode_rare(struct st_decoder *decoder, struct systrace_timeline *timeline, cons
 {
 	struct systrace_event event;
 
+	if (st_is_stacks_record(record))
+		return st_timeline_take_stacks(timeline, record);
 	if (decoder->commands.count && ends_text(record)) {
 		int err = st_command_flush(decoder, timeline, record->tid, time);
 

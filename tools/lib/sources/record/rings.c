@@ -150,6 +150,7 @@ void st_rings_unmap(struct st_rings *rings)
 	if (rings->holder)
 		*rings->holder = NULL;
 	rings->holder = NULL;
+	rings->stage.self = NULL;
 	rings->progress = NULL;
 	rings->device.fd = -1;
 }
@@ -172,7 +173,7 @@ static int check_stopped(struct st_rings *rings)
 
 static int begin_round(struct st_rings *rings, struct st_sync *sync)
 {
-	bool pending = rings->info.events & ST_EVENTS_CALLS &&
+	bool pending = rings->info.events & (ST_EVENTS_CALLS | ST_EVENTS_STACKS) &&
 		       rings->until - rings->pending_asked >= PENDING_EVERY_NS;
 	int err = check_stopped(rings);
 
@@ -184,6 +185,11 @@ static int begin_round(struct st_rings *rings, struct st_sync *sync)
 	if (pending)
 		rings->pending_asked = sync->now;
 	return 0;
+}
+
+static int pass_on(const struct st_stage *stage, int cpu, const void *records, size_t size, st_slice_fn *take, void *data)
+{
+	return stage->self ? stage->slice(stage->self, cpu, records, size, take, data) : take(data, cpu, records, size);
 }
 
 int st_rings_take(struct st_rings *rings, st_slice_fn *take, void *data)
@@ -204,7 +210,7 @@ int st_rings_take(struct st_rings *rings, st_slice_fn *take, void *data)
 			return -EPROTO;
 		if (rings->info.scope == ST_SCOPE_CGROUP)
 			err = st_survey_note_moved(&rings->survey, records, size);
-		err = err ?: take(data, (int)cpu, records, size);
+		err = err ?: pass_on(&rings->stage, (int)cpu, records, size, take, data);
 		ring->tail += size;
 		__atomic_store_n(&ring->page->tail, ring->tail, __ATOMIC_RELEASE);
 		freed = true;
@@ -220,7 +226,9 @@ int st_rings_take(struct st_rings *rings, st_slice_fn *take, void *data)
 
 	err = err ?: st_survey_moved(&rings->survey);
 	if (!err && made->size)
-		err = take(data, -1, made->bytes, made->size);
+		err = pass_on(&rings->stage, -1, made->bytes, made->size, take, data);
 	st_records_free(made);
+	if (!err && rings->stage.self)
+		err = rings->stage.end_round(rings->stage.self, rings, take, data);
 	return err;
 }

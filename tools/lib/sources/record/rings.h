@@ -18,6 +18,18 @@ struct st_mapped_ring {
 	uint64_t tail;
 };
 
+struct st_rings;
+
+/* Gets whole records of one CPU, or of -1 for those that userspace made. They last for the call. */
+typedef int st_slice_fn(void *data, int cpu, const void *records, size_t size);
+
+/* Something that gets each round first, and passes on what it makes of it. */
+struct st_stage {
+	void *self;		/* NULL if there is none */
+	int (*slice)(void *self, int cpu, const void *records, size_t size, st_slice_fn *take, void *data);
+	int (*end_round)(void *self, struct st_rings *rings, st_slice_fn *take, void *data);
+};
+
 struct st_rings {
 	struct st_device device;
 	struct systrace_info info;
@@ -27,6 +39,7 @@ struct st_rings {
 	size_t mapping_size;
 	volatile __u64 *progress;	/* as in struct st_ring_page; NULL without events */
 	struct st_survey survey;
+	struct st_stage stage;
 	struct st_rings **holder;	/* if set, it points here until the rings are unmapped */
 	int error;			/* why a timeline could not read them */
 	uint64_t pending_asked;
@@ -34,9 +47,6 @@ struct st_rings {
 	uint64_t until;
 	bool stopped;		/* it took all that there will ever be */
 };
-
-/* Gets whole records of one CPU, or of -1 for those made from /proc. They last for the call. */
-typedef int st_slice_fn(void *data, int cpu, const void *records, size_t size);
 
 /* The struct must not move afterwards. After a failure there is nothing to close. */
 int st_rings_open(struct st_rings *rings, int fd, const struct st_config *config);

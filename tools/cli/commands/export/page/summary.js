@@ -103,6 +103,7 @@ function showRankings() {
 	showBuckets();
 	showWaits();
 	showFiles();
+	showFlames();
 	if (tree.selected)
 		showDetails(tree.selected);
 	redraw();
@@ -119,5 +120,6 @@ startSummary();
 startPointer();
 startTree();
 startFiles();
+startFlames();
 showRankings();
 draw();
