@@ -65,6 +65,7 @@ mode_why() { under_tool why; }
 mode_record() { under_tool record --force; }
 mode_no-calls() { under_tool record --force --no-calls; }
 mode_time-only() { under_tool record --force --time-only; }
+mode_stacks() { under_tool record --force --stacks --time-only; }
 mode_trace() { under_tool trace; }
 
 mode_overlap() {
@@ -107,6 +108,12 @@ perf_record=(perf record -q -B -N --no-bpf-event -e raw_syscalls:sys_enter -e ra
 mode_perf() {
 	label='perf record, raw syscalls'
 	wrapper=("${perf_record[@]}" -o "$out_dir/output" --)
+	has perf
+}
+
+mode_perf-dwarf() {
+	label='perf record --call-graph dwarf'
+	wrapper=(perf record -q -B -N --no-bpf-event -e cpu-clock -F 149 --call-graph dwarf -o "$out_dir/output" --)
 	has perf
 }
 

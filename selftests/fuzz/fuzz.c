@@ -1,14 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* No address is resolved here: that would open whatever paths the fuzzer makes up. */
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "decode/decode.h"
 #include "fuzz.h"
-
-#define require(condition) ((condition) ? (void)0 : abort())
 
 struct visit {
 	struct systrace_timeline *timeline;

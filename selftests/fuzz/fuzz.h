@@ -3,7 +3,10 @@
 #ifndef SELFTESTS_FUZZ_H
 #define SELFTESTS_FUZZ_H
 
+#include <stdlib.h>
 #include <systrace/timeline.h>
+
+#define require(condition) ((condition) ? (void)0 : abort())
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -2,11 +2,12 @@
 # `make fuzz [FUZZERS=recording] [FUZZ_SECONDS=60]`. The corpus and any failing input are kept
 # in build/fuzz/; run build/fuzz/NAME on that input to see the failure again.
 
-FUZZERS ?= recording upt perf
+FUZZERS ?= recording upt perf names unwind
 FUZZ_SECONDS ?= 60
 FUZZ_SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 FUZZ_SEEDS_recording := selftests/data/recordings
 FUZZ_SEEDS_upt := selftests/data/upt
+FUZZ_SEEDS_unwind := $(O)/fuzz/programs
 
 FUZZED_SOURCES := $(LIB_SOURCES) $(wildcard tools/cli/decode/*.c) \
 	$(addprefix tools/cli/,base/fail.c base/text.c base/units.c print/json.c) selftests/fuzz/fuzz.c
@@ -25,6 +26,11 @@ $(O)/fuzzed/libtools.a: $(call objects,$(FUZZED_SOURCES),fuzzed) $(O)/sources
 $(FUZZ_PROGRAMS): private ST_LDFLAGS += $(FUZZ_SANITIZE) -fsanitize=fuzzer
 $(FUZZ_PROGRAMS): $(O)/fuzz/%: $(O)/fuzzed/selftests/fuzz/%.o $(O)/fuzzed/libtools.a
 	$(link)
+
+fuzz-unwind: $(O)/fuzz/programs/seed
+$(O)/fuzz/programs/seed: selftests/workloads/functions.c
+	@mkdir -p $(@D)
+	$(CC) -O2 -D_GNU_SOURCE -pthread -o $@ $<
 
 .PHONY: fuzz $(FUZZERS:%=fuzz-%)
 fuzz: $(FUZZERS:%=fuzz-%)

@@ -57,6 +57,21 @@
 	const finish = () => document.body.replaceChildren("SEEN:" +
 		btoa([...new TextEncoder().encode(JSON.stringify(seen))].map(byte => String.fromCharCode(byte)).join("")));
 
+	function functions() {
+		const frames = () => Object.fromEntries(all("#flame-graph .flame:not(.above)").reverse().map(node =>
+			[node.textContent, { width: parseFloat(node.style.width), title: node.title, colours: node.style.background }]));
+
+		seen.everything = frames();
+		type("flame-search", "BURN_");
+		seen.matches = { text: get("flame-matches").textContent, names: [...new Set(texts("#flame-graph .matched"))].sort() };
+		type("flame-search", "");
+		named("#flame-graph .flame", "burn_awaited").click();
+		seen.zoomed = frames();
+		get("flame-reset").click();
+		get("flame-path").click();
+		seen.path = frames();
+	}
+
 	function everyFile() {
 		const found = new Map();
 
@@ -168,6 +183,10 @@
 	}
 
 	draw();
+	if (location.search === "?functions") {
+		functions();
+		return finish();
+	}
 	if (location.search === "?figures" || location.search === "?service") {
 		readFigures();
 		if (location.search === "?service")

@@ -18,6 +18,7 @@ struct review {
 	ST_ARRAY(struct gap) gaps;
 	uint64_t all_ns, stackless_ns, run_samples, wait_samples;
 	const char *interpreter;
+	bool with_running;
 };
 
 static const struct {
@@ -50,6 +51,7 @@ static bool is_interpreter(const char *file)
 static void review_weight(struct review *review, const struct st_stacks *stacks, const struct st_weight *weight)
 {
 	review->all_ns += weight->ns;
+	review->with_running |= weight->crew->reason == ST_REASON_ONCPU && stacks->sampling.rate_hz;
 	review->stackless_ns += weight->stack ? 0 : weight->ns;
 	st_stack_for_each(at, stacks, weight->stack) {
 		const struct st_frame *frame = st_stack_frame(stacks, at);
@@ -94,14 +96,15 @@ static void print_text(struct output *out, const struct st_rec_sampling *samplin
 	FILE *file = out->file;
 
 	output_heading(out, "How this was sampled");
-	if (sampling->rate_hz && sampling->error)
+	if (review->with_running && sampling->error)
 		fprintf(file, "  Running time has no stacks: perf events were not available (%s).\n", strerror((int)sampling->error));
-	else if (sampling->rate_hz)
-		fprintf(file, "  Running: %s samples, at %u Hz.\n", human_count(review->run_samples).text, sampling->rate_hz);
-	fprintf(file, "  Waiting: %s stacks, one for each wait of %s or more and a share of the shorter ones.\n",
-		human_count(review->wait_samples).text, human_time(sampling->wait_period_ns).text);
+	else if (review->with_running)
+		fprintf(file, "  Running: %s sample%s, at %u Hz.\n", human_count(review->run_samples).text,
+			review->run_samples == 1 ? "" : "s", sampling->rate_hz);
+	fprintf(file, "  Waiting: %s stack%s, one for each wait of %s or more and a share of the shorter ones.\n",
+		human_count(review->wait_samples).text, review->wait_samples == 1 ? "" : "s", human_time(sampling->wait_period_ns).text);
 	if (review->stackless_ns)
-		fprintf(file, "  %s (%s) has no stack: it was too short for a sample, or a kernel thread's.\n",
+		fprintf(file, "  %s (%s) has no stack: too short for a sample, or in a kernel or dying thread.\n",
 			human_time(review->stackless_ns).text, human_share(review->stackless_ns, review->all_ns).text);
 	if (review->interpreter)
 		fprintf(file, "  %s is an interpreter: these are its own functions, not the script's.\n", safe(review->interpreter));

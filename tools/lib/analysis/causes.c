@@ -334,9 +334,11 @@ static int weigh_stacks(struct ranking *ranking)
 	st_segments_for_each(at, &path->segments) {
 		const struct st_segment *segment = &at->segment;
 		const struct track_sum *of_track = sum_of(ranking, segment);
+		const struct st_track *track = st_track_at(&path->history, segment->track);
+		const uint64_t killed_at = track ? st_track_killed_at(&path->history, track) : 0;
 		const struct st_piece piece = {
-			st_track_at(&path->history, segment->track), segment->start, segment->start + at->ns, segment->reason,
-			segment->idle,
+			track, segment->start, segment->start + at->ns, segment->reason, segment->idle,
+			.dying = killed_at && segment->start >= killed_at,
 		};
 
 		if (!of_track || (piece.track && st_profile_add(&path->profile, of_track->sum->tag, &piece)))

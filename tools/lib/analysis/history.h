@@ -140,6 +140,8 @@ void st_track_end(struct st_track *track, uint64_t time);
 const struct st_span *st_track_span_before(const struct st_track *track, uint64_t time);
 /* The last instant, up to @time, at which it may have been running; 0 if there is none. */
 uint64_t st_track_last_active(const struct st_track *track, uint64_t time);
+/* When its process began to exit without it, on the history's clock. 0 if that is not how it ended. */
+uint64_t st_track_killed_at(const struct st_history *history, const struct st_track *track);
 
 /* settle.c. The events' timeline must still exist, and @totals must outlast the history. */
 

@@ -182,6 +182,8 @@ int st_profile_add(struct st_profile *profile, uint32_t tag, const struct st_pie
 	crew = crew_of(profile, tag, piece);
 	if (!crew)
 		return -ENOMEM;
+	if (piece->dying)
+		return give(profile, crew, 0, piece->to - piece->from, 0);
 	if (piece->reason == ST_REASON_ONCPU)
 		return add_running(profile, crew, piece);
 	if (piece->reason == ST_REASON_PREEMPTED || piece->reason == ST_REASON_THROTTLED)

@@ -57,6 +57,7 @@ struct st_piece {
 	uint64_t from, to;
 	uint8_t reason;
 	bool idle;
+	bool dying;	/* it gets no stack: that would show the work that was cut off */
 };
 
 int st_profile_add(struct st_profile *profile, uint32_t tag, const struct st_piece *piece);

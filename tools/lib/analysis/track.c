@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "analysis/history.h"
+#include "util/units.h"
 
 int st_span_own_wait(struct st_history *history, struct st_span *span, struct st_wait wait)
 {
@@ -78,4 +79,13 @@ uint64_t st_track_last_active(const struct st_track *track, uint64_t time)
 	if (span != st_track_last(track) && span[1].start == time)
 		return time;
 	return span->start > st_track_begin(track) ? span->start : 0;
+}
+
+uint64_t st_track_killed_at(const struct st_history *history, const struct st_track *track)
+{
+	const struct st_track *exiter = track->process->exiter;
+
+	if (!track->killed || !track->process->exited || !exiter)
+		return 0;
+	return st_track_last_active(exiter, excess(MIN(track->exit_at, exiter->exit_at), history->begin));
 }

@@ -23,7 +23,6 @@
 #include <sys/param.h>
 
 #include "analysis/path.h"
-#include "util/units.h"
 
 #define HOPS_MAX	64
 #define WAITERS_KEPT	16
@@ -295,20 +294,10 @@ static const struct st_span *span_now(struct walk *walk)
 	return &spans[at];
 }
 
-/* When a thread's process began to exit without it, on the history's clock. 0 if that is not how it ended. */
-static uint64_t killed_at(const struct st_history *history, const struct st_track *track)
-{
-	const struct st_track *exiter = track->process->exiter;
-
-	if (!track->killed || !track->process->exited || !exiter)
-		return 0;
-	return st_track_last_active(exiter, excess(MIN(track->exit_at, exiter->exit_at), history->begin));
-}
-
-/* Nobody waited for what such a thread was doing before. */
+/* Nobody waited for what a thread was doing before its process's exit killed it. */
 static bool leave_killed(struct walk *walk, struct st_segment segment, const struct st_span *span)
 {
-	uint64_t at = killed_at(&walk->path->history, walk->track);
+	uint64_t at = st_track_killed_at(&walk->path->history, walk->track);
 
 	if (!at || at < span->start || at >= walk->now)
 		return false;
