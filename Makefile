@@ -40,6 +40,7 @@ make guest CMD='...'   run a shell command as root in a guest [KERNEL=...] [SCRI
 make lint [FILES=...]  checkpatch, clang-tidy, shellcheck, sparse, W=1
 make fuzz              libFuzzer on the file readers [FUZZERS=recording] [FUZZ_SECONDS=60]
 make bench             costs beside the peers
+make test-perfetto     the chrome export, in Perfetto's trace processor PERFETTO_UI=DIR
 make deb               Debian packages in dist/
 make test-install      install, upgrade and remove the packages and a clone, in a guest
 make test-fresh        make run and make test in a fresh Debian 12 (as root)
