@@ -118,7 +118,7 @@ static inline u64 st_call_add_detail(struct st_thread *thread, struct st_call_de
 {
 	u32 bin = st_tally_bin(ns);
 
-	if (likely(!IS_ERR_VALUE(ret) && st_tally_holds(detail->last_bins, bin)))
+	if (!IS_ERR_VALUE(ret) && likely(st_tally_holds(detail->last_bins, bin)))
 		return st_call_add_duration(thread, detail, bin, ns);
 	return st_call_add_unusual(thread, detail, ret, ns);
 }

@@ -121,6 +121,7 @@ void st_stack_of_waker(const struct st_task *t, const struct st_thread *thread, 
 	const struct st_row *lock = thread->waiting ? thread->uses[ST_USE_WAIT] : NULL;
 	u8 reason = READ_ONCE(t->reason), bucket = reason < ST_REASONS ? st_reasons[reason].bucket : 0, flags;
 	u64 since = max(t->since, thread->begin), now, mark;
+	struct st_rec_wait_stack wait;
 	bool again;
 
 	if ((bucket != ST_BUCKET_ULOCK && bucket != ST_BUCKET_KLOCK) || !lock || !has_stack(current))
@@ -131,9 +132,8 @@ void st_stack_of_waker(const struct st_task *t, const struct st_thread *thread, 
 	mark = place_of(current) ^ lock->key.id;
 	again = mark == mine->stream->woke.mark && now - mine->stream->woke.at < BROADCAST_NS;
 	flags |= ST_WAIT_WAKER | (again ? ST_WAIT_AGAIN : 0);
-	if (write_own(mine, (struct st_rec_wait_stack){
-		.h.flags = flags, .waiter_tid = thread->tid, .since = since, .until = now,
-	})) {
+	wait = (struct st_rec_wait_stack){ .h.flags = flags, .waiter_tid = thread->tid, .since = since, .until = now };
+	if (write_own(mine, wait)) {
 		mine->stream->woke.mark = mark;
 		mine->stream->woke.at = st_now();
 	}

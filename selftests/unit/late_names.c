@@ -41,7 +41,7 @@ TEST(later_code_replaces_earlier)
 
 TEST(damaged_lines_are_passed_over)
 {
-	EXPECT_STREQ("good", in_map("\n1000\nzz 1 a\n1000 10 good\n1000 10 \nffffffffffffffff ffffffffffffffff wraps\n", 0x1000));
+	EXPECT_STREQ("good", in_map("\n1000\nzz 1 a\n1000 10 good\n1000 10\nffffffffffffffff ffffffffffffffff wraps\n", 0x1000));
 }
 
 TEST(a_huge_name_is_cut_and_its_rest_is_no_line)

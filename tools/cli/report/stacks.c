@@ -101,13 +101,15 @@ struct places places_gather(const struct st_stacks *stacks, struct st_weights we
 			st_stack_frame(stacks, st_stack_own(stacks, weight->stack))->function, by_crew ? (uintptr_t)weight->crew : 0,
 		};
 		size_t *number = must(st_dict_value(&known, key, sizeof(key), sizeof(*number)));
+		struct place *place = *number ? st_array_at(&places, *number - 1) : NULL;
 
-		if (!*number) {
-			*must(st_array_push(&places)) = (struct place){ weight->crew, weight->stack, 0, weight->track };
+		if (!place) {
+			place = must(st_array_push(&places));
+			*place = (struct place){ weight->crew, weight->stack, 0, weight->track };
 			*number = places.count;
 		}
-		places.items[*number - 1].ns += weight->ns;
-		places.items[*number - 1].threads = MAX(places.items[*number - 1].threads, weight->threads);
+		place->ns += weight->ns;
+		place->threads = MAX(place->threads, weight->threads);
 	}
 	st_dict_free(&known);
 	st_array_sort(&places, by_time);

@@ -248,7 +248,7 @@ static struct st_cause *add_to_series(struct ranking *ranking, const struct sum 
 {
 	struct st_cause *series = cause_of(ranking, (struct part){ id_of(head), .reason = ST_PATH_REASONS }, NULL);
 	struct series_part key = { .series = series, .reason = sum->part.reason };
-	const char *comm = process_of(ranking, sum->part.who)->comm;
+	const char *comm = ranking->path->history.processes.items[sum->part.who - 1]->comm;
 	uint64_t *ns;
 
 	memcpy(key.comm, comm, strnlen(comm, sizeof(key.comm)));

@@ -79,9 +79,9 @@ static int walk(const struct graph *graph, struct st_deadlocks *deadlocks, struc
 		} else if (holder->state == NEW) {
 			holder->from = node;
 			node = holder;
-		} else if (add_cycle(deadlocks, holder, node)) {
-			return -ENOMEM;
 		} else {
+			if (add_cycle(deadlocks, holder, node))
+				return -ENOMEM;
 			node = holder->from;
 		}
 	}

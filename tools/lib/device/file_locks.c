@@ -66,7 +66,7 @@ static bool parse(char *line, struct st_file_lock *lock, uint32_t *pid)
 	unsigned int major, minor;
 
 	for (int i = 0; i < FIELDS; i++) {
-		fields[i] = strtok_r(i ? NULL : line, " \n", &at);
+		fields[i] = strtok_r(i ? NULL : line, "\n ", &at);
 		if (!fields[i])
 			return false;
 	}

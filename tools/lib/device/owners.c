@@ -28,6 +28,7 @@ struct thread {
 
 struct search {
 	struct st_owners *owners;
+
 	ST_ARRAY(struct thread) threads;	/* those that live */
 	ST_ARRAY(struct thread *) waiters;	/* to be looked at */
 	unsigned int searches;
@@ -168,14 +169,17 @@ static int list_threads(struct search *search, const char *snapshot, size_t size
 
 	for (size_t at = 0; at < size; at += record->size) {
 		const struct st_rec_thread *thread = (const void *)(snapshot + at);
+		bool stuck;
+		int err;
 
 		record = &thread->h;
-		if (record->type == ST_REC_THREAD && thread->reason != ST_REASON_ENDED &&
-		    st_array_append(&search->threads, {
-			thread, .stuck = (thread->reason == ST_REASON_FUTEX || thread->reason == ST_REASON_FILELOCK) &&
-					 excess(summary->end, thread->since) >= MIN(STUCK_NS, (summary->end - summary->begin) / 2),
-		}))
-			return -ENOMEM;
+		if (record->type != ST_REC_THREAD || thread->reason == ST_REASON_ENDED)
+			continue;
+		stuck = (thread->reason == ST_REASON_FUTEX || thread->reason == ST_REASON_FILELOCK) &&
+			excess(summary->end, thread->since) >= MIN(STUCK_NS, (summary->end - summary->begin) / 2);
+		err = st_array_append(&search->threads, { thread, .stuck = stuck });
+		if (err)
+			return err;
 	}
 	return 0;
 }

@@ -39,7 +39,8 @@ static uint32_t find_frame(struct st_catalog *catalog, const struct st_frame *fr
 		catalog->out.error = -ENOMEM;
 		return 0;
 	}
-	entry->value = (void *)(uintptr_t)++catalog->last_frame;
+	catalog->last_frame++;
+	entry->value = (void *)(uintptr_t)catalog->last_frame;
 	write_frame(catalog, catalog->last_frame, frame);
 	return catalog->last_frame;
 }
@@ -78,9 +79,11 @@ uint32_t st_catalog_stack(struct st_catalog *catalog, const uint32_t *frames, si
 				     count * sizeof(*frames));
 	record->first = catalog->last_stack + 1;
 	record->parent = stack;
-	for (; count--; stack = catalog->last_stack)
-		if (st_map_put(&catalog->stacks, (uint64_t)stack << 32 | *frames++, (void *)(uintptr_t)++catalog->last_stack))
+	for (; count--; stack = catalog->last_stack) {
+		catalog->last_stack++;
+		if (st_map_put(&catalog->stacks, (uint64_t)stack << 32 | *frames++, (void *)(uintptr_t)catalog->last_stack))
 			catalog->out.error = -ENOMEM;
+	}
 	return stack;
 }
 

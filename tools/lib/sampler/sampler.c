@@ -37,6 +37,7 @@ struct st_sampler {
 	struct st_spaces all;
 	struct st_map spaces;		/* by pid, for each watched process */
 	struct st_map last_wakes;	/* by tid: the stack that ST_WAIT_AGAIN refers to */
+
 	ST_ARRAY(uint32_t) ended;	/* pids */
 	ST_ARRAY(struct task *) queue;
 	ST_ARRAY(struct st_run_sample) runs;

@@ -37,7 +37,7 @@ struct st_space {
 
 /* It has a new address space: a copy of that of @parent, or if that is NULL an empty one. */
 int st_space_renew(struct st_space *space, struct st_space *parent);
-int st_space_map(struct st_space *space, const struct systrace_map *map);
+int st_space_map(struct st_space *space, const struct systrace_map *given);
 /* The id of a stack, or 0. @user may be NULL. */
 uint32_t st_space_stack(struct st_space *space, const struct st_rec_stack *user, const uint64_t *kernel,
 			size_t kernel_count);

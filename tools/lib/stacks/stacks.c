@@ -84,7 +84,9 @@ static int take_waits(struct st_stacks *stacks, const struct st_record *record)
 
 static int add_unknowns(struct st_stacks *stacks)
 {
-	if (!stacks->frames.count && st_array_append(&stacks->frames, { .kind = ST_FRAME_UNMAPPED }))
+	const struct st_frame unknown = { .kind = ST_FRAME_UNMAPPED };
+
+	if (!stacks->frames.count && st_array_append(&stacks->frames, unknown))
 		return -ENOMEM;
 	return stacks->stacks.count || st_array_push(&stacks->stacks) ? 0 : -ENOMEM;
 }

@@ -47,6 +47,7 @@ struct st_samples {
 /* Zeroed memory is an empty one. */
 struct st_stacks {
 	struct st_rec_sampling sampling;	/* all zero if the run has no stacks */
+
 	ST_ARRAY(struct st_frame) frames;
 	ST_ARRAY(struct st_stack) stacks;
 	ST_ARRAY(struct st_sample) samples;	/* once settled: by tid, kind and time */

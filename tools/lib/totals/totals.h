@@ -62,6 +62,7 @@ struct systrace_totals {
 	ST_ARRAY(struct st_metrics_row) series;
 
 	struct st_owners owners;			/* of the locks that threads were stuck on */
+
 	ST_ARRAY(struct systrace_loss) losses;
 	uint64_t lost;			/* their sum: 0 if the totals are exact */
 

@@ -88,7 +88,7 @@ int systrace_watch_feed(struct systrace_watch *watch, struct systrace_timeline *
 	err = st_rings_attach(&watch->rings, watch->device.fd, &watch->device.config, timeline,
 			      SYSTRACE_PRIMARY);
 	watch->timeline = err ? NULL : timeline;
-	if (!err && watch->sampler)
+	if (watch->rings && watch->sampler)
 		watch->rings->stage = st_sampler_stage(watch->sampler);
 	return err;
 }

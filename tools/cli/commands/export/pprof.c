@@ -18,8 +18,8 @@ struct pprof {
 	struct text bytes;
 };
 
-#define PUT(pprof, ...) put_part(pprof, &(StPprof__Profile){ PROTOBUF_C_MESSAGE_INIT(&st_pprof__profile__descriptor), __VA_ARGS__ })
-#define MESSAGE(Type, type, ...) (&(StPprof__##Type){ PROTOBUF_C_MESSAGE_INIT(&st_pprof__##type##__descriptor), __VA_ARGS__ })
+#define PUT(pprof, ...) put_part(pprof, &(StPprof__Profile) { PROTOBUF_C_MESSAGE_INIT(&st_pprof__profile__descriptor), __VA_ARGS__ })
+#define MESSAGE(Type, type, ...) (&(StPprof__##Type) { PROTOBUF_C_MESSAGE_INIT(&st_pprof__##type##__descriptor), __VA_ARGS__ })
 
 static void put_part(struct pprof *pprof, const StPprof__Profile *part)
 {
