@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # locks, on staged contention and on programs that were stuck before the watch began.
-# shellcheck disable=SC2016 # for jq
+# shellcheck disable=SC2016,SC2317 # for jq; functions that wait_until calls
 . "$(dirname "$0")/../lib/testlib.sh"
 . "$(dirname "$0")/../lib/services.sh"
 

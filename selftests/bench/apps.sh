@@ -43,7 +43,7 @@ per_unit() {
 	local short short_ns lost
 
 	short=$(short_count "$1")
-	least_of_two "$1" $short
+	least_of_two "$1" "$short"
 	short_ns=$busy_ns
 	least_of_two "$1" $((short + ${units[$1]}))
 	tenths=$(((busy_ns - short_ns) * 10 / ${units[$1]}))

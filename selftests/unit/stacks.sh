@@ -10,16 +10,16 @@ require_programs "$chromium" jq go gzip
 recording=$PWD/selftests/data/recordings/stacks.data
 cd "$scratch" || exit
 
-systrace profile --json --limit 0 -i "$recording" >profile
+systrace profile --json --limit 0 -i "$recording" >profile.json
 systrace time --json -i "$recording" >totals
-total_of() { jq --arg name "$1" '.functions[] | select(.symbol == $name).total_ns' profile; }
+total_of() { jq --arg name "$1" '.functions[] | select(.symbol == $name).total_ns' profile.json; }
 awaited=$(total_of burn_awaited) unawaited=$(total_of burn_unawaited)
 check 'a function has its time' test $((awaited > 540000000 && awaited < 660000000)) = 1
-check_json "the functions' own times sum to the threads'" profile \
+check_json "the functions' own times sum to the threads'" profile.json \
 	'([.functions[].self_ns] | add) == ([$time[0].tasks[].lifetime_ns] | add)' --slurpfile time totals
 
-systrace why --stacks --json -i "$recording" >why
-check_json "a killed thread's exit is on the path, but not the work that it cut off" why \
+systrace why --stacks --json -i "$recording" >why.json
+check_json "a killed thread's exit is on the path, but not the work that it cut off" why.json \
 	'.path[-1].tid != .path[-1].pid and ([.. | .symbol? // empty] | index("burn_unawaited")) == null and
 	 all(.causes[]; .ns == ([.functions[].ns] | add))'
 
@@ -30,7 +30,7 @@ in_pprof() {
 	go tool pprof -top -unit ns -symbolize none -sample_index "$1" run.pb.gz | awk -v name="$2" '$6 == name { printf "%.0f", $4 }'
 }
 check_equal 'go tool pprof has the same total' "$awaited" "$(in_pprof wall burn_awaited)"
-check_equal 'and the same bucket' "$(jq '.functions[] | select(.symbol == "nap_once").uwait_ns' profile)" \
+check_equal 'and the same bucket' "$(jq '.functions[] | select(.symbol == "nap_once").uwait_ns' profile.json)" \
 	"$(in_pprof uwait nap_once)"
 
 systrace export -i "$recording" -o run.folded

@@ -94,7 +94,10 @@ int st_mounts_add(struct st_mounts *mounts, const void *record, size_t size)
 	struct mount *mount;
 
 	point = size > sizeof(from) ? memchr(root, 0, end - root) : NULL;
-	if (!point++ || !memchr(point, 0, end - point) || point - root > PATH_MAX || strlen(point) >= PATH_MAX)
+	if (!point)
+		return -EBADMSG;
+	point++;
+	if (!memchr(point, 0, end - point) || point - root > PATH_MAX || strlen(point) >= PATH_MAX)
 		return -EBADMSG;
 	memcpy(&from, record, sizeof(from));
 	root = keep_folder(mounts, root);
