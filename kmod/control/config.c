@@ -11,7 +11,7 @@
 
 #define KNOWN_COLLECT	(2 * ST_COLLECT_NEIGHBOURS - 1)
 #define KNOWN_EVENTS	(2 * ST_EVENTS_STACKS - 1)
-#define KNOWN_FLAGS	(2 * ST_WATCH_GENERAL - 1)
+#define KNOWN_FLAGS	(2 * ST_WATCH_AGES - 1)
 #define KNOWN_CAPTURE_FLAGS (2 * ST_CAPTURE_PATH - 1)
 #define CONFIG_SIZE_V1	offsetofend(struct st_config, min_duration_ns)
 
@@ -43,6 +43,10 @@ static bool config_valid(const struct st_config *config)
 	    config->events & ~KNOWN_EVENTS || config->flags & ~KNOWN_FLAGS)
 		return false;
 	if (config->flags & ST_WATCH_RECENT && config->collect & ST_COLLECT_PAGES)
+		return false;
+	if (config->flags & ST_WATCH_AGES && (config->flags & ST_WATCH_RECENT || config->collect & ST_COLLECT_PAGES))
+		return false;
+	if (config->stall_ns && !(config->events & ST_EVENTS_STATE))
 		return false;
 	if (config->pid_count > most_pids || (most_pids && !config->pid_count))
 		return false;
@@ -116,6 +120,7 @@ static int configure(struct st_watch *watch, const struct st_config *config)
 	watch->events = config->events;
 	watch->wait_stack_size = config->wait_stack_size;
 	watch->wait_period_ns = config->wait_period_ns;
+	watch->stall_ns = config->stall_ns ?: U64_MAX;
 	watch->holds.max_ns = config->max_hold_ns;
 	watch->holds.until_ns = config->hold_until_ns;
 

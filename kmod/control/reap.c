@@ -20,6 +20,7 @@
 #include "control/release.h"
 #include "control/scope.h"
 #include "model/extent.h"
+#include "model/neighbour.h"
 #include "model/pass.h"
 #include "model/row.h"
 #include "model/series.h"
@@ -36,6 +37,7 @@ struct round {
 	struct list_head threads;
 	struct list_head groups;
 	struct list_head rows;
+	struct st_process *processes;	/* linked by "older" */
 	bool unlinked;		/* something was, that is on none of those lists */
 };
 
@@ -59,17 +61,32 @@ static void fold_row(struct st_watch *watch, struct st_group *group, struct st_r
 	drop_row(watch, row, round);
 }
 
+/* Of the programs that a process has run, those before "kept". */
+static void retire_older(struct st_watch *watch, struct st_process *kept, struct round *round)
+{
+	struct st_process *process;
+
+	while ((process = kept->older)) {
+		kept->older = process->older;
+		process->older = round->processes;
+		round->processes = process;
+		round->unlinked = true;
+		st_gauge_add(&watch->threads, -1, READ_ONCE(st_limits.threads));
+	}
+}
+
 static void retire_group(struct st_watch *watch, struct st_group *group, struct round *round)
 {
 	struct st_row *row, *next;
 
 	list_for_each_entry_safe(row, next, &group->rows, link.list)
 		fold_row(watch, group, row, round);
+	retire_older(watch, group->process, round);
 	st_passes_skip(watch, group);
 	list_move(&group->link.list, &round->groups);
 }
 
-/* A process that lives on keeps its ended threads' files. */
+/* A process that lives on keeps its ended threads' files, unless the reader is done with them. */
 static void retire(struct st_watch *watch, struct st_thread *thread, struct round *round)
 {
 	struct st_group *group = thread->group;
@@ -84,7 +101,7 @@ static void retire(struct st_watch *watch, struct st_thread *thread, struct roun
 			st_totals_add_thread(&pass->overflow, thread, round->now);
 	rows = st_thread_rows(thread);
 	list_for_each_entry_safe(row, next, rows, link.list) {
-		if (last || row->key.kind == ST_ROW_SPILL)
+		if (last || row->key.kind == ST_ROW_SPILL || watch->flags & ST_WATCH_AGES)
 			fold_row(watch, group, row, round);
 		else if (st_row_pass_to_process(watch, row, group))
 			drop_row(watch, row, round);
@@ -132,15 +149,21 @@ static bool crowded(struct st_gauge *gauge, unsigned int limit)
 	return st_gauge_read(gauge) >= limit - limit / 4;
 }
 
+static bool is_old(struct st_watch *watch, const struct st_thread *thread, const struct round *round)
+{
+	if (watch->flags & ST_WATCH_AGES)
+		return thread->until < watch->forgotten;
+	return thread->until <= round->old || watch->ended_count > READ_ONCE(st_limits.keep_ended) ||
+	       crowded(&watch->threads, READ_ONCE(st_limits.threads)) ||
+	       crowded(&watch->rows, READ_ONCE(st_limits.files));
+}
+
 static void retire_old(struct st_watch *watch, struct round *round)
 {
 	struct st_thread *thread, *next;
 
 	list_for_each_entry_safe(thread, next, &watch->ended, ended.list) {
-		if (!thread->overflow && thread->until > round->old &&
-		    watch->ended_count <= READ_ONCE(st_limits.keep_ended) &&
-		    !crowded(&watch->threads, READ_ONCE(st_limits.threads)) &&
-		    !crowded(&watch->rows, READ_ONCE(st_limits.files)))
+		if (!thread->overflow && !is_old(watch, thread, round))
 			break;
 		if (!READ_ONCE(thread->busy))
 			retire(watch, thread, round);
@@ -158,19 +181,33 @@ static bool in_use(const struct st_thread *thread, const struct st_row *row)
 	return false;
 }
 
+static bool is_closed(const struct st_watch *watch, const struct st_thread *thread, const struct st_row *row,
+		      struct task_struct *task)
+{
+	/* No use follows an exec. An image is never used, but futexes refer to it. */
+	if (watch->flags & ST_WATCH_AGES && thread && row->owner != READ_ONCE(thread->owner))
+		return true;
+	if (watch->flags & ST_WATCH_AGES && row->key.kind == ST_ROW_IMAGE)
+		return false;
+	return row->key.kind != ST_ROW_SPILL && !st_row_open(row, task);
+}
+
 /* Unhashes the rows of closed files, and folds those that an earlier round unhashed. */
 static void sweep_rows(struct st_watch *watch, struct st_group *group, struct st_thread *thread,
 		       struct task_struct *task, u64 idle_since, struct round *round)
 {
 	struct list_head *rows = thread ? st_thread_rows(thread) : &group->rows;
+	bool ages = watch->flags & ST_WATCH_AGES;
 	struct st_row *row, *next;
 
 	list_for_each_entry_safe(row, next, rows, link.list) {
-		if (row->unhashed && !in_use(thread, row)) {
+		if (row->unhashed && !in_use(thread, row) && (!ages || READ_ONCE(row->last) < idle_since)) {
 			st_series_forget_row(thread, row);
 			fold_row(watch, group, row, round);
-		} else if (!row->unhashed && row->key.kind != ST_ROW_SPILL &&
-			   READ_ONCE(row->last) < idle_since && !st_row_open(row, task)) {
+		} else if (!row->unhashed && READ_ONCE(row->last) < idle_since && is_closed(watch, thread, row, task)) {
+			/* It is not known when it was closed, and a call like fstat may have named it just before. */
+			if (ages && watch->events & ST_EVENTS_CALLS && row->key.fd >= 0 && !row->io.closes)
+				WRITE_ONCE(row->last, round->now);
 			st_row_unhash(row);
 			row->unhashed = true;
 			watch->sweep_again = true;
@@ -180,18 +217,27 @@ static void sweep_rows(struct st_watch *watch, struct st_group *group, struct st
 	}
 }
 
-static void sweep(struct st_watch *watch, struct round *round)
+/* For a process that keeps calling exec. */
+static void sweep_programs(struct st_watch *watch, struct st_group *group, struct round *round)
 {
-	bool full = crowded(&watch->rows, READ_ONCE(st_limits.files));
-	s64 rows = st_gauge_read(&watch->rows);
-	u64 idle_since = full ? round->now : round->old;
+	/* Pairs with exec_thread(). */
+	struct st_process *kept = smp_load_acquire(&group->process);
+	struct st_thread *thread;
+
+	while (kept->older && kept->begin >= watch->forgotten)
+		kept = kept->older;
+	st_group_for_each_thread(thread, group)
+		if (READ_ONCE(thread->process) != kept && READ_ONCE(thread->process)->begin <= kept->begin)
+			return;
+	retire_older(watch, kept, round);
+}
+
+static void sweep(struct st_watch *watch, u64 idle_since, struct round *round)
+{
 	struct task_struct *task;
 	struct st_thread *thread;
 	struct st_group *group;
 
-	watch->rows_after_sweep = min(watch->rows_after_sweep, rows);
-	if (!full && !watch->sweep_again && rows < 2 * watch->rows_after_sweep + SWEEP_SLACK)
-		return;
 	watch->sweep_again = false;
 	list_for_each_entry(group, &watch->groups, link.list) {
 		task = st_group_get_task(group);
@@ -200,7 +246,20 @@ static void sweep(struct st_watch *watch, struct round *round)
 		sweep_rows(watch, group, NULL, task, idle_since, round);
 		if (task)
 			put_task_struct(task);
+		if (watch->flags & ST_WATCH_AGES)
+			sweep_programs(watch, group, round);
 	}
+}
+
+static void sweep_if_grown(struct st_watch *watch, struct round *round)
+{
+	bool full = crowded(&watch->rows, READ_ONCE(st_limits.files));
+	s64 rows = st_gauge_read(&watch->rows);
+
+	watch->rows_after_sweep = min(watch->rows_after_sweep, rows);
+	if (!full && !watch->sweep_again && rows < 2 * watch->rows_after_sweep + SWEEP_SLACK)
+		return;
+	sweep(watch, full ? round->now : round->old, round);
 	watch->rows_after_sweep = st_gauge_read(&watch->rows);
 }
 
@@ -217,9 +276,12 @@ static void reap_watch(struct st_watch *watch, struct round *round, bool age_not
 	retire_old(watch, round);
 	st_extents_settle_if_many(watch);
 	if (watch->flags & ST_WATCH_RECENT) {
-		sweep(watch, round);
+		sweep_if_grown(watch, round);
 		if (age_notes && round->now > NOTE_AGE)
 			st_notes_sweep(watch, round->now - NOTE_AGE);
+	} else if (watch->flags & ST_WATCH_AGES && watch->sweep_again) {
+		sweep(watch, watch->forgotten, round);
+		st_cgroups_forget(watch);
 	}
 	mutex_unlock(&watch->lock);
 }
@@ -239,6 +301,7 @@ static void free_unlinked(struct round *round)
 	}
 	list_for_each_entry_safe(group, next_group, &round->groups, link.list)
 		st_group_free(group);
+	st_processes_free(round->processes);
 }
 
 static void reap(struct work_struct *work);
@@ -278,6 +341,17 @@ void st_reap_start(void)
 void st_reap_now(void)
 {
 	mod_delayed_work(st_workqueue, &reaper, 0);
+}
+
+int st_reap_before(struct st_watch *watch, u64 time)
+{
+	if (mutex_lock_killable(&watch->lock))
+		return -EINTR;
+	WRITE_ONCE(watch->forgotten, clamp(time, watch->forgotten, max(watch->forgotten, st_now())));
+	watch->sweep_again = true;
+	mutex_unlock(&watch->lock);
+	st_reap_now();
+	return 0;
 }
 
 void st_reap_cancel(void)

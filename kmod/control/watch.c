@@ -45,6 +45,7 @@ struct st_watch *st_watch_create(enum st_scope scope, u32 collect, u32 flags)
 	if (!watch)
 		return NULL;
 	watch->end = U64_MAX;
+	watch->stall_ns = U64_MAX;
 	watch->scope = scope;
 	watch->collect = collect | ST_COLLECT_TIME;
 	watch->flags = flags;

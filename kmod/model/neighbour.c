@@ -22,18 +22,26 @@ struct st_tenants __percpu *st_tenants __read_mostly;
 unsigned int st_neighbour_watches __read_mostly;
 
 static noinline struct st_neighbour *add_neighbour(struct st_watch_cpu *cpu, struct st_neighbour **bucket,
-						   const struct st_who *who)
+						   const struct st_who *who, u64 forgotten)
 {
+	u32 id = ++cpu->neighbour_count * nr_cpu_ids + smp_processor_id() ?: 1;
 	struct st_neighbour *neighbour;
 	unsigned int length = 0;
 
-	for (neighbour = *bucket; neighbour; neighbour = neighbour->next)
-		length++;
+	for (neighbour = *bucket; neighbour; neighbour = neighbour->next, length++) {
+		if (neighbour->last >= forgotten)
+			continue;
+		/* A reader may see this half done, but has no record yet with either id. */
+		neighbour->who = *who;
+		neighbour->id = id;
+		neighbour->ns = 0;
+		return neighbour;
+	}
 	neighbour = length < CHAIN_MAX ? st_alloc(sizeof(*neighbour), ST_CTX_LOCKED) : NULL;
 	if (!neighbour)
 		return NULL;
 	neighbour->who = *who;
-	neighbour->id = ++cpu->neighbour_count * nr_cpu_ids + smp_processor_id();
+	neighbour->id = id;
 	neighbour->next = *bucket;
 	/* Readers walk the list without a lock. */
 	smp_store_release(bucket, neighbour);
@@ -51,12 +59,13 @@ static inline void add_time(struct st_thread *thread, const struct st_who *who, 
 		if (neighbour->who.comm[0] == who->comm[0] && neighbour->who.comm[1] == who->comm[1] &&
 		    neighbour->who.cgroup == who->cgroup)
 			break;
-	neighbour = neighbour ?: add_neighbour(cpu, bucket, who);
+	neighbour = neighbour ?: add_neighbour(cpu, bucket, who, READ_ONCE(thread->watch->forgotten));
 	if (unlikely(!neighbour)) {
 		cpu->unknown_neighbours_ns += ns;
 		return;
 	}
 	neighbour->ns += ns;
+	neighbour->last = max(neighbour->last, thread->mark + ns);
 	if (stream && ns > stream->neighbour_ns) {
 		stream->neighbour_ns = ns;
 		stream->neighbour = neighbour->id;
@@ -145,18 +154,41 @@ void st_cgroup_removed(struct st_watch *watch, u64 id, const char *path)
 		return;
 	atomic_inc(&watch->removed_count);
 	removed->id = id;
+	removed->at = st_now();
 	memcpy(removed->path, path, strlen(path));
 	llist_add(&removed->link, &watch->removed_cgroups);
 }
 
-void st_neighbours_free(struct st_watch *watch)
+static void free_removed(struct st_watch *watch, struct llist_node *first)
 {
 	struct st_removed_cgroup *removed, *older;
+
+	llist_for_each_entry_safe(removed, older, first, link) {
+		st_free(removed, bytes_of(removed->path), ST_CTX_SLEEP);
+		atomic_dec(&watch->removed_count);
+	}
+}
+
+/* The first old one stays, so that the head of the list is left to the probes. */
+void st_cgroups_forget(struct st_watch *watch)
+{
+	struct st_removed_cgroup *removed;
+
+	/* Pairs with llist_add(). */
+	llist_for_each_entry(removed, smp_load_acquire(&watch->removed_cgroups.first), link) {
+		if (removed->at < watch->forgotten) {
+			free_removed(watch, removed->link.next);
+			removed->link.next = NULL;
+		}
+	}
+}
+
+void st_neighbours_free(struct st_watch *watch)
+{
 	struct st_neighbour *neighbour, *next;
 	unsigned int cpu, i;
 
-	llist_for_each_entry_safe(removed, older, watch->removed_cgroups.first, link)
-		st_free(removed, bytes_of(removed->path), ST_CTX_SLEEP);
+	free_removed(watch, watch->removed_cgroups.first);
 	if (!watch->cpu)
 		return;
 	for_each_possible_cpu(cpu) {

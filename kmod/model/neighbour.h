@@ -17,12 +17,14 @@ struct st_neighbour {
 	struct st_neighbour *next;
 	struct st_who who;
 	u64 ns;
+	u64 last;		/* about when "ns" last grew */
 	u32 id;
 };
 
 struct st_removed_cgroup {
 	struct llist_node link;
 	u64 id;
+	u64 at;
 	char path[];
 };
 
@@ -75,6 +77,8 @@ void st_neighbours_settle(struct st_thread *thread);
 		for (neighbour = READ_ONCE((of_cpu)->neighbours[i]); neighbour; neighbour = neighbour->next)
 
 void st_cgroup_removed(struct st_watch *watch, u64 id, const char *path);
+/* With the watch's mutex: frees those that were removed before ST_IOC_FORGET's time. */
+void st_cgroups_forget(struct st_watch *watch);
 void st_neighbours_free(struct st_watch *watch);
 
 int st_neighbours_init(void);

@@ -59,6 +59,7 @@ struct st_stream {
 	u64 neighbour_ns;
 	u64 told_pending;		/* the reader's: the call that it last reported */
 	u64 told_blocked;		/* likewise, the wait whose stack it last took */
+	u64 told_stall;			/* and the last that it reported as a stall */
 	struct st_wanted_stack wanted;	/* the scheduler's, until the task is back on a CPU */
 	struct {			/* the last time that it gave its stack as a waker */
 		u64 at, mark;

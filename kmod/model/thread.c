@@ -308,18 +308,24 @@ void st_group_unhash(struct st_group *group)
 	st_rows_unhash(&group->rows);
 }
 
+void st_processes_free(struct st_process *latest)
+{
+	struct st_process *older;
+
+	for (; latest; latest = older) {
+		older = latest->older;
+		st_free(latest, sizeof(*latest), ST_CTX_SLEEP);
+	}
+}
+
 /* A grace period after st_group_unhash(). */
 void st_group_free(struct st_group *group)
 {
-	struct st_process *process, *older;
 	struct st_thread *thread, *next;
 
 	list_for_each_entry_safe(thread, next, &group->threads, link.list)
 		st_thread_free(thread, ST_CTX_SLEEP);
 	st_rows_free(&group->rows);
-	for (process = group->process; process; process = older) {
-		older = process->older;
-		st_free(process, sizeof(*process), ST_CTX_SLEEP);
-	}
+	st_processes_free(group->process);
 	st_free(group, sizeof(*group), ST_CTX_SLEEP);
 }

@@ -163,7 +163,7 @@ static inline bool st_thread_ended(const struct st_thread *thread)
 /* Whether its row gives way to the overflow row, some time after it ends. */
 static inline bool st_thread_to_retire(const struct st_thread *thread)
 {
-	return thread->watch->flags & ST_WATCH_RECENT || thread->overflow;
+	return thread->watch->flags & (ST_WATCH_RECENT | ST_WATCH_AGES) || thread->overflow;
 }
 
 /* Under RCU: a task's thread in a watch, unless it has left. */
@@ -186,6 +186,7 @@ bool st_thread_detach(struct st_thread *thread);
 
 void st_thread_free(struct st_thread *thread, enum st_ctx ctx);
 void st_group_unhash(struct st_group *group);
+void st_processes_free(struct st_process *latest);
 void st_group_free(struct st_group *group);
 
 #endif /* ST_MODEL_THREAD_H */

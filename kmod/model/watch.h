@@ -70,6 +70,8 @@ struct st_watch {
 	u32 ring_size;
 	u32 wait_stack_size;		/* these two as in struct st_config */
 	u32 wait_period_ns;
+	u64 stall_ns;			/* U64_MAX for no STALL records */
+	u64 forgotten;			/* ST_IOC_FORGET's time */
 	bool machine;			/* it backs the debugfs tables */
 	bool has_notes;
 	bool missed;			/* a probe could not follow some thread: look again */

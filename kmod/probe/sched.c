@@ -19,7 +19,7 @@
 #include "probe/lifecycle.h"
 #include "probe/probes.h"
 #include "probe/wait.h"
-#include "stream/process.h"
+#include "stream/stall.h"
 
 /* The last group that ran out of quota on this CPU, for the tasks queued behind it. */
 struct throttle {
@@ -70,7 +70,11 @@ static __always_inline void move_on(struct st_task *t, struct st_change change, 
 				st_watch_lose_memory(thread->watch);
 			row->last = now;
 		}
-		announce(t, thread, change, row, now);
+		if (unlikely(thread->events & ST_EVENTS_STATE)) {
+			if (unlikely(ns >= thread->watch->stall_ns))
+				st_stall_ended(thread, change, row, ns);
+			st_write_state(t, thread, change, row, now);
+		}
 		thread->waiting = false;
 	}
 	t->since = now;

@@ -12,6 +12,7 @@
 
 #include "base/clock.h"
 #include "control/machine.h"
+#include "control/reap.h"
 #include "control/watch.h"
 #include "model/defer.h"
 #include "read/access.h"
@@ -64,7 +65,8 @@ static int give_info(struct st_info __user *to)
 	struct st_info info = {
 		.abi = ST_ABI_VERSION,
 		.features = ST_FEATURE_TASK_WORK | ST_FEATURE_MAX_HOLD | ST_FEATURE_SERVICES |
-			    ST_FEATURE_WAIT_STACKS | (ST_HAVE_FAULT_PROBES ? ST_FEATURE_FAULT_FILES : 0),
+			    ST_FEATURE_WAIT_STACKS | ST_FEATURE_FLIGHT |
+			    (ST_HAVE_FAULT_PROBES ? ST_FEATURE_FAULT_FILES : 0),
 		.rings = nr_cpu_ids,
 		.machine_collect = machine ? machine->collect : 0,
 		.version = SYSTRACE_VERSION,
@@ -93,18 +95,30 @@ static int start(struct client *client, const struct st_config __user *config)
 static int synchronize(struct st_watch *watch, struct st_sync __user *user)
 {
 	struct st_sync sync;
+	u32 wanted;
 
 	if (copy_from_user(&sync, user, sizeof(sync)))
 		return -EFAULT;
-	if (!watch || sync.flags & ~ST_SYNC_PENDING || sync.reserved)
+	if (!watch || sync.flags & ~(ST_SYNC_PENDING | ST_SYNC_STALLS) || sync.reserved)
 		return -EINVAL;
 	st_holds_wake(watch);
-	if (sync.flags & ST_SYNC_PENDING && watch->events & (ST_EVENTS_CALLS | ST_EVENTS_STACKS) &&
-	    !st_watch_stopped(watch))
-		st_write_pending_calls(watch);
+	wanted = sync.flags & ~(watch->events & (ST_EVENTS_CALLS | ST_EVENTS_STACKS) ? 0 : ST_SYNC_PENDING);
+	if (wanted && !st_watch_stopped(watch))
+		st_write_pending(watch, wanted);
 	sync.now = st_now();
 	sync.begin = READ_ONCE(watch->begin);
 	return copy_to_user(user, &sync, sizeof(sync)) ? -EFAULT : 0;
+}
+
+static int forget(struct st_watch *watch, const u64 __user *user)
+{
+	u64 before;
+
+	if (copy_from_user(&before, user, sizeof(before)))
+		return -EFAULT;
+	if (!watch || !(watch->flags & ST_WATCH_AGES))
+		return -EINVAL;
+	return st_reap_before(watch, before);
 }
 
 static int snapshot(struct file *file, unsigned long kind)
@@ -138,6 +152,8 @@ static long dispatch(struct file *file, unsigned int command, unsigned long arg)
 		return synchronize(client->watch, (void __user *)arg);
 	case ST_IOC_SNAPSHOT:
 		return snapshot(file, arg);
+	case ST_IOC_FORGET:
+		return forget(client->watch, (const void __user *)arg);
 	default:
 		return -ENOTTY;
 	}

@@ -40,7 +40,7 @@ void st_record_neighbours(struct st_cursor *cursor)
 		cond_resched();
 	}
 	add_neighbour(cursor, &unknown);
-	/* Pairs with llist_add(). Nothing is taken from this list while the watch lasts. */
+	/* Pairs with llist_add(). Nothing is taken from this list without the mutex. */
 	llist_for_each_entry(removed, smp_load_acquire(&watch->removed_cgroups.first), link)
 		add_cgroup(cursor, removed);
 }

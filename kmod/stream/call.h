@@ -41,6 +41,7 @@ bool st_write_call(struct st_writer *writer, const struct st_call_event *call,
 bool st_write_own_call(const struct st_writer *writer);
 
 /* pending.c */
-void st_write_pending_calls(struct st_watch *watch);
+/* @flags are enum st_sync_flags. */
+void st_write_pending(struct st_watch *watch, u32 flags);
 
 #endif /* ST_STREAM_CALL_H */

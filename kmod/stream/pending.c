@@ -13,6 +13,7 @@
 #include "peek/peek.h"
 #include "stream/call.h"
 #include "stream/capture.h"
+#include "stream/stall.h"
 #include "stream/wait_stack.h"
 
 #define PENDING_AFTER (NSEC_PER_SEC / 4)
@@ -85,7 +86,7 @@ static void write_pending_call(struct st_thread *thread, u64 now)
 }
 
 /* In the reader. What does not fit is tried again next time. */
-void st_write_pending_calls(struct st_watch *watch)
+void st_write_pending(struct st_watch *watch, u32 flags)
 {
 	struct st_thread *thread;
 	struct st_group *group;
@@ -99,9 +100,12 @@ void st_write_pending_calls(struct st_watch *watch)
 		if (!atomic_read(&group->running))
 			continue;
 		st_group_for_each_thread(thread, group) {
-			write_pending_call(thread, now);
-			if (thread->events & ST_EVENTS_STACKS)
+			if (flags & ST_SYNC_PENDING)
+				write_pending_call(thread, now);
+			if (flags & ST_SYNC_PENDING && thread->events & ST_EVENTS_STACKS)
 				st_stack_while_blocked(thread, now);
+			if (flags & ST_SYNC_STALLS && thread->events & ST_EVENTS_STATE)
+				st_stall_while_held(thread, now);
 			cond_resched();
 		}
 	}

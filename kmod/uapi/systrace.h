@@ -38,6 +38,8 @@ enum st_feature {
 	ST_FEATURE_SERVICES	= 1 << 3,
 	/* There is ST_EVENTS_STACKS. */
 	ST_FEATURE_WAIT_STACKS	= 1 << 4,
+	/* There are ST_WATCH_AGES and st_config.stall_ns. */
+	ST_FEATURE_FLIGHT	= 1 << 5,
 };
 
 struct st_info {
@@ -91,6 +93,11 @@ enum st_watch_flags {
 	ST_WATCH_ONLY_FAILED	= 1 << 3,
 	ST_WATCH_ONLY_IO	= 1 << 4,	/* only calls with an st_op */
 	ST_WATCH_GENERAL	= 1 << 5,	/* for tests: no call takes the probes' fast path */
+	/*
+	 * For an endless reader of events: ended threads and closed files keep their rows until
+	 * ST_IOC_FORGET, and are then folded likewise. Excludes _RECENT and ST_COLLECT_PAGES.
+	 */
+	ST_WATCH_AGES		= 1 << 6,
 };
 
 /* What a DATA record is copied from. "arg" and "len_arg" index the arguments. */
@@ -199,6 +206,8 @@ struct st_config {
 	/* With ST_EVENTS_STACKS. */
 	__u32 wait_stack_size;	/* as stack_size, and a multiple of 8 */
 	__u32 wait_period_ns;	/* a power of two, at least ST_WAIT_PERIOD_MIN */
+	/* With ST_EVENTS_STATE: a wait this long gets STALL records. 0 for none. */
+	__u64 stall_ns;
 };
 
 /*
@@ -233,6 +242,8 @@ enum st_sync_flags {
 	 * of the waits that have lasted wait_period_ns.
 	 */
 	ST_SYNC_PENDING		= 1 << 0,
+	/* Likewise the waits that have lasted stall_ns. */
+	ST_SYNC_STALLS		= 1 << 1,
 };
 
 struct st_sync {
@@ -258,5 +269,7 @@ enum st_snapshot_kind {
 #define ST_IOC_STOP	_IO(ST_IOC_TYPE, 0x72)
 #define ST_IOC_SYNC	_IOWR(ST_IOC_TYPE, 0x73, struct st_sync)
 #define ST_IOC_SNAPSHOT	_IO(ST_IOC_TYPE, 0x74)
+/* With ST_WATCH_AGES: no record from before that time will be looked up any more. */
+#define ST_IOC_FORGET	_IOW(ST_IOC_TYPE, 0x75, __u64)
 
 #endif /* _UAPI_SYSTRACE_H */

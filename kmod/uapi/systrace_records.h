@@ -33,6 +33,7 @@ enum st_record_type {
 	ST_REC_MAP,
 	ST_REC_UNMAP,
 	ST_REC_WAIT_STACK,
+	ST_REC_STALL,
 
 	/* Totals. */
 	ST_REC_SUMMARY = 64,
@@ -319,6 +320,25 @@ struct st_rec_wait_stack {
 	__u32 waiter_tid;
 	__u64 since;		/* the wait */
 	__u64 until;
+};
+
+enum st_stall_flags {
+	ST_STALL_PENDING	= 1 << 0,	/* it goes on; its end has a record too */
+	ST_STALL_IDLE		= 1 << 1,	/* it was pending, but its end shows a wait for work */
+	ST_STALL_EARLIER	= 1 << 2,	/* it began before the thread was watched */
+};
+
+/* A thread that is not the kernel's has spent stall_ns off the CPU, in one state that is not idle. */
+struct st_rec_stall {
+	struct st_record h;	/* flags: enum st_stall_flags */
+	__u64 since;
+	__u64 until;		/* its end, or now */
+	__u64 object;		/* the same for all that wait on one file or lock; or 0 */
+	__u32 file;		/* as in a STATE */
+	__u32 pid;
+	__u8 reason;
+	__u8 reserved[7];
+	char comm[ST_COMM_LEN];
 };
 
 /* What happened to memory during a call, in pages. Left out if nothing did. */

@@ -15,6 +15,7 @@
 #include "base/buckets.h"
 #include "base/fail.h"
 #include "base/text.h"
+#include "saved.h"
 
 #define BUFFER_SIZE (64 << 10)
 
@@ -150,6 +151,8 @@ void output_envelope(struct output *out)
 		json_uint(json, loss->key, loss->count);
 	json_end(json);
 	json_uint(json, "held_ns", totals->held_ns);
+	if (totals->saved.trigger)
+		saved_json(json, totals);
 	out->enveloped = true;
 }
 
@@ -196,6 +199,17 @@ static char *describe_holds(const struct systrace_totals *totals)
 			   ", and let go before there was room: see --max-hold" : "");
 }
 
+static void tell_trigger(struct output *out)
+{
+	char *text = saved_describe(out->totals);
+
+	if (out->format == FORMAT_TEXT && !(out->flags & OUTPUT_BARE))
+		fprintf(out->file, "\n%s\n", text);
+	else if (out->format != FORMAT_JSON && !(out->flags & OUTPUT_QUIET) && output_flush(out))
+		warning("%s", text);
+	free(text);
+}
+
 static void tell_exactness(struct output *out)
 {
 	bool in_report = out->format == FORMAT_TEXT && !(out->flags & OUTPUT_BARE);
@@ -223,6 +237,8 @@ void output_close(struct output *out)
 	output_begin(out);
 	if (out->format == FORMAT_JSON && !(out->flags & OUTPUT_BARE))
 		end_document(out);
+	if (out->totals && out->totals->saved.trigger)
+		tell_trigger(out);
 	if (out->totals)
 		tell_exactness(out);
 	output_flush(out);

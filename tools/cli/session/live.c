@@ -160,7 +160,7 @@ static void start(struct session *session)
 		child_fork(&state->child, session->watch, options,
 			   data_on_stdout && (options->output || !(session->output_flags & OUTPUT_STDERR)));
 	session->child = state->child.pid;
-	state->signals = signals_take_over(&state->child);
+	state->signals = signals_take_over(&state->child, session->keeps_usr2 ? SIGUSR2 : 0);
 	running = session;
 	atexit(close_watch);
 	open_watch_or_explain(&session->watch->device);

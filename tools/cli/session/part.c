@@ -24,7 +24,7 @@ static bool has_window(const struct options *options)
 /* The session must cut the totals and the events to it. */
 static bool cuts_window(const struct session *session)
 {
-	return has_window(session->options) && !session->own_window;
+	return (has_window(session->options) && !session->own_window) || session->state->at_stall;
 }
 
 static bool is_rereadable(const char *path)
@@ -146,13 +146,38 @@ static bool follows_events(const struct session *session, uint32_t events)
 	return cuts_window(session) || (options_filter(session->options) && !session->no_times && events & ST_EVENTS_STATE);
 }
 
-void part_prepare(struct session *session, uint32_t events)
+static void prepare_stall(struct session *session, uint32_t events)
+{
+	const struct st_rec_stall *stall;
+	uint64_t begin, end;
+
+	read_totals(session, &(struct who){});
+	stall = session->whole->stalls.items;
+	begin = stall ? st_totals_offset(session->whole, stall->since) : 0;
+	end = stall ? MIN(st_totals_offset(session->whole, stall->until), session->whole->wall_ns) : 0;
+	if (begin >= end)
+		return;
+	session->window_begin = begin;
+	session->window_end = end < session->whole->wall_ns ? end : ST_RUN_END;
+	session->path_from = stall->h.tid;
+	session->state->at_stall = true;
+	session->state->part_takes_events = true;
+	session->state->part = must(st_part_new(session->whole, begin, session->window_end, events));
+}
+
+void part_prepare(struct session *session, const struct systrace_info *info)
 {
 	const struct options *options = session->options;
 	struct session_state *state = session->state;
 	struct who names = options->who;
+	const uint32_t events = info->events;
 	bool cuts = cuts_window(session);
 
+	if (session->begins_at_stall && info->flags & ST_WATCH_AGES && !options_part(options) && !session->path_from &&
+	    is_rereadable(options->input)) {
+		prepare_stall(session, events);
+		return;
+	}
 	if (!needs_totals_first(session))
 		return;
 	if (!is_rereadable(options->input))
@@ -229,9 +254,9 @@ bool session_describe_part(const struct session *session, FILE *file)
 	const struct options *options = session->options;
 	struct text text = {};
 
-	if (!options->input || !options_part(options))
+	if (!options->input || (!options_part(options) && !session->state->at_stall))
 		return false;
-	if (has_window(options)) {
+	if (has_window(options) || session->state->at_stall) {
 		uint64_t end = whole ? MAX(MIN(session->window_end, whole->wall_ns), session->window_begin) :
 				       session->window_end;
 
@@ -244,7 +269,10 @@ bool session_describe_part(const struct session *session, FILE *file)
 		text_printf(&text, "%s", options_filter(options) ? ", and only" : "");
 	}
 	describe_filters(&text, options);
-	fprintf(file, "Only%s\n", text.bytes);
+	if (session->state->at_stall)
+		fprintf(file, "Only the stall,%s; --begin 0 takes all\n", text.bytes);
+	else
+		fprintf(file, "Only%s\n", text.bytes);
 	text_free(&text);
 	return true;
 }

@@ -110,7 +110,7 @@ void replay_run(struct session *session)
 	if (err)
 		replay_fail(path, err);
 	check_contents(session, st_recording_info(*recording));
-	part_prepare(session, st_recording_info(*recording)->events);
+	part_prepare(session, st_recording_info(*recording));
 	replay_open_output(session);
 	if (!session->no_output && session->out.format == FORMAT_TEXT && !(session->output_flags & OUTPUT_BARE) &&
 	    session_describe_part(session, session->out.file))

@@ -134,6 +134,9 @@ void scope_start(struct session *session)
 	} else if (session->child && !options->all) {
 		config->scope = ST_SCOPE_COMMAND;
 	}
+	if (config->flags & ST_WATCH_AGES && !(session->watch->device.info.features & ST_FEATURE_FLIGHT))
+		fail("the loaded module is older than this program, and cannot serve --keep\n"
+		     "  run 'rmmod systrace' when it is free, so that the new one is loaded");
 	if (config->events) {
 		config->flags |= options->lossy ? ST_WATCH_LOSSY : 0;
 		/* The scheduler cannot wait for a reader, so a path needs more room. */

@@ -50,6 +50,8 @@ struct session {
 	bool wants_all_events;		/* "event" also gets those outside the window and the filters */
 	bool no_times;			/* it shows no thread's time, so a window needs no STATE events */
 	bool own_window;		/* it applies the window itself, live too: see "window_begin" */
+	bool begins_at_stall;		/* of a stall's save, if the options choose no part, that is the window */
+	bool keeps_usr2;		/* SIGUSR2 is left as it is */
 	uint32_t path_from;		/* as systrace_path_options.from_tid */
 	struct st_programs *programs;	/* if set, it takes every event, and is then finished */
 	struct who *who;		/* if it has names, it is told of each thread's */
@@ -95,6 +97,8 @@ struct session {
 };
 
 void session_run(struct session *session);
+/* fail(), unless @result, from reading the events, is 0 or more. */
+void session_check_events(int result);
 /* From a hook: end the run soon. */
 void session_stop(struct session *session);
 /* From a hook, live only: the totals so far, which the caller frees. */

@@ -61,7 +61,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
 	errno = error;
 }
 
-int signals_take_over(const struct child *child)
+int signals_take_over(const struct child *child, int except)
 {
 	struct sigaction action = { .sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART };
 	sigset_t queued;
@@ -83,7 +83,7 @@ int signals_take_over(const struct child *child)
 	for (size_t i = 0; i < ARRAY_SIZE(handled); i++) {
 		sigaction(handled[i], NULL, &actions_before[i]);
 		/* nohup's choice stands. */
-		if (handled[i] != SIGHUP || actions_before[i].sa_handler != SIG_IGN)
+		if (handled[i] != except && (handled[i] != SIGHUP || actions_before[i].sa_handler != SIG_IGN))
 			sigaction(handled[i], &action, NULL);
 	}
 	sigprocmask(SIG_UNBLOCK, &action.sa_mask, NULL);

@@ -9,9 +9,10 @@ enum stop_cause { STOP_NONE, STOP_SIGNAL, STOP_TIME };
 
 /*
  * From here on, a signal that would end the program is passed on to @child while that
- * runs, and otherwise stops the watch. Returns a signalfd for SIGCHLD and SIGWINCH.
+ * runs, and otherwise stops the watch; but for @except, unless that is 0. Returns a signalfd
+ * for SIGCHLD and SIGWINCH.
  */
-int signals_take_over(const struct child *child);
+int signals_take_over(const struct child *child, int except);
 /* The watch to stop, from its start until it is closed; then NULL. */
 void signals_set_watch(struct systrace_watch *watch);
 /* Stops the watch in @ns, as a signal would. */

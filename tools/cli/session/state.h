@@ -23,6 +23,7 @@ struct session_state {
 	struct st_recording *recording;
 	struct st_part *part;	/* with a window or a filter */
 	bool part_takes_events;
+	bool at_stall;		/* the window is a stall's */
 	int events_error;	/* of a uproctrace file */
 };
 
@@ -42,8 +43,6 @@ void session_open_output(struct session *session);
 void session_make_timeline(struct session *session);
 /* Shows the report all the events of a file. */
 void session_run_timeline(struct session *session);
-/* fail(), unless @result, from running the timeline, is 0 or more. */
-void session_check_events(int result);
 
 /* scope.c: checks what the options name, and starts the watch on it. */
 void scope_check(struct session *session);
@@ -63,7 +62,7 @@ void replay_run(struct session *session);
 bool upt_run(struct session *session);
 
 /* part.c. Before the report's pass over a recording with these events: checks the window and filters. */
-void part_prepare(struct session *session, uint32_t events);
+void part_prepare(struct session *session, const struct systrace_info *info);
 /* After the run, in this order. The history must have been settled. */
 void part_cut_totals(struct session *session);
 void part_cut_history(struct session *session);

@@ -64,8 +64,12 @@ int st_device_sync(struct st_device *device, unsigned int flags, struct st_sync 
 	return control(device, ST_IOC_SYNC, (unsigned long)sync);
 }
 
-int st_device_snapshot(struct st_device *device, enum st_snapshot_kind kind, void **bytes,
-		       size_t *size)
+int st_device_forget(struct st_device *device, uint64_t before)
+{
+	return control(device, ST_IOC_FORGET, (unsigned long)&before);
+}
+
+int st_device_read_rows(struct st_device *device, enum st_snapshot_kind kind, struct st_mount_records *rows)
 {
 	int err = control(device, ST_IOC_SNAPSHOT, kind);
 	struct st_mount_records all = {};
@@ -89,6 +93,16 @@ int st_device_snapshot(struct st_device *device, enum st_snapshot_kind kind, voi
 		else if (errno != EINTR)
 			err = -errno;
 	}
+	*rows = all;
+	return err;
+}
+
+int st_device_snapshot(struct st_device *device, enum st_snapshot_kind kind, void **bytes,
+		       size_t *size)
+{
+	struct st_mount_records all;
+	int err = st_device_read_rows(device, kind, &all);
+
 	if (!err && kind == ST_SNAPSHOT_WATCH)
 		err = st_snapshot_annotate(&all) ?: st_mounts_describe(&all, 0);
 	if (err) {

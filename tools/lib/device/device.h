@@ -7,6 +7,7 @@
 
 #include "device/module.h"
 #include "systrace.h"
+#include "util/mounts.h"
 
 struct st_device {
 	int fd;				/* to poll and to map */
@@ -21,6 +22,9 @@ int st_device_start(struct st_device *device, const struct st_config *config);
 int st_device_stop(struct st_device *device);
 /* @flags are enum st_sync_flags. */
 int st_device_sync(struct st_device *device, unsigned int flags, struct st_sync *sync);
+int st_device_forget(struct st_device *device, uint64_t before);
+/* The module's own records of one snapshot. The caller frees them, also after a failure. */
+int st_device_read_rows(struct st_device *device, enum st_snapshot_kind kind, struct st_mount_records *rows);
 /* All the records of one snapshot, and after a watch's the tool's own. The caller frees them. */
 int st_device_snapshot(struct st_device *device, enum st_snapshot_kind kind, void **bytes,
 		       size_t *size);

@@ -7,6 +7,8 @@
 /* These keep a run of any length within about 250 MiB. */
 #define FRAMES_MAX (1U << 19)
 #define STACKS_MAX (1U << 21)
+/* A thousand renewals later, ids come round. */
+#define IDS_MAX (1U << 31)
 
 static void write_frame(struct st_catalog *catalog, uint32_t id, const struct st_frame *frame)
 {
@@ -32,7 +34,7 @@ static uint32_t find_frame(struct st_catalog *catalog, const struct st_frame *fr
 	uint32_t id = (uintptr_t)st_dict_get(&catalog->frames, key, sizeof(key));
 	struct st_dict_entry *entry;
 
-	if (id || catalog->last_frame == FRAMES_MAX)
+	if (id || catalog->frames.count == FRAMES_MAX)
 		return id;
 	entry = st_dict_add(&catalog->frames, key, sizeof(key));
 	if (!entry) {
@@ -73,7 +75,7 @@ uint32_t st_catalog_stack(struct st_catalog *catalog, const uint32_t *frames, si
 		stack = known;
 	if (!count)
 		return stack;
-	if (catalog->last_stack + count > STACKS_MAX)
+	if (catalog->stacks.count + count > STACKS_MAX)
 		return 0;
 	record = st_records_add_with(&catalog->out, (enum st_record_type)ST_REC_CHAIN, sizeof(*record), frames,
 				     count * sizeof(*frames));
@@ -96,9 +98,16 @@ void st_catalog_name(struct st_catalog *catalog, struct st_late_names *names, en
 	st_late_names_free(names);
 }
 
+void st_catalog_renew(struct st_catalog *catalog)
+{
+	st_dict_free(&catalog->frames);
+	st_map_free(&catalog->stacks);
+	catalog->last_frame %= IDS_MAX;
+	catalog->last_stack %= IDS_MAX;
+}
+
 void st_catalog_free(struct st_catalog *catalog)
 {
 	st_records_free(&catalog->out);
-	st_dict_free(&catalog->frames);
-	st_map_free(&catalog->stacks);
+	st_catalog_renew(catalog);
 }

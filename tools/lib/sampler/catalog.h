@@ -23,6 +23,8 @@ uint32_t st_catalog_late_frame(struct st_catalog *catalog, struct st_late_names 
 uint32_t st_catalog_stack(struct st_catalog *catalog, const uint32_t *frames, size_t count);
 /* Writes those that have found a name, and frees them all. */
 void st_catalog_name(struct st_catalog *catalog, struct st_late_names *names, enum st_frame_kind kind);
+/* Forgets them all. The ids go on. */
+void st_catalog_renew(struct st_catalog *catalog);
 void st_catalog_free(struct st_catalog *catalog);
 
 #endif /* ST_SAMPLER_CATALOG_H */

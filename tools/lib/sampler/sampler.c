@@ -17,6 +17,10 @@
 
 #define CLOCK_TRIES	3
 #define BATCH_BYTES	(32U << 10)
+/* For st_sampler_keep_small(). Symbols take long to read again, hence the pause. */
+#define RENEW_STACKS	(1U << 16)
+#define RENEW_FILES	256
+#define RENEW_PAUSE_NS	(60 * NS_PER_S)
 
 /* Something to be done in its turn. The stack, the kernel's frames or the mapping's name follow it. */
 struct task {
@@ -44,6 +48,7 @@ struct st_sampler {
 	ST_ARRAY(struct st_wait_sample) waits;
 	uint64_t queued, unkept, begin;
 	uint64_t clock_offset;		/* the module's clock less CLOCK_MONOTONIC */
+	uint64_t renew_from;		/* UINT64_MAX for never */
 };
 
 struct st_sampler *st_sampler_new(uint32_t rate_hz, uint32_t stack_size)
@@ -60,6 +65,7 @@ struct st_sampler *st_sampler_new(uint32_t rate_hz, uint32_t stack_size)
 	sampler->error = -st_perf_open(&sampler->perf, rate_hz, stack_size);
 	sampler->told = (struct st_rec_sampling){ .rate_hz = rate_hz, .error = sampler->error, .stack_size = stack_size };
 	sampler->all.round = 1;
+	sampler->renew_from = UINT64_MAX;
 	return sampler;
 }
 
@@ -351,23 +357,71 @@ static void write_batches(struct st_records *out, int type, const void *items, s
 		st_records_add_with(out, type, sizeof(struct st_record), (const char *)items + at, MIN(size - at, BATCH_BYTES));
 }
 
+static void write_sampling(struct st_sampler *sampler, uint8_t flags)
+{
+	struct st_rec_sampling *record = st_records_add(&sampler->all.catalog.out, (enum st_record_type)ST_REC_SAMPLING,
+							sizeof(*record));
+
+	sampler->told.h = record->h;
+	sampler->told.h.flags = flags;
+	*record = sampler->told;
+}
+
 static void write_samples(struct st_sampler *sampler, const struct st_config *config)
 {
 	struct st_records *out = &sampler->all.catalog.out;
 	uint64_t lost = sampler->perf.lost + sampler->unkept;
 
 	if (!sampler->told.wait_period_ns || lost != sampler->told.lost) {
-		struct st_rec_sampling *record = st_records_add(out, (enum st_record_type)ST_REC_SAMPLING, sizeof(*record));
-
-		sampler->told.h = record->h;
 		sampler->told.wait_period_ns = config->wait_period_ns;
 		sampler->told.lost = lost;
-		*record = sampler->told;
+		write_sampling(sampler, 0);
 	}
 	write_batches(out, ST_REC_RUN_SAMPLES, sampler->runs.items, sampler->runs.count * sizeof(*sampler->runs.items));
 	write_batches(out, ST_REC_WAIT_SAMPLES, sampler->waits.items, sampler->waits.count * sizeof(*sampler->waits.items));
 	sampler->runs.count = 0;
 	sampler->waits.count = 0;
+}
+
+static void name_all(struct st_sampler *sampler)
+{
+	st_map_for_each(entry, &sampler->spaces)
+		st_space_end(entry->value);
+	name_kernel(&sampler->all);
+}
+
+int st_sampler_name_all(struct st_sampler *sampler, st_slice_fn *take, void *data)
+{
+	struct st_records *out = &sampler->all.catalog.out;
+
+	name_all(sampler);
+	return out->error ?: out->size ? take(data, -1, out->bytes, out->size) : 0;
+}
+
+void st_sampler_keep_small(struct st_sampler *sampler)
+{
+	sampler->renew_from = 0;
+}
+
+/* What a process has mapped is then read from /proc again, when a stack needs it. */
+static void renew_if_large(struct st_sampler *sampler, uint64_t now)
+{
+	struct st_spaces *all = &sampler->all;
+	struct systrace_timeline *empty;
+
+	if (now < sampler->renew_from ||
+	    (all->catalog.stacks.count < RENEW_STACKS && all->timeline->objects.by_identity.count < RENEW_FILES))
+		return;
+	empty = systrace_timeline_new();
+	if (!empty)
+		return;
+	name_all(sampler);
+	systrace_timeline_free(all->timeline);
+	all->timeline = empty;
+	st_catalog_renew(&all->catalog);
+	st_map_free(&sampler->last_wakes);
+	write_sampling(sampler, ST_SAMPLING_RENEWED);
+	sampler->renew_from = now + RENEW_PAUSE_NS;
 }
 
 static int end_round(void *self, struct st_rings *rings, st_slice_fn *take, void *data)
@@ -387,6 +441,8 @@ static int end_round(void *self, struct st_rings *rings, st_slice_fn *take, void
 	if (rings->stopped) {
 		end_all(sampler);
 		name_kernel(&sampler->all);
+	} else {
+		renew_if_large(sampler, rings->until);
 	}
 	sampler->all.round++;
 	err = err ?: out->error;

@@ -15,9 +15,11 @@ enum {
 	ST_REC_WAIT_SAMPLES,
 };
 
+#define ST_SAMPLING_RENEWED 1	/* no later sample has a stack or a frame from before this */
+
 /* It comes first, and again whenever "lost" has grown. */
 struct st_rec_sampling {
-	struct st_record h;
+	struct st_record h;	/* flags: ST_SAMPLING_RENEWED */
 	uint32_t rate_hz;	/* 0 if running time is not sampled */
 	uint32_t error;		/* the errno for which perf events could not be had, or 0 */
 	uint32_t wait_period_ns;

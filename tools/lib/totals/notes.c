@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Cgroups, titles and neighbours, from a snapshot's records. */
+/* Cgroups, titles, neighbours and what triggered a save, from a snapshot's records. */
 #include <string.h>
+#include <sys/param.h>
 
 #include "device/annotate.h"
 #include "totals/join.h"
@@ -93,4 +94,21 @@ void st_totals_join_neighbours(struct systrace_totals *totals)
 	}
 	totals->neighbours.count = count;
 	st_array_sort(&totals->neighbours, by_time);
+}
+
+int st_totals_take_saved(struct systrace_totals *totals, struct st_rec_saved saved)
+{
+	saved.trigger = MIN(saved.trigger ?: ST_TRIGGER_OTHER, ST_TRIGGER_OTHER);
+	totals->saved = saved;
+	totals->windowed = true;
+	return st_totals_add_loss(totals, "annotations", !!(saved.h.flags & ST_SAVED_UNANNOTATED),
+				  "set of cgroups, titles and owners of locks that /proc did not give in time", NULL);
+}
+
+int st_totals_take_stall(struct systrace_totals *totals, struct st_rec_stall stall)
+{
+	stall.reason = st_reason_known(stall.reason);
+	stall.until = MAX(stall.until, stall.since);
+	stall.comm[sizeof(stall.comm) - 1] = '\0';
+	return st_array_append(&totals->stalls, stall);
 }

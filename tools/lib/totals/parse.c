@@ -37,6 +37,8 @@ struct record {
 		struct st_rec_file_more file_more;
 		struct st_rec_series_more series_more;
 		struct st_rec_neighbour neighbour;
+		struct st_rec_saved saved;
+		struct st_rec_stall stall;
 	};
 	const char *rest;
 	size_t left;
@@ -52,6 +54,8 @@ static const size_t fixed_sizes[] = {
 	[ST_REC_FILE_MORE] = sizeof(struct st_rec_file_more),
 	[ST_REC_SERIES_MORE] = sizeof(struct st_rec_series_more),
 	[ST_REC_NEIGHBOUR] = sizeof(struct st_rec_neighbour),
+	[ST_REC_STALL] = sizeof(struct st_rec_stall),
+	[ST_REC_SAVED] = sizeof(struct st_rec_saved),
 };
 
 static int take_summary(struct parser *parser, const struct record *record)
@@ -357,6 +361,10 @@ static int take_rows(struct parser *parser, struct record *record)
 	case ST_REC_SERIES_MORE:
 		take_series_more(parser, &record->series_more);
 		return 0;
+	case ST_REC_SAVED:
+		return st_totals_take_saved(parser->totals, record->saved);
+	case ST_REC_STALL:
+		return st_totals_take_stall(parser->totals, record->stall);
 	case ST_REC_HELD_BY:
 		return take_owner(parser, record);
 	case ST_REC_NEIGHBOUR:

@@ -71,6 +71,7 @@ void systrace_totals_free(struct systrace_totals *totals)
 	st_array_free(&totals->neighbours);
 	st_array_free(&totals->series);
 	st_array_free(&totals->owners);
+	st_array_free(&totals->stalls);
 	st_map_free(&totals->titles);
 	st_map_free(&totals->neighbour_ids);
 	st_map_free(&totals->symbols);

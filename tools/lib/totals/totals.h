@@ -7,6 +7,7 @@
 
 #include "device/owners.h"
 #include "systrace.h"
+#include "totals/saved.h"
 #include "util/containers.h"
 #include "util/names.h"
 
@@ -52,6 +53,8 @@ struct systrace_totals {
 	 * passes st_totals_holds_all_of().
 	 */
 	bool windowed;
+	struct st_rec_saved saved;	/* all zero, unless they are a flight recorder's, and so "windowed" */
+	struct st_stalls stalls;
 
 	ST_ARRAY(struct systrace_process) processes;	/* by id, without "overflow"; a part's ids have gaps */
 	ST_ARRAY(struct systrace_thread) threads;	/* by beginning, the overflow row last */
@@ -126,6 +129,8 @@ static inline uint64_t st_totals_window_begin(const struct systrace_totals *tota
 static inline bool st_totals_holds_all_of(const struct systrace_totals *totals,
 					  const struct systrace_process *process)
 {
+	if (totals->saved.trigger && process->flags & ST_PROCESS_EARLIER)
+		return false;
 	return !totals->windowed || (process->end && process->begin >= st_totals_window_begin(totals));
 }
 

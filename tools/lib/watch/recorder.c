@@ -28,8 +28,7 @@ struct st_recorder {
 	} snapshot;
 };
 
-/* A recording with stacks has all its symbols, and so those of its locks too. */
-static int add_lock_symbols(void **bytes, size_t *size)
+int st_snapshot_add_symbols(void **bytes, size_t *size)
 {
 	struct st_mount_records all = { *bytes, *size, *size };
 	struct systrace_totals *totals;
@@ -63,7 +62,7 @@ static int write_snapshot(struct st_recorder *recorder)
 	if (err)
 		return err;
 	if (recorder->rings.stopped && recorder->rings.info.events & ST_EVENTS_STACKS)
-		err = add_lock_symbols(&bytes, &size);
+		err = st_snapshot_add_symbols(&bytes, &size);
 	err = err ?: st_writer_snapshot(recorder->writer, bytes, size, recorder->rings.stopped) ?:
 	      st_device_sync(device, 0, &ended);
 	if (!err && recorder->rings.stopped && !recorder->brief)
@@ -120,29 +119,35 @@ static int write_round(struct st_recorder *recorder)
 	return err;
 }
 
+int st_watch_map_rings(struct systrace_watch *watch, struct st_rings *rings, const struct st_recorder_options *options)
+{
+	int err = st_rings_open(rings, watch->device.fd, &watch->device.config);
+
+	if (err)
+		return err;
+	rings->holder = &watch->rings;
+	watch->rings = rings;
+	if (watch->sampler)
+		rings->stage = st_sampler_stage(watch->sampler);
+	rings->info.max_stack = options->max_stack;
+	rings->info.strings = options->strings;
+	rings->info.command = options->command;
+	rings->info.command_size = options->command_size;
+	return 0;
+}
+
 int st_recorder_open(struct st_recorder **opened, struct systrace_watch *watch,
 		     const struct st_recorder_options *options)
 {
 	struct st_recorder *recorder = calloc(1, sizeof(*recorder));
-	int err = recorder ? st_rings_open(&recorder->rings, watch->device.fd, &watch->device.config) :
-			     -ENOMEM;
-	struct systrace_info *info;
+	int err = recorder ? st_watch_map_rings(watch, &recorder->rings, options) : -ENOMEM;
 
 	if (err) {
 		free(recorder);
 		return err;
 	}
-	recorder->rings.holder = &watch->rings;
-	watch->rings = &recorder->rings;
-	if (watch->sampler)
-		recorder->rings.stage = st_sampler_stage(watch->sampler);
-	info = &recorder->rings.info;
-	info->max_stack = options->max_stack;
-	info->strings = options->strings;
-	info->command = options->command;
-	info->command_size = options->command_size;
-	err = st_writer_open(&recorder->writer, options->output, info, options->compress);
-	info->command = NULL;
+	err = st_writer_open(&recorder->writer, options->output, &recorder->rings.info, options->compress);
+	recorder->rings.info.command = NULL;
 	if (!err)
 		st_writer_show_progress(recorder->writer, recorder->rings.progress);
 	recorder->error = err ?: write_snapshot(recorder);

@@ -6,6 +6,7 @@
 #include <systrace/watch.h>
 
 struct st_recorder;
+struct st_rings;
 
 struct st_recorder_options {
 	int output;		/* a descriptor, which stays the caller's */
@@ -31,5 +32,10 @@ struct systrace_totals *st_recorder_take_totals(struct st_recorder *recorder);
 
 /* After the stop: writes the rest and frees the recorder. Returns the first failure. */
 int st_recorder_close(struct st_recorder *recorder, uint64_t *bytes);
+
+/* For other kinds of recorder: makes @rings the watch's reader. Their info points at the options' command. */
+int st_watch_map_rings(struct systrace_watch *watch, struct st_rings *rings, const struct st_recorder_options *options);
+/* A recording with stacks has all its symbols, and so those of its locks too. The bytes may move. */
+int st_snapshot_add_symbols(void **bytes, size_t *size);
 
 #endif /* ST_WATCH_RECORDER_H */

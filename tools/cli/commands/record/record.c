@@ -5,20 +5,27 @@
 #include <unistd.h>
 
 #include "base/fail.h"
-#include "base/units.h"
+#include "base/text.h"
 #include "calls/calls.h"
 #include "commands/command.h"
-#include "session/session.h"
+#include "flight.h"
 #include "target.h"
 #include "timeline/unwind.h"
 #include "watch/recorder.h"
 
-enum { FLAG_ENV = FLAG_LONG, FLAG_MAX_STACK, FLAG_STRINGS, FLAG_NO_CALLS, FLAG_NO_STATES, FLAG_TIME_ONLY };
+#define MAX_SIZE_MIN	(1U << 20)
+#define MAX_SAVES_MAX	1000000
+
+enum {
+	FLAG_ENV = FLAG_LONG, FLAG_MAX_STACK, FLAG_STRINGS, FLAG_NO_CALLS, FLAG_NO_STATES, FLAG_TIME_ONLY,
+	FLAG_KEEP, FLAG_MAX_SIZE, FLAG_ON_STALL, FLAG_MAX_SAVES,
+};
 
 struct record {
 	struct target target;
 	struct st_recorder_options options;
 	struct st_recorder *recorder;
+	struct flight_flags flight;
 	uint64_t size;
 	int error;
 	bool force, quiet;
@@ -27,17 +34,8 @@ struct record {
 static void start(struct session *session)
 {
 	struct record *record = session->data;
+	int err = st_recorder_open(&record->recorder, session->watch, &record->options);
 
-	ST_ARRAY(char) command = {};
-	int err;
-
-	for (char **word = session->options->operands; word && *word; word++)
-		memcpy(must(st_array_extend(&command, strlen(*word) + 1)), *word, strlen(*word));
-	record->options.output = record->target.fd;
-	record->options.command = command.items;
-	record->options.command_size = command.count;
-	err = st_recorder_open(&record->recorder, session->watch, &record->options);
-	st_array_free(&command);
 	if (err == -ENOMEM)
 		fail("there is no memory to map the rings\n  give a smaller --ring-size");
 	if (err)
@@ -95,6 +93,15 @@ static void tell(const struct record *record, struct session *session)
 	output_close(&errors);
 }
 
+static uint64_t option_span(const struct options *options)
+{
+	uint64_t ns = option_time(options, NS_PER_S);
+
+	if (ns < NS_PER_MS)
+		fail("%s: '%s' is too short\n  give a time of at least 1ms", options->flag, safe(options->value));
+	return ns;
+}
+
 static void parse(struct record *record, struct options *options, struct st_config *config)
 {
 	int id;
@@ -129,14 +136,45 @@ static void parse(struct record *record, struct options *options, struct st_conf
 		case FLAG_NO_STATES:
 			config->events &= ~ST_EVENTS_STATE;
 			break;
+		case FLAG_KEEP:
+			record->flight.keep_ns = option_span(options);
+			break;
+		case FLAG_ON_STALL:
+			record->flight.stall_ns = option_span(options);
+			break;
+		case FLAG_MAX_SAVES:
+			record->flight.max_saves = option_count(options, 1, MAX_SAVES_MAX);
+			break;
+		case FLAG_MAX_SIZE:
+			record->flight.max_size = option_size(options);
+			if (record->flight.max_size < MAX_SIZE_MIN)
+				fail("--max-size: '%s' is too small\n  give at least 1M; a bare number is bytes", safe(options->value));
+			break;
 		}
 	}
+	if (record->force && record->flight.keep_ns)
+		fail("--keep never replaces a file, so --force does not apply\n  --max-saves removes the oldest saves");
 	if (options->stacks && !(config->events & ST_EVENTS_STATE))
 		fail("--stacks needs each wait, which --no-states leaves out\n  give one or the other");
 	if (!(config->events & ST_EVENTS_CALLS) &&
 	    (record->options.max_stack || record->options.strings))
 		fail("--max-stack and --strings add to each call, which %s leaves out\n"
 		     "  give one or the other", config->collect & ST_COLLECT_CALLS ? "--no-calls" : "--time-only");
+}
+
+static int run_to_file(struct record *record, struct session *session)
+{
+	if (options_watch(session->options))
+		target_open(&record->target, session->options->output ?: DEFAULT_RECORDING, record->force);
+	record->options.output = record->target.fd;
+	session->own_output = record->target.fd;
+	session->data = record;
+	session->started = start;
+	session->drain = drain;
+	session->stopped = stop;
+	session_run(session);
+	tell(record, session);
+	return session_finish(session);
 }
 
 static int run(int argc, char **argv)
@@ -151,26 +189,27 @@ static int run(int argc, char **argv)
 				 ST_EVENTS_SIGNALS | ST_EVENTS_MAPS,
 		.no_output = true,
 		.streams = true,
-		.data = &record,
-		.started = start,
-		.drain = drain,
-		.stopped = stop,
 	};
 	struct st_rule *rules = NULL;
+	struct text command = {};
+	int status;
 
 	options_begin(&options, &record_command, argc, argv);
 	parse(&record, &options, &session.config);
+	flight_check(&record.flight, &session);
 	if (session.config.events & ST_EVENTS_CALLS)
 		rules = must(st_call_rules(NULL, record.options.strings, &session.config));
 	session.config.stack_size = st_call_stack_size(record.options.max_stack);
-	if (options_watch(&options))
-		target_open(&record.target, options.output ?: DEFAULT_RECORDING, record.force);
-	session.own_output = record.target.fd;
+	for (char **word = options.operands; word && *word; word++)
+		text_bytes(&command, *word, strlen(*word) + 1);
+	record.options.command = command.bytes;
+	record.options.command_size = command.length;
 
-	session_run(&session);
+	status = record.flight.keep_ns ? flight_run(&session, &record.flight, &record.options, record.quiet) :
+					 run_to_file(&record, &session);
+	text_free(&command);
 	free(rules);
-	tell(&record, &session);
-	return session_finish(&session);
+	return status;
 }
 
 static const struct flag flags[] = {
@@ -185,6 +224,12 @@ static const struct flag flags[] = {
 	  "keep only the totals of time, not each wait; why then has nothing to show" },
 	{ FLAG_TIME_ONLY, "time-only", NULL,
 	  "attach no syscall probe, which is cheapest; enough for time, why, tree and locks" },
+	{ FLAG_KEEP, "keep", "TIME",
+	  "be a flight recorder: keep the last TIME in memory, and save it to the folder -o only when there is a reason" },
+	{ FLAG_MAX_SIZE, "max-size", "SIZE", "with --keep, the most memory for that time, and so about the largest save (64M)" },
+	{ FLAG_ON_STALL, "on-stall", "TIME",
+	  "with --keep, save when a thread is held up this long by a lock, the disk, a peer or the lack of a CPU" },
+	{ FLAG_MAX_SAVES, "max-saves", "N", "with --keep, remove the oldest saves of this same command line past N" },
 	{ 'q', "quiet", NULL, "say nothing unless something was lost" },
 	{}
 };
@@ -200,11 +245,15 @@ const struct command record_command = {
 		"A watched command or process waits when the rings are full, so nothing is\n"
 		"lost. With --lossy, -a or -G, or past --max-hold, events are dropped and\n"
 		"counted instead, and the totals stay exact. If systrace is killed or the disk\n"
-		"fills, the workload goes on, and the recording so far can be read.\n",
+		"fills, the workload goes on, and the recording so far can be read.\n"
+		"\n"
+		"With --keep nothing is written until SIGUSR2 comes, a thread stalls or the\n"
+		"command fails. Each save is then a recording of the last moments.\n",
 	.examples =
 		"systrace record make -j8 && systrace why -i " DEFAULT_RECORDING "\n"
 		"systrace record -z --no-calls -o night.data -a -d 8h\n"
 		"systrace record --time-only --stacks -p 812 -d 60\n"
+		"systrace record --keep 30s --on-stall 1s --time-only -a -o /var/lib/systrace\n"
 		"systrace record --max-stack 16 -p 812 -d 10\n",
 	.takes = TAKES_COMMAND | TAKES_SCOPE | TAKES_OUTPUT | TAKES_RINGS | TAKES_STACKS,
 	.flags = flags,

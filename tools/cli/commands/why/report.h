@@ -36,5 +36,7 @@ void report_slowest(struct output *out, const struct options *options, struct sy
 		    struct st_requests *requests, size_t count);
 /* chart.c */
 void report_parallelism(struct output *out, const struct systrace_path *path);
+/* stalls.c */
+void report_stalls(struct output *out, const struct options *options, const struct systrace_totals *totals);
 
 #endif /* CLI_WHY_REPORT_H */

@@ -52,6 +52,7 @@ static int explain_run(struct session *session, bool whole_path)
 	struct output *out = &session->out;
 
 	session->config.collect |= ST_COLLECT_NEIGHBOURS;
+	session->begins_at_stall = true;
 	session_run(session);
 	deadlocks_print(out, session->totals, (struct deadlock_sources){ &session->path->profile });
 	if (whole_path || out->format == FORMAT_JSON)
@@ -61,6 +62,7 @@ static int explain_run(struct session *session, bool whole_path)
 	report_causes(out, options, session->path, (struct why_listing){
 		USUAL_CAUSES, .idle_last = !options->idle && session->totals->scope != ST_SCOPE_COMMAND,
 	});
+	report_stalls(out, options, session->whole ?: session->totals);
 	if (out->format == FORMAT_JSON || report_waits_for_cpu(session->path))
 		neighbours_print(out, options, session->totals, 0, 0);
 	report_buckets(out, session->path);

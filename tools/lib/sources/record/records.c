@@ -42,6 +42,13 @@ void *st_records_add_with(struct st_records *records, enum st_record_type type, 
 	return record;
 }
 
+struct st_record *st_records_copy(struct st_records *records, const struct st_record *record)
+{
+	struct st_record *copy = st_records_add(records, record->type, record->size);
+
+	return records->error ? copy : memcpy(copy, record, record->size);
+}
+
 struct st_rec_begin *st_records_begin(struct st_records *records, uint64_t process, uint32_t pid,
 				      uint64_t parent, uint32_t ppid, const char *comm)
 {

@@ -32,6 +32,14 @@ void *st_records_add(struct st_records *records, enum st_record_type type, size_
 void *st_records_add_with(struct st_records *records, enum st_record_type type, size_t size,
 			  const void *tail, size_t length);
 
+/* Appends a copy, and returns it. */
+struct st_record *st_records_copy(struct st_records *records, const struct st_record *record);
+
+/* Declares @record, each of @length bytes of them in turn. */
+#define st_records_for_each(record, bytes, length)							\
+	for (struct st_record *record = (void *)(bytes); record && (char *)record < (char *)(bytes) + (length);	\
+	     record = (void *)((char *)record + record->size))
+
 /* A new process, or a thread if the tid is not the pid. */
 struct st_rec_begin *st_records_begin(struct st_records *records, uint64_t process, uint32_t pid,
 				      uint64_t parent, uint32_t ppid, const char *comm);
