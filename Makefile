@@ -43,6 +43,7 @@ make bench             costs beside the peers
 make test-perfetto     the chrome export, in Perfetto's trace processor PERFETTO_UI=DIR
 make deb               Debian packages in dist/
 make test-install      install, upgrade and remove the packages and a clone, in a guest
+make test-systemd      the flight recorder's unit and the metrics timer, under systemd in a guest
 make test-fresh        make run and make test in a fresh Debian 12 (as root)
 make install           the tools and the module [DESTDIR=] [PREFIX=]; also install-tools, uninstall
 endef

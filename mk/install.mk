@@ -6,6 +6,8 @@ BINDIR ?= $(PREFIX)/bin
 LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
 DATADIR ?= $(PREFIX)/share
+# A prefix in one's home takes no root, and so has its own.
+SYSCONFDIR ?= $(if $(filter /usr /usr/local,$(PREFIX)),,$(PREFIX))/etc
 UNITDIR ?= $(PREFIX)/lib/systemd/system
 ZSHDIR ?= $(DATADIR)/zsh/site-functions
 
@@ -13,6 +15,9 @@ MAN_PAGES := $(wildcard docs/man/*.[1-8])
 ZSH_COMPLETION := $(wildcard tools/completion/_* tools/completion/*.zsh)
 BASH_COMPLETION := $(filter-out $(ZSH_COMPLETION) %.mk,$(wildcard tools/completion/*))
 UNITS := $(wildcard $(addprefix tools/systemd/*.,service timer socket))
+# Its owner may edit this one, so it is never replaced, and is removed only if it is unchanged.
+FLIGHT_SETTINGS := tools/systemd/default/systrace-flight
+INSTALLED_FLIGHT_SETTINGS = $(SYSCONFDIR)/default/$(notdir $(FLIGHT_SETTINGS))
 
 # $(call into,FOLDER,FILES): rows of the form SOURCE:DESTINATION
 into = $(foreach f,$(2),$(f):$(1)/$(notdir $(f)))
@@ -30,12 +35,13 @@ INSTALLED = $(call into,$(BINDIR),$(PROGRAMS)) \
 update_ld_cache = $(if $(DESTDIR),,[ ! -w /etc ] || /sbin/ldconfig)
 update_modules = $(if $(DESTDIR),true,/sbin/depmod)
 
-.PHONY: install install-tools install-module uninstall deb test-install test-fresh
+.PHONY: install install-tools install-module uninstall deb test-install test-systemd test-fresh
 install: install-tools install-module
 
 install-tools: tools
 	@VERSION=$(SYSTRACE_VERSION) PREFIX='$(PREFIX)' BINDIR='$(BINDIR)' LIBDIR='$(LIBDIR)' \
-		INCLUDEDIR='$(INCLUDEDIR)' scripts/install-files '$(DESTDIR)' $(INSTALLED)
+		INCLUDEDIR='$(INCLUDEDIR)' SYSCONFDIR='$(SYSCONFDIR)' scripts/install-files '$(DESTDIR)' $(INSTALLED) \
+		$(if $(wildcard $(DESTDIR)$(INSTALLED_FLIGHT_SETTINGS)),,$(FLIGHT_SETTINGS):$(INSTALLED_FLIGHT_SETTINGS))
 	@$(update_ld_cache)
 
 install-module: module
@@ -45,6 +51,7 @@ install-module: module
 
 uninstall:
 	@rm -fv $(foreach row,$(INSTALLED),'$(DESTDIR)$(lastword $(subst :, ,$(row)))')
+	@! cmp -s $(FLIGHT_SETTINGS) '$(DESTDIR)$(INSTALLED_FLIGHT_SETTINGS)' || rm -v '$(DESTDIR)$(INSTALLED_FLIGHT_SETTINGS)'
 	@[ ! -d '$(DESTDIR)$(INCLUDEDIR)/systrace' ] || rmdir '$(DESTDIR)$(INCLUDEDIR)/systrace'
 	@$(update_ld_cache)
 	@for module in '$(DESTDIR)'/lib/modules/*/extra/systrace.ko; do \
@@ -60,6 +67,13 @@ deb:
 test-install: deb
 	@scripts/deps guest install-test
 	@selftests/install/run
+
+test-systemd:
+	@scripts/deps build guest test systemd
+	$(call build)
+	@rm -rf $(O)/staged
+	+@$(MAKE) install-tools DESTDIR=$(O)/staged PREFIX=/usr >/dev/null
+	$(matrix) '$(call place,6.12)+systemd selftests/install/units'
 
 test-fresh:
 	@scripts/deps debootstrap

@@ -12,7 +12,8 @@ read -ra programs <<<"${PROGRAMS:-redis tar nginx sqlite script python}"
 declare -A units=([redis]=4000 [tar]=2900 [nginx]=600 [sqlite]=800 [script]=40 [python]=1200)
 declare -A base=() added=()
 # In tenths of a percent. A zero is within the noise.
-declare -A limits=([time,redis]=21 [why,redis]=60 [time-only,redis]=60 [all,redis]=80 [record,redis]=300
+declare -A limits=([time,redis]=21 [why,redis]=60 [time-only,redis]=60 [flight,redis]=60
+	[all,redis]=80 [record,redis]=300
 	[trace,redis]=900 [time,tar]=3 [why,tar]=3 [time-only,tar]=3 [all,tar]=110 [record,tar]=230 [trace,tar]=1050
 	[all,script]=30)
 # For the other programs: a peer, and the percentage of its cost.
@@ -22,7 +23,7 @@ remarks=()
 
 # settled_run PROGRAM COUNT: sets $busy_ns. What a tracer leaves to a worker belongs to this run, not to the next.
 settled_run() {
-	rm -f "$out_dir/output"
+	rm -rf "$out_dir/output"
 	busy sh -c '"$@" && sleep 0.3' sh "${wrapper[@]}" "$program" "$@"
 }
 
@@ -47,7 +48,7 @@ per_unit() {
 	short_ns=$busy_ns
 	least_of_two "$1" $((short + ${units[$1]}))
 	tenths=$(((busy_ns - short_ns) * 10 / ${units[$1]}))
-	[[ ${wrapper[1]-} == record ]] || return 0
+	[[ ${wrapper[1]-} == record && -f $out_dir/output ]] || return 0
 	lost=$(systrace time --json -i "$out_dir/output" | grep -om1 '"lost": *[0-9]*')
 	((${lost##*:} == 0)) || remarks+=("$label, $1: lost ${lost##*:}")
 }
@@ -92,7 +93,7 @@ for name in "${programs[@]}"; do
 	settled_run "$name" "${units[$name]}"
 done
 
-chosen_modes ebpf-time ebpf-calls ${BENCH_LTTNG:+lttng} time why time-only all no-calls record trace
+chosen_modes ebpf-time ebpf-calls ${BENCH_LTTNG:+lttng} time why time-only flight all no-calls record trace
 echo 'The first row is the instructions of one unit of work. "!" is over its limit.'
 printf '%-36s' ''
 printf '%11s' "${programs[@]}"

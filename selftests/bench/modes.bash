@@ -66,6 +66,7 @@ mode_record() { under_tool record --force; }
 mode_no-calls() { under_tool record --force --no-calls; }
 mode_time-only() { under_tool record --force --time-only; }
 mode_stacks() { under_tool record --force --stacks --time-only; }
+mode_flight() { under_tool record --keep 30s --on-stall 1s --time-only && label='systrace record --keep --time-only'; }
 mode_trace() { under_tool trace; }
 
 mode_overlap() {

@@ -35,6 +35,9 @@ TEST(bad_configurations_are_refused)
 		{ .scope = ST_SCOPE_CGROUP, .cgroup_fd = -1 },
 		{ .scope = ST_SCOPE_CGROUP, .cgroup_fd = STDOUT_FILENO },
 		{ .collect = ST_COLLECT_PAGES, .flags = ST_WATCH_RECENT },
+		{ .collect = ST_COLLECT_PAGES, .flags = ST_WATCH_AGES },
+		{ .flags = ST_WATCH_RECENT | ST_WATCH_AGES },
+		{ STREAMING, .stall_ns = 1 },
 		{ .events = ST_EVENTS_CALLS },
 		{ .events = ST_EVENTS_CALLS, .ring_size = ST_RING_MIN + 4096 },
 		{ .events = ST_EVENTS_CALLS, .ring_size = ST_RING_MAX * 2 },
@@ -72,6 +75,7 @@ TEST(requests_out_of_order_are_refused)
 	ASSERT_EQ(0, ioctl(device, ST_IOC_START, &config));
 	EXPECT_NE(0, error_of(ioctl(device, ST_IOC_START, &config)));
 	EXPECT_EQ(EINVAL, error_of(ioctl(device, ST_IOC_SNAPSHOT, 99)));
+	EXPECT_EQ(EINVAL, error_of(ioctl(device, ST_IOC_FORGET, &(uint64_t){ 0 })));
 	EXPECT_EQ(MAP_FAILED, mmap(NULL, 4096, PROT_READ, MAP_SHARED, device, 0));
 }
 
@@ -110,7 +114,7 @@ static struct st_config random_config(void)
 		.size = random() % 30 ? sizeof(config) : mostly_below(8192),
 		.scope = random() % 4 ? ST_SCOPE_PIDS : mostly_below(4),
 		.collect = mostly_below(64),
-		.flags = mostly_below(64) | ST_WATCH_LOSSY,
+		.flags = mostly_below(2 * ST_WATCH_AGES) | ST_WATCH_LOSSY,
 	};
 
 	pid = random() % 30 ? getpid() : (pid_t)mrand48();
@@ -123,6 +127,7 @@ static struct st_config random_config(void)
 		config.events = mostly_below(128) | ST_EVENTS_CALLS;
 		config.wait_stack_size = mostly_below(4) * 512;
 		config.wait_period_ns = ST_WAIT_PERIOD_MIN;
+		config.stall_ns = config.events & ST_EVENTS_STATE ? mostly_below(1000) : 0;
 		config.ring_size = ST_RING_MIN + (random() % 30 ? 0 : mostly_below(2) | 1);
 		config.stack_size = mostly_below(4) * 512;
 		config.rules = (uintptr_t)&rule;
@@ -151,7 +156,7 @@ static void random_request(int device)
 {
 	static char buffer[1 << 14];
 
-	switch (random() % 8) {
+	switch (random() % 9) {
 	case 0:
 		ioctl(device, ST_IOC_SNAPSHOT, mostly_below(3));
 		break;
@@ -160,7 +165,7 @@ static void random_request(int device)
 			lseek(device, mrand48(), SEEK_SET);
 		break;
 	case 2:
-		ioctl(device, ST_IOC_SYNC, &(struct st_sync){ .flags = mostly_below(2) });
+		ioctl(device, ST_IOC_SYNC, &(struct st_sync){ .flags = mostly_below(4) });
 		break;
 	case 3:
 		scribble_on_a_ring(device);
@@ -170,6 +175,9 @@ static void random_request(int device)
 		break;
 	case 5:
 		close(open("/dev/null", O_RDONLY));
+		break;
+	case 6:
+		ioctl(device, ST_IOC_FORGET, &(uint64_t){ UINT64_MAX >> random() % 64 });
 		break;
 	default:
 		ioctl(device, _IOC(random() % 4, ST_IOC_TYPE, 0x70 + random() % 8, mostly_below(64)),

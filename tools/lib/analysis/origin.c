@@ -43,7 +43,7 @@ static const struct st_track *unless_idle(const struct st_history *history, cons
 	return busiest;
 }
 
-const struct st_track *st_path_last_track(const struct st_history *history)
+const struct st_track *st_path_last_track(const struct st_history *history, const struct st_track **latest_active)
 {
 	const struct st_track *last = NULL, *of_root = NULL;
 	bool root_lives = false;
@@ -65,6 +65,7 @@ const struct st_track *st_path_last_track(const struct st_history *history)
 		if (!of_root || track->end >= of_root->end)
 			of_root = track;
 	}
+	*latest_active = of_root && !root_lives ? of_root : last;
 	if (of_root && !root_lives)
 		return of_root;
 	return last ? unless_idle(history, last) : NULL;

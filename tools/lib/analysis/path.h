@@ -59,8 +59,11 @@ int st_path_settle(struct systrace_path *path, const struct systrace_totals *tot
 int st_path_find_request(struct systrace_path *path, const struct st_requests *requests,
 			 const struct st_request *request);
 
-/* origin.c: the thread that the path ends in, unless another is asked for; NULL if there is none. */
-const struct st_track *st_path_last_track(const struct st_history *history);
+/*
+ * origin.c: the thread that the path ends in, unless another is asked for; NULL if there is none.
+ * @latest_active is the same, or the mostly idle thread that was passed over for it.
+ */
+const struct st_track *st_path_last_track(const struct st_history *history, const struct st_track **latest_active);
 /* walk.c: back from @last, or if that is NULL from that thread. */
 int st_path_walk(struct systrace_path *path, const struct st_track *last);
 int st_path_walk_request(struct systrace_path *path, const struct st_requests *requests,

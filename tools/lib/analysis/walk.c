@@ -375,7 +375,7 @@ static int run(struct walk *walk)
 
 int st_path_walk(struct systrace_path *path, const struct st_track *last)
 {
-	const struct st_track *usual = st_path_last_track(&path->history);
+	const struct st_track *latest, *usual = st_path_last_track(&path->history, &latest);
 	const struct st_history_process *root = path->history.root;
 	struct walk walk = {
 		.path = path, .track = last ?: usual, .now = path->history.wall_ns,
@@ -384,11 +384,18 @@ int st_path_walk(struct systrace_path *path, const struct st_track *last)
 
 	path->begin = 0;
 	path->segments.end = walk.now;
-	/* From a command's end to the watch's, systrace is waking up to stop it. */
-	if (usual && walk.track == usual && usual->process->origin == root)
+	if (usual && walk.track == usual && usual->end < latest->end) {
+		/* The busiest thread ended early. What came after is the idle one's. */
+		const struct st_segment unwatched = { .track = ST_NO_TRACK, .reason = ST_PATH_UNWATCHED };
+
+		walk.error = st_array_append(&walk.detours, { unwatched, usual->end, usual });
+		walk.track = latest;
+	} else if (usual && walk.track == usual && usual->process->origin == root) {
+		/* From a command's end to the watch's, systrace is waking up to stop it. */
 		cover(&walk, (struct st_segment){
 			.start = usual->end, .track = usual->index, .reason = ST_REASON_TRACER,
 		}, NULL);
+	}
 	st_array_for_each(track, &path->history.tracks)
 		walk.steps_left += STEPS_PER_SPAN * (int64_t)(*track)->spans.count;
 	return run(&walk);

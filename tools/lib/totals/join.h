@@ -41,9 +41,9 @@ int st_totals_take_note(struct systrace_totals *totals, struct st_loose_rows *lo
 			size_t size);
 int st_totals_take_neighbour(struct systrace_totals *totals, const struct st_loose_rows *loose,
 			     const struct st_rec_neighbour *record);
-/* Merges those that are about one command, and sorts them. */
 int st_totals_take_saved(struct systrace_totals *totals, struct st_rec_saved saved);
 int st_totals_take_stall(struct systrace_totals *totals, struct st_rec_stall stall);
+/* Merges those that are about one command, and sorts them. */
 void st_totals_join_neighbours(struct systrace_totals *totals);
 struct st_cgroup_names st_cgroup_names_of(const struct st_loose_rows *loose, uint64_t id);
 /* Sorts the threads, adds them to their processes, and links them to files and calls. */

@@ -1,0 +1,43 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# A flight recorder under a storm of processes, files and connections: its memory stays level, and its saves whole.
+# FLIGHT_SECONDS chooses a longer run.
+# shellcheck source=selftests/lib/storm.sh
+. "$(dirname "$0")/../lib/storm.sh"
+# shellcheck source=selftests/lib/flight.sh
+. "$(dirname "$0")/../lib/flight.sh"
+
+size_kb=4096 overhead_kb=32768 periods=12
+module_load watch=none
+cd "$scratch" || exit
+
+# Sets $kb, of the module and of the recorder. Its rings are in the module's figure.
+measure() {
+	read_stat memory_bytes
+	kb=$((stat_value / 1024 + $(awk '/^RssAnon/ { print $2 }' "/proc/$recorder/status")))
+}
+
+storm_start
+for flags in --time-only '' '--time-only --stacks'; do
+	mode=${flags:-'with calls'} folder=saves${flags// /} early=0 late=0 most=0 samples=''
+	# shellcheck disable=SC2086
+	recorder_start "$folder" --keep 3s --max-size ${size_kb}K --max-saves 2 $flags -a
+	for ((period = 0; period < periods; period++)); do
+		pause $((${FLIGHT_SECONDS:-48} / periods))
+		measure
+		samples+=" $kb"
+		((kb <= most)) || most=$kb
+		((period >= periods / 2)) || early=$most
+		((period < periods * 3 / 4 || (late && kb >= late))) || late=$kb
+		((period % 4 < 3)) || ask_for_save $((period / 4 + 1))
+	done
+	recorder_stop
+	note "$mode, KiB:$samples"$'\n'"$(<"$recorder_log")"
+	check "$mode: memory is within --max-size and the overhead" test $most -le $((size_kb + overhead_kb))
+	# With steady growth, the lowest late sample would be 1.6 times the highest early one.
+	check "$mode: it does not grow" test $late -le $((early * 13 / 10))
+	check_equal "$mode: the recorder ends well, with its last two saves" '0 2' "$status $(files_in "$folder")"
+	check "$mode: a save is about that size at most" test "$(stat -c %s "$save")" -le $((size_kb * 1280))
+done
+storm_end
+finish
