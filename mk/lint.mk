@@ -3,7 +3,7 @@
 .PHONY: lint lint-files
 lint:
 	@scripts/deps build guest lint
-	+@$(MAKE) lint-files
+	+@$(MAKE) $(jobs) lint-files
 
 lint-files: export LINT_CFLAGS = $(subst ',,$(ST_CPPFLAGS)) $(TEST_CPPFLAGS) -std=gnu11
 lint-files: export LINT_OBJECTS = $(O)/obj

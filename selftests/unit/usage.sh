@@ -35,6 +35,21 @@ refused 'a missing recording' 'No such file' time -i "$scratch/none"
 refused 'not a recording' 'not a systrace recording' time -i "$0"
 refused 'a stray word' "unexpected argument 'x'" doctor x
 refused 'control bytes in an argument' '\\x1b' time -s $'\e[2J' true
+for option in '--max-size 8M' '--on-stall 1s' '--max-saves 3'; do
+	# shellcheck disable=SC2086
+	refused "${option% *} without --keep" "${option% *} is for a flight recorder" record $option -a
+done
+flight=(record --keep 5s -a -o "$scratch/saves")
+refused '--keep without a folder' 'a file of its own' record --keep 5s -a
+refused '--keep to a pipe' 'a file of its own' record --keep 5s -a -o -
+refused '--keep to a file' 'is not a folder' record --keep 5s -a -o "$0"
+refused '--keep without states' 'no-states leaves out' "${flight[@]}" --no-states
+refused '--keep without calls' 'no-calls leaves out' "${flight[@]}" --no-calls
+refused '--keep with a hold' 'never holds a program' "${flight[@]}" --max-hold 1s
+refused '--keep by force' 'never replaces a file' "${flight[@]}" --force
+refused 'a stall longer than the window' 'does not fit in --keep' "${flight[@]}" --on-stall 5s
+refused 'a size in bytes, by mistake' "'64' is too small" "${flight[@]}" --max-size 64
+check 'a refused recorder makes no folder' test ! -e "$scratch/saves"
 check_fails 'schedtime -s without -v' 1 '^Error: -s requires -v$' schedtime -s cpu true
 
 check_equal 'the version' "systrace $(<"$(dirname "$0")/../../VERSION")" "$(systrace --version)"
