@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # The flight recorder's folder, its limits, and every report on a save.
-# shellcheck disable=SC2016 # for jq and the inner shells
+# shellcheck disable=SC2016,SC2317 # for jq and the inner shells; called by wait_until
 . "$(dirname "$0")/../lib/testlib.sh"
 . "$(dirname "$0")/../lib/flight.sh"
 require_programs jq fsfreeze

@@ -11,8 +11,8 @@ GETTER(start, struct st_rec_stall, cell_uint(st_totals_offset(query->context, ro
 GETTER(ns, struct st_rec_stall, cell_uint(row->until - row->since))
 GETTER(tid, struct st_rec_stall, cell_uint(row->h.tid))
 GETTER(comm, struct st_rec_stall, cell_text(row->comm))
-GETTER(state, struct st_rec_stall,
-       cell_format("%s%s", st_path_reason_phrase(row->reason), row->h.flags & ST_STALL_PENDING ? ", to the end" : ""))
+GETTER(state, struct st_rec_stall, cell_format("%s%s", st_path_reason_phrase(row->reason),
+					       row->h.flags & ST_STALL_PENDING ? ", to the end" : ""))
 GETTER(on, struct st_rec_stall, cell_text(stall_label(query->context, row)))
 
 static const struct column columns[] = {
