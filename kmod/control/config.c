@@ -7,6 +7,7 @@
 
 #include "control/watch.h"
 #include "model/thread.h"
+#include "stream/pieces.h"
 #include "stream/ring.h"
 
 #define KNOWN_COLLECT	(2 * ST_COLLECT_NEIGHBOURS - 1)
@@ -51,7 +52,7 @@ static bool config_valid(const struct st_config *config)
 	if (config->pid_count > most_pids || (most_pids && !config->pid_count))
 		return false;
 	if (config->muted_count > ST_MUTED_MAX || config->rule_count > 2 * ST_RULE_NR_MAX ||
-	    config->paths_size > SZ_16K)
+	    config->paths_size > SZ_16K || config->lead_count > ST_LEADS_MAX || config->reserved)
 		return false;
 	if (config->events & ST_EVENTS_STACKS &&
 	    (!is_power_of_2(config->wait_period_ns) || config->wait_period_ns < ST_WAIT_PERIOD_MIN ||
@@ -63,24 +64,32 @@ static bool config_valid(const struct st_config *config)
 		config->stack_size <= min(ST_STACK_MAX, config->ring_size / 4));
 }
 
-static bool rule_valid(const struct st_rule *rule)
+static bool rule_valid(const struct st_rule *rule, u32 lead_count)
 {
 	const struct st_capture *capture;
+	u32 bytes = 0;
 
 	if (rule->nr >= ST_RULE_NR_MAX || rule->compat > 1 || rule->args > 6 ||
 	    rule->fd_args >= BIT(6) || hweight8(rule->fd_args) > 2)
 		return false;
-	for (capture = rule->captures; capture < rule->captures + ST_CAPTURES; capture++)
+	for (capture = rule->captures; capture < rule->captures + ST_CAPTURES; capture++) {
 		if (capture->kind >= ST_CAPTURE_KINDS || capture->flags & ~KNOWN_CAPTURE_FLAGS ||
 		    capture->arg > ST_ARG_RET || capture->len_arg > ST_ARG_RET ||
-		    capture->if_arg > ST_ARG_RET || capture->max > ST_CAPTURE_MAX)
+		    capture->if_arg > ST_ARG_RET)
 			return false;
-	return true;
+		if (capture->kind == ST_CAPTURE_PIECES ?
+		    capture->max > ST_PIECES_MAX || capture->unit >= lead_count || capture->flags & ST_CAPTURE_PATH :
+		    capture->max > ST_CAPTURE_MAX)
+			return false;
+		bytes += capture->max;
+	}
+	return bytes <= ST_CAPTURES * ST_CAPTURE_MAX;
 }
 
 static int take_filter(struct st_watch *watch, const struct st_config *config)
 {
 	struct st_filter *filter = kvzalloc(sizeof(*filter), GFP_KERNEL);
+	struct st_lead *leads;
 	struct st_rule *rule;
 	char *paths;
 	u32 i;
@@ -91,12 +100,19 @@ static int take_filter(struct st_watch *watch, const struct st_config *config)
 	filter->stack_size = config->stack_size;
 	filter->min_duration = config->min_duration_ns;
 
+	leads = vmemdup_user(u64_to_user_ptr(config->leads), config->lead_count * sizeof(*leads));
+	if (IS_ERR(leads))
+		return PTR_ERR(leads);
+	filter->leads = leads;
+	if (!st_leads_valid(leads, config->lead_count))
+		return -EINVAL;
+
 	rule = vmemdup_user(u64_to_user_ptr(config->rules), config->rule_count * sizeof(*rule));
 	if (IS_ERR(rule))
 		return PTR_ERR(rule);
 	filter->rules = rule;
 	for (i = 0; i < config->rule_count; i++, rule++) {
-		if (!rule_valid(rule))
+		if (!rule_valid(rule, config->lead_count))
 			return -EINVAL;
 		filter->by_nr[rule->compat][rule->nr] = rule;
 	}

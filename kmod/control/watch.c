@@ -215,6 +215,7 @@ static void free_watch(struct work_struct *work)
 	st_rings_free(watch);
 	if (watch->filter) {
 		kvfree(watch->filter->rules);
+		kvfree(watch->filter->leads);
 		kfree(watch->filter->paths);
 		kvfree(watch->filter);
 	}

@@ -6,10 +6,18 @@
 
 enum st_note_kind { ST_NOTE_PAGES, ST_NOTE_DIRECT, ST_NOTE_URING, ST_NOTE_AIO };
 
+/* What a request asked for. */
+struct st_request_extent {
+	u64 offset;
+	u32 length;
+	bool known;
+};
+
 /* An io_uring or AIO request, as it was submitted. */
 struct st_request {
 	u64 begin;
 	struct st_file_id file;
+	struct st_request_extent extent;
 	s32 fd;
 	u32 most_bytes;		/* io_uring: a result above this moved only this much */
 	u16 opcode;		/* AIO */

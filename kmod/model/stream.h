@@ -31,6 +31,7 @@ struct st_call_event {
 	u32 nr;
 	u32 written_back;		/* the machine's count at its entry */
 	u16 data_room;			/* the most that its DATA records can take */
+	u16 facts;			/* enum st_call_facts */
 	u8 flags;			/* enum st_call_flags */
 	u8 arg_count;
 	bool paged;			/* "pages" is not all zero */
@@ -39,7 +40,23 @@ struct st_call_event {
 	s16 entry_length[ST_CAPTURES];	/* -1 if it could not be read */
 	struct st_call_pages pages;
 	u8 entry[ST_ENTRY_BYTES];
+	struct st_call_waits waits;	/* the scheduler's; stale if the call has not been off the CPU */
 };
+
+static inline void st_call_waits_add(struct st_call_waits *waits, bool first, u8 reason, u64 ns)
+{
+	unsigned int i;
+
+	if (first)
+		memset(waits->ns, 0, sizeof(waits->ns));
+	for (i = 0; i < ST_WAITED_REASONS; i++) {
+		if (!waits->ns[i] || waits->reasons[i] == reason) {
+			waits->reasons[i] = reason;
+			waits->ns[i] += ns;
+			return;
+		}
+	}
+}
 
 /* A wait that has ended, and is to have a stack. */
 struct st_wanted_stack {

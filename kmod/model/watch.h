@@ -25,6 +25,7 @@ struct st_series_table;
 struct st_filter {
 	const struct st_rule *by_nr[2][ST_RULE_NR_MAX];
 	struct st_rule *rules;
+	struct st_lead *leads;
 	char *paths;
 	u32 paths_size;
 	u32 stack_size;

@@ -70,6 +70,24 @@ static __always_inline bool st_file_identify(const struct file *file, bool trust
 #undef OF_FILE
 }
 
+/* For a file from st_file_of_fd(). A pipe's or a socket's dentry is unhashed too, but is its own parent. */
+static inline bool st_file_deleted(const struct file *file)
+{
+	const struct dentry *dentry = READ_ONCE(file->f_path.dentry);
+	const struct inode *inode = READ_ONCE(file->f_inode);
+
+	if (!dentry || !inode || st_peek_member(dentry->d_hash.pprev))
+		return false;
+	return st_peek_member(dentry->d_parent) != dentry || !st_peek_member(inode->__i_nlink);
+}
+
+static inline bool st_fd_deleted(unsigned int fd)
+{
+	const struct file *file = st_file_of_fd(fd);
+
+	return file && st_file_deleted(file);
+}
+
 /* For a pointer that may be anything. */
 bool st_place_of_file(struct file *file, struct st_place *place);
 bool st_place_of_foreign_fd(struct task_struct *task, int fd, struct st_place *place);

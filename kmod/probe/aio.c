@@ -81,6 +81,9 @@ void st_aio_submit(struct st_thread *thread, const unsigned long *args, bool com
 		note.request.file = place.id;
 		note.request.fd = place.fd;
 		note.request.opcode = iocb.aio_lio_opcode;
+		note.request.extent = (struct st_request_extent){
+			iocb.aio_offset, min_t(u64, iocb.aio_nbytes, U32_MAX), true
+		};
 		if (st_note_put(&note, &old) && op_of(old.request.opcode))
 			st_watch_lose(thread->watch, ST_LOSS_UNATTRIBUTED, 1);
 	}
@@ -127,15 +130,15 @@ void st_aio_reaped(struct st_thread *thread, const unsigned long *args, long ret
 			st_watch_lose(thread->watch, ST_LOSS_UNATTRIBUTED, 1);
 			continue;
 		}
-		if (op_of(note.request.opcode))
-			st_async_end(thread, &(struct st_async){
-				.nr = ST_ASYNC_AIO | note.request.opcode,
-				.op = op_of(note.request.opcode),
-				.fd = note.request.fd,
-				.row = row_of(thread, &note),
-				.ret = event.res,
-				.begin = note.request.begin,
-				.end = now,
-			});
+		st_async_end(thread, &(struct st_async){
+			.nr = ST_ASYNC_AIO | note.request.opcode,
+			.op = op_of(note.request.opcode),
+			.fd = note.request.fd,
+			.row = row_of(thread, &note),
+			.extent = note.request.extent,
+			.ret = event.res,
+			.begin = note.request.begin,
+			.end = now,
+		});
 	}
 }

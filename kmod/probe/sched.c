@@ -62,8 +62,11 @@ static __always_inline void move_on(struct st_task *t, struct st_change change, 
 
 	st_task_for_each_thread(thread, t) {
 		ns = charge(thread, change.ended, change.idle, now);
-		if (thread->call)
+		if (thread->call) {
+			if (thread->events & ST_EVENTS_CALLS)
+				st_call_waits_add(&thread->stream->call.waits, !thread->call_off_cpu, change.ended, ns);
 			thread->call_off_cpu += ns;
+		}
 		row = on_row && thread->waiting ? thread->uses[ST_USE_WAIT] : NULL;
 		if (row) {
 			if (!st_row_add_wait(row, change.ended, change.idle, ns))

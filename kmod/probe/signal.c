@@ -5,9 +5,17 @@
  * Context:  the task that takes the signal, under its signal lock.
  */
 #include <linux/sched/signal.h>
+#include <uapi/linux/audit.h>
 
 #include "probe/probes.h"
 #include "stream/stream.h"
+
+static void describe_denial(struct st_rec_signal *record, const struct kernel_siginfo *info)
+{
+	record->h.flags = info->si_arch & __AUDIT_ARCH_64BIT ? 0 : ST_SIGNAL_COMPAT;
+	record->status = info->si_syscall;
+	record->address = (__force unsigned long)info->si_call_addr;
+}
 
 static void describe_signal(struct st_rec_signal *record, const struct kernel_siginfo *info)
 {
@@ -23,6 +31,8 @@ static void describe_signal(struct st_rec_signal *record, const struct kernel_si
 		record->status = info->si_status;
 	else if (signo == SIGSEGV || signo == SIGBUS || signo == SIGILL || signo == SIGFPE)
 		record->address = (__force unsigned long)info->si_addr;
+	else if (signo == SIGSYS)
+		describe_denial(record, info);
 }
 
 void st_on_signal(void *unused, int signo, struct kernel_siginfo *info, struct k_sigaction *action)

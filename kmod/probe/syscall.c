@@ -71,10 +71,13 @@ static struct st_row *row_in(struct st_thread *thread, const struct pt_regs *reg
 	return st_row_of_fd(thread, st_arch_reg(regs, (word - 1) * sizeof(long)));
 }
 
-static inline void note_writeback(struct st_thread *thread, const struct st_call *call)
+static inline void note_for_record(struct st_thread *thread, const struct st_call *call)
 {
-	if (call->steps & ST_STEP_RECORD)
-		thread->stream->call.written_back = atomic_read(&st_pages_written_back);
+	if (!(call->steps & ST_STEP_RECORD))
+		return;
+	thread->stream->call.written_back = atomic_read(&st_pages_written_back);
+	if (call->fd[0] && call->detail->rule)
+		st_call_note_files(thread, call);
 }
 
 static noinline void enter_general(struct st_thread *thread, struct st_call *call,
@@ -96,7 +99,7 @@ static noinline void enter_general(struct st_thread *thread, struct st_call *cal
 		st_storage_enter(thread);
 	if (call->detail && call->detail->at_entry)
 		st_call_begin(thread, call, regs);
-	note_writeback(thread, call);
+	note_for_record(thread, call);
 	thread->call_off_cpu = 0;
 	thread->call_begin = st_now();
 	thread->call = call;
@@ -111,7 +114,7 @@ static __always_inline bool find_file_fast(struct st_thread *thread, const struc
 	if (!st_row_ready(row))
 		return false;
 	thread->uses[ST_USE_FD0] = row;
-	note_writeback(thread, call);
+	note_for_record(thread, call);
 	return true;
 }
 
@@ -323,6 +326,21 @@ static noinline void finish_in_other_bins(struct st_thread *thread, const struct
 		finish_general(thread, regs, ret, call, ns);
 }
 
+/* The thread has been in this call for as long as it has been watched. */
+static void date_back(struct st_thread *thread)
+{
+	unsigned int reason;
+
+	thread->call_begin = thread->begin;
+	for (reason = 0; reason < ST_REASONS; reason++) {
+		u64 ns = reason == ST_REASON_ONCPU ? 0 : thread->reason_ns[reason];
+
+		if (ns && thread->events & ST_EVENTS_CALLS)
+			st_call_waits_add(&thread->stream->call.waits, !thread->call_off_cpu, reason, ns);
+		thread->call_off_cpu += ns;
+	}
+}
+
 /* Makes up the entry of a call that had none. */
 static noinline void enter_late(struct st_thread *thread, const struct pt_regs *regs, long ret)
 {
@@ -334,11 +352,8 @@ static noinline void enter_late(struct st_thread *thread, const struct pt_regs *
 		st_stream_resume(st_current(), thread);
 	if (!unseen && nr != -1) {
 		enter_thread(thread, regs, nr);
-		if (earlier && thread->call) {
-			thread->call_begin = thread->begin;
-			thread->call_off_cpu = thread->mark - thread->begin -
-					       thread->reason_ns[ST_REASON_ONCPU];
-		}
+		if (earlier && thread->call)
+			date_back(thread);
 	}
 	thread->unseen_exit = false;
 	thread->newborn = false;

@@ -53,8 +53,9 @@ void st_async_end(struct st_thread *thread, const struct st_async *async)
 {
 	u64 begin = min(async->begin, async->end);
 
-	st_transfer_add(thread, async->row, async->op, async->ret - async->not_moved, begin,
-			async->end - begin);
+	if (async->op)
+		st_transfer_add(thread, async->row, async->op, async->ret - async->not_moved, begin,
+				async->end - begin);
 	st_write_async(thread, async);
 }
 

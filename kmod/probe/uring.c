@@ -3,6 +3,7 @@
  * io_uring. A request is counted when it completes, by whichever thread of its
  * process completes it: the submitter, a worker or the polling thread. A note from
  * its submission gives its descriptor, its beginning and what its result means.
+ * One that does no I/O, such as a timeout, is followed only for its record.
  *
  * Some results pass no tracepoint: those of multishot requests, of requests that
  * ask for none, and those that overflow the queue. Nor is a splice's source
@@ -125,6 +126,20 @@ static bool describe(const struct io_kiocb *req, enum st_op op, struct st_reques
 	return whole && req->opcode != IORING_OP_SPLICE && req->opcode != IORING_OP_TEE;
 }
 
+static void describe_extent(const struct io_kiocb *req, struct st_request *request)
+{
+	const struct io_uring_sqe *sqe = entry_of(req);
+
+	if (sqe)
+		request->extent = (struct st_request_extent){ READ_ONCE(sqe->off), READ_ONCE(sqe->len), true };
+}
+
+static bool follows(const struct st_thread *thread, enum st_op op)
+{
+	return op ? thread->collect & ST_COLLECT_CALLS :
+		    !(thread->watch->flags & ST_WATCH_ONLY_IO) && st_async_streams(thread, false);
+}
+
 static void lose_one(struct st_task *t)
 {
 	struct st_thread *thread;
@@ -146,21 +161,23 @@ void st_on_uring_submit(void *unused, ST_URING_SUBMIT_ARGS)
 
 	st_probe_guard();
 	t = st_actor();
-	if (!t || !op)
+	if (!t)
 		return;
-	if (!describe(req, op, &note.request))
+	if (!describe(req, op, &note.request) && op)
 		lose_one(t);
 	st_task_for_each_thread(thread, t) {
-		if (!(thread->collect & ST_COLLECT_CALLS))
+		if (!follows(thread, op))
 			continue;
+		if (thread->events & ST_EVENTS_CALLS)
+			describe_extent(req, &note.request);
 		/* Now, since the file is gone by the time that the request ends. */
 		row = op == ST_OP_CLOSE ? st_row_of_fd(thread, note.request.fd) : NULL;
 		if (row)
 			note.request.file = row->key.file;
 		/* For the pages that it dirties or reads before the submission returns. */
-		if (thread->collect & ST_COLLECT_PAGES)
+		if (op && thread->collect & ST_COLLECT_PAGES)
 			thread->uses[ST_USE_ASYNC] = st_row_of_fd(thread, note.request.fd);
-		if (op != ST_OP_CLOSE && st_storage_counts(thread, thread->uses[ST_USE_ASYNC]))
+		if (op && op != ST_OP_CLOSE && st_storage_counts(thread, thread->uses[ST_USE_ASYNC]))
 			st_storage_submit(thread, thread->uses[ST_USE_ASYNC]);
 		note.watch = thread->watch;
 		note.request.begin = st_now();
@@ -195,21 +212,21 @@ static void complete_for(struct st_thread *thread, struct io_kiocb *req, enum st
 
 	/* Without a note it was submitted before the watch began. */
 	if (!st_note_take((unsigned long)req, ST_NOTE_URING, thread->watch, &note)) {
-		if (op == ST_OP_OPEN || op == ST_OP_CLOSE) {
-			st_watch_lose(thread->watch, ST_LOSS_UNATTRIBUTED, async.ret >= 0);
+		if (!op || op == ST_OP_OPEN || op == ST_OP_CLOSE) {
+			st_watch_lose(thread->watch, ST_LOSS_UNATTRIBUTED, op && async.ret >= 0);
 			return;
 		}
 		note.request = (struct st_request){
 			.begin = async.end, .fd = -1, .most_bytes = U32_MAX,
 		};
 	}
-	if (note.request.in_slot)
-		return;
-	async.fd = note.request.fd;
+	async.op = note.request.in_slot ? ST_OP_NONE : op;
+	async.fd = op || req->file ? note.request.fd : -1;
+	async.extent = note.request.extent;
 	async.begin = note.request.begin;
 	async.not_moved = async.ret > note.request.most_bytes ?
 			  async.ret - note.request.most_bytes : 0;
-	async.row = row_of(thread, req, op, &note.request);
+	async.row = note.request.in_slot ? NULL : row_of(thread, req, op, &note.request);
 	st_async_end(thread, &async);
 }
 
@@ -222,19 +239,19 @@ void st_on_uring_complete(void *unused, ST_URING_COMPLETE_ARGS)
 	struct st_task *t;
 
 	st_probe_guard();
-	if (!op)
+	if (!req)
 		return;
 	t = st_actor();
 	owner = st_uring_task(req);
 	if (!owner)
 		return;
 	if (!t || !same_thread_group(current, owner)) {
-		if (req->cqe.res > 0)
+		if (op && req->cqe.res > 0)
 			lose_one(st_task_find(owner));
 		return;
 	}
 	st_task_for_each_thread(thread, t)
-		if (thread->collect & ST_COLLECT_CALLS)
+		if (follows(thread, op))
 			complete_for(thread, req, op);
 }
 

@@ -65,7 +65,7 @@ static int give_info(struct st_info __user *to)
 	struct st_info info = {
 		.abi = ST_ABI_VERSION,
 		.features = ST_FEATURE_TASK_WORK | ST_FEATURE_MAX_HOLD | ST_FEATURE_SERVICES |
-			    ST_FEATURE_WAIT_STACKS | ST_FEATURE_FLIGHT |
+			    ST_FEATURE_WAIT_STACKS | ST_FEATURE_FLIGHT | ST_FEATURE_LEADS |
 			    (ST_HAVE_FAULT_PROBES ? ST_FEATURE_FAULT_FILES : 0),
 		.rings = nr_cpu_ids,
 		.machine_collect = machine ? machine->collect : 0,

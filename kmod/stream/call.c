@@ -5,9 +5,11 @@
  */
 #include <linux/sched/task_stack.h>
 #include <linux/slab.h>
+#include <linux/unistd.h>
 
 #include "base/clock.h"
 #include "model/call.h"
+#include "peek/socket.h"
 #include "stream/call.h"
 #include "stream/capture.h"
 #include "stream/maps.h"
@@ -33,6 +35,7 @@ static __always_inline size_t pack_call(struct st_rec_call *record, const struct
 	st_pack_optional(&packer, ST_FIELD_OFF_CPU, call->off_cpu);
 	st_pack_optional(&packer, ST_FIELD_DELAY, delay);
 	st_pack_optional(&packer, ST_FIELD_BYTES, call->flags & ST_CALL_BYTES ? call->bytes : 0);
+	st_pack_optional(&packer, ST_FIELD_FACTS, call->facts);
 	return st_pack_end(record, &packer);
 }
 
@@ -46,7 +49,7 @@ static void copy_staged(u8 *to, u8 *staged, size_t size, u64 time)
 }
 
 /*
- * Writes the call with its DATA and PAGES, all or none. The DATA take at most "size" bytes, and
+ * Writes the call with its DATA, PAGES and WAITED, all or none. The DATA take at most "size" bytes, and
  * are copied straight into the ring unless they are "staged". The delay is known only once there is room.
  */
 static __always_inline bool write_records(const struct st_writer *writer, const struct st_call_event *call,
@@ -57,7 +60,7 @@ static __always_inline bool write_records(const struct st_writer *writer, const 
 	u32 tid = writer->thread->tid;
 	struct st_rec_call *record;
 	struct st_slot slot;
-	size_t most = size + sizeof(struct st_rec_pages) + ST_LONGEST_CALL;
+	size_t most = size + sizeof(struct st_rec_pages) + sizeof(struct st_rec_waited) + ST_LONGEST_CALL;
 	u8 *to = late ? st_write_reserve(writer, &slot, most, room) : st_write_reserve_in_probe(writer, &slot, most, room);
 
 	if (!to)
@@ -66,12 +69,18 @@ static __always_inline bool write_records(const struct st_writer *writer, const 
 	if (unlikely(staged))
 		copy_staged(to, staged, size, now);
 	else if (size)
-		size = st_pack_captures(&writer->user, call, to, tid, now);
+		size = st_pack_captures(writer, call, to, now);
 	if (call->paged) {
 		*(struct st_rec_pages *)(to + size) = (struct st_rec_pages){
 			{ sizeof(struct st_rec_pages), ST_REC_PAGES, .tid = tid, .time = now }, call->pages
 		};
 		size += sizeof(struct st_rec_pages);
+	}
+	if (unlikely(call->off_cpu >= ST_WAITED_MIN_NS) && call->rule) {
+		*(struct st_rec_waited *)(to + size) = (struct st_rec_waited){
+			{ sizeof(struct st_rec_waited), ST_REC_WAITED, .tid = tid, .time = now }, call->waits
+		};
+		size += sizeof(struct st_rec_waited);
 	}
 	record = (void *)(to + size);
 	record->h.type = type;
@@ -86,7 +95,7 @@ static __always_inline bool write_records(const struct st_writer *writer, const 
 static noinline bool write_staged(const struct st_writer *writer, const struct st_call_event *call, u8 type)
 {
 	u8 *staged = kvmalloc(call->data_room, GFP_KERNEL | __GFP_NOWARN);
-	size_t size = staged ? st_pack_captures(&writer->user, call, staged, writer->thread->tid, 0) : 0;
+	size_t size = staged ? st_pack_captures(writer, call, staged, 0) : 0;
 	bool written = write_records(writer, call, type, staged, size, true);
 
 	if (!staged)
@@ -134,6 +143,7 @@ bool st_write_call(struct st_writer *writer, const struct st_call_event *call,
 static inline void forget(struct st_call_event *call)
 {
 	call->execed = false;
+	call->facts = 0;
 	if (call->paged)
 		memset(&call->pages, 0, sizeof(call->pages));
 	call->paged = false;
@@ -173,6 +183,24 @@ void st_call_begin(struct st_thread *thread, const struct st_call *call, const s
 	event->flags = 0;
 	if (event->rule)
 		st_capture_at_entry(event, call->compat);
+}
+
+static u16 facts_of(const struct st_row *row, unsigned int index)
+{
+	struct file *file = row ? st_file_of_fd(row->key.fd) : NULL;
+
+	if (!file)
+		return 0;
+	if (row->family == AF_NETLINK && !index)
+		return (u8)(st_peek_member(st_sock_of(file)->sk_protocol) + 1) << ST_FACT_NETLINK_SHIFT;
+	return st_file_deleted(file) ? ST_FACT_DELETED << index : 0;
+}
+
+/* At the entry of a call that has a rule, once its rows are found. */
+void st_call_note_files(struct st_thread *thread, const struct st_call *call)
+{
+	thread->stream->call.facts = facts_of(thread->uses[ST_USE_FD0], 0) |
+				     (call->fd[1] ? facts_of(thread->uses[ST_USE_FD1], 1) : 0);
 }
 
 void st_call_execed(struct st_thread *thread, const char *path)
@@ -235,6 +263,8 @@ static __always_inline void record_call(struct st_thread *thread, const struct s
 	event->files[0] = used & BIT(ST_USE_FD0) ? thread->uses[ST_USE_FD0] : NULL;
 	event->files[1] = used & BIT(ST_USE_FD1) ? thread->uses[ST_USE_FD1] : NULL;
 	event->files[2] = used & BIT(ST_USE_RET) ? thread->uses[ST_USE_RET] : NULL;
+	if (event->files[2] && (outcome->flags & ST_CALL_OP) == ST_OP_OPEN && detail->rule && st_fd_deleted(ret))
+		event->facts |= ST_FACT_DELETED << 2;
 	event->rule = detail->rule;
 	event->begin = thread->call_begin;
 	event->bytes = outcome->bytes;
@@ -267,6 +297,15 @@ void st_call_end(struct st_thread *thread, const struct st_call *call, long ret,
 		st_maps_after_call(thread, nr, ret);
 }
 
+/* A watch of only some calls has the requests if it has the call that submits them. */
+bool st_async_streams(const struct st_thread *thread, bool aio)
+{
+	const struct st_watch *watch = thread->watch;
+
+	return thread->events & ST_EVENTS_CALLS &&
+	       (!(watch->flags & ST_WATCH_ONLY_RULES) || st_rule_of(watch, aio ? __NR_io_submit : __NR_io_uring_enter, false));
+}
+
 /* It is dropped if there is no room, since a completion cannot wait. */
 void st_write_async(struct st_thread *thread, const struct st_async *async)
 {
@@ -274,15 +313,18 @@ void st_write_async(struct st_thread *thread, const struct st_async *async)
 	struct st_watch *watch = thread->watch;
 	struct st_call_event call;
 
-	if (!(thread->events & ST_EVENTS_CALLS) || watch->flags & ST_WATCH_ONLY_RULES)
+	if (!st_async_streams(thread, async->nr & ST_ASYNC_AIO))
 		return;
 	memset(&call, 0, offsetof(struct st_call_event, entry));
 	call.nr = async->nr;
 	call.flags = async->op | (async->not_moved ? ST_CALL_BYTES : 0);
 	call.bytes = async->ret - async->not_moved;
 	call.args[0] = async->fd;
+	call.args[1] = async->extent.length;
+	call.args[2] = async->extent.offset;
 	call.args[ST_ARG_RET] = async->ret;
-	call.arg_count = 1;
+	call.arg_count = async->extent.known ? 3 : 1;
+	call.facts = async->extent.known ? ST_FACT_SIZED : 0;
 	call.files[async->op == ST_OP_OPEN ? 2 : 0] = async->row;
 	call.begin = min(async->begin, async->end);
 	call.ns = async->end - call.begin;

@@ -3,6 +3,7 @@
 #define ST_STREAM_CALL_H
 
 #include "model/call.h"
+#include "model/note.h"
 #include "model/row.h"
 #include "stream/stream.h"
 
@@ -20,6 +21,7 @@ struct st_async {
 	enum st_op op;
 	int fd;
 	struct st_row *row;
+	struct st_request_extent extent;
 	long ret;
 	long not_moved;		/* the part of "ret" that was peeked at or cut off */
 	u64 begin;
@@ -28,9 +30,11 @@ struct st_async {
 
 void st_call_begin(struct st_thread *thread, const struct st_call *call,
 		   const struct pt_regs *regs);
+void st_call_note_files(struct st_thread *thread, const struct st_call *call);
 void st_call_execed(struct st_thread *thread, const char *path);
 void st_call_end(struct st_thread *thread, const struct st_call *call, long ret, u64 ns,
 		 const struct st_outcome *outcome);
+bool st_async_streams(const struct st_thread *thread, bool aio);
 void st_write_async(struct st_thread *thread, const struct st_async *async);
 
 const struct st_rule *st_rule_of(const struct st_watch *watch, u32 nr, bool compat);

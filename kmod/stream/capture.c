@@ -13,6 +13,7 @@
 #include "base/pool.h"
 #include "name/name.h"
 #include "stream/capture.h"
+#include "stream/pieces.h"
 
 #define NOTHING (-1L)
 
@@ -21,6 +22,7 @@ struct copy {
 	const struct st_user *user;
 	const struct st_call_event *call;
 	const struct st_capture *capture;
+	const struct st_thread *thread;	/* only for ST_CAPTURE_PIECES */
 	char *buffer;			/* of at least buffer_size() bytes */
 	const char *data;		/* the buffer, unless it is somewhere else */
 	size_t room;
@@ -35,9 +37,7 @@ static bool wanted(const struct st_capture *capture, const struct st_call_event 
 {
 	if ((call->args[capture->if_arg] & capture->if_mask) != capture->if_value)
 		return false;
-	return !(capture->flags & ST_CAPTURE_OUTPUT) ||
-	       !(call->flags & (ST_CALL_PENDING | ST_CALL_NO_RETURN) ||
-		 IS_ERR_VALUE(call->args[ST_ARG_RET]));
+	return !(capture->flags & ST_CAPTURE_OUTPUT) || st_call_succeeded(call);
 }
 
 static inline long copy_bytes(struct copy *copy, unsigned long from, u64 size)
@@ -155,6 +155,16 @@ static long copy_fd_name(struct copy *copy, pid_t pid, unsigned int fd)
 	return copy->data ? length : NOTHING;
 }
 
+static long copy_pieces(struct copy *copy)
+{
+	const struct st_lead *leads = copy->thread->watch->filter->leads;
+	struct st_pieces pieces = { copy->user, copy->call, leads, (u8 *)copy->buffer, copy->room };
+
+	st_pieces_gather(&pieces, &leads[copy->capture->unit]);
+	copy->cut = pieces.cut;
+	return pieces.length ?: NOTHING;
+}
+
 /* The caller's memory is gone, but the kernel kept the path and has copied the arguments. */
 static noinline long copy_after_exec(struct copy *copy)
 {
@@ -201,6 +211,8 @@ static noinline long make_any(struct copy *copy)
 		return copy_comm(copy, from);
 	case ST_CAPTURE_FD_NAME:
 		return copy_fd_name(copy, count, from);
+	case ST_CAPTURE_PIECES:
+		return copy_pieces(copy);
 	default:
 		return NOTHING;
 	}
@@ -293,10 +305,9 @@ static size_t finish_data(struct st_rec_data *record, const struct copy *copy, u
 	return size;
 }
 
-size_t st_pack_captures(const struct st_user *user, const struct st_call_event *call, u8 *to, u32 tid,
-			u64 time)
+size_t st_pack_captures(const struct st_writer *writer, const struct st_call_event *call, u8 *to, u64 time)
 {
-	struct copy copy = { .user = user, .call = call };
+	struct copy copy = { .user = &writer->user, .call = call, .thread = writer->thread };
 	unsigned int at = 0, i;
 	size_t size = 0;
 	long length;
@@ -317,7 +328,7 @@ size_t st_pack_captures(const struct st_user *user, const struct st_call_event *
 		}
 		if (length == NOTHING)
 			continue;
-		record->h.tid = tid;
+		record->h.tid = writer->thread->tid;
 		record->h.time = time;
 		size += finish_data(record, &copy, i, length);
 	}

@@ -72,7 +72,7 @@ static inline size_t st_pack_end(struct st_rec_call *record, const struct st_pac
 
 /*
  * For ST_STEP_RECORD. Returns this CPU's ring, with interrupts off until the record is written;
- * or NULL, if the call has a name or pages to tell of, or if there may be no room.
+ * or NULL, if the call has a name, pages, facts or a long wait to tell of, or if there may be no room.
  */
 static __always_inline struct st_ring *st_reserve_call_fast(const struct st_thread *thread,
 							    const struct st_row *row)
@@ -81,7 +81,7 @@ static __always_inline struct st_ring *st_reserve_call_fast(const struct st_thre
 	struct st_ring *ring;
 
 	if (unlikely(event->paged) ||
-	    (row && unlikely(!row->announced ||
+	    (row && unlikely(!row->announced || event->facts || thread->call_off_cpu >= ST_WAITED_MIN_NS ||
 			     event->written_back != atomic_read(&st_pages_written_back))))
 		return NULL;
 	ring = this_cpu_ptr(thread->watch->rings);

@@ -40,6 +40,8 @@ enum st_feature {
 	ST_FEATURE_WAIT_STACKS	= 1 << 4,
 	/* There are ST_WATCH_AGES and st_config.stall_ns. */
 	ST_FEATURE_FLIGHT	= 1 << 5,
+	/* There is ST_CAPTURE_PIECES. */
+	ST_FEATURE_LEADS	= 1 << 6,
 };
 
 struct st_info {
@@ -115,6 +117,7 @@ enum st_capture_kind {
 	ST_CAPTURE_MSG_DATA,	/* a msghdr's data */
 	ST_CAPTURE_COMM,	/* the command of the pid in arg */
 	ST_CAPTURE_FD_NAME,	/* the name of descriptor arg in the process len_arg */
+	ST_CAPTURE_PIECES,	/* what the lead number "unit" finds, as struct st_data_piece */
 	ST_CAPTURE_KINDS
 };
 
@@ -132,6 +135,7 @@ enum st_capture_flags {
 
 #define ST_CAPTURES	6
 #define ST_CAPTURE_MAX	4096
+#define ST_PIECES_MAX	8192
 #define ST_ENTRY_BYTES	448
 #define ST_ARG_RET	6	/* as "arg": the return value */
 
@@ -141,8 +145,62 @@ struct st_capture {
 	__u8 arg;
 	__u8 len_arg;
 	__u16 unit;
-	__u16 max;		/* at most ST_CAPTURE_MAX */
+	__u16 max;		/* at most ST_CAPTURE_MAX, or ST_PIECES_MAX */
 	__u32 if_arg;		/* only if (args[if_arg] & if_mask) == if_value */
+	__u32 if_mask;
+	__u32 if_value;
+};
+
+enum st_operand_source {
+	ST_FROM_NUMBER,		/* "at" itself */
+	ST_FROM_ARG,		/* "size" bytes of that argument; an error in ST_ARG_RET is 0 */
+	ST_FROM_BEHIND_ARG,	/* "size" bytes that it points to */
+	ST_FROM_ELEMENT,	/* "size" bytes at that offset of the element that led here */
+	ST_FROM_NETLINK,	/* as in enum st_call_facts */
+	ST_SOURCES
+};
+
+/* An unsigned number. It is 0 if it cannot be read. */
+struct st_operand {
+	__u8 source;		/* enum st_operand_source */
+	__u8 size;
+	__u16 at;
+};
+
+enum st_lead_kind {
+	ST_LEAD_NONE,
+	ST_LEAD_STRING,		/* without the NUL */
+	/* amount * scale bytes. Each "unit" of them is an element, from which the further leads start. */
+	ST_LEAD_BYTES,
+	/*
+	 * "unit" bytes from "skip" on, of each of the records that fill "amount" bytes. In those,
+	 * "pitch" gives the record's length, which is rounded up to a multiple of "scale".
+	 */
+	ST_LEAD_CHAIN,
+	/* The first of the further leads for which (amount & if_mask) == if_value. */
+	ST_LEAD_CHOICE,
+	ST_LEAD_KINDS
+};
+
+#define ST_LEADS_MAX	8192
+#define ST_LEAD_DEPTH	6	/* of pointers and choices */
+#define ST_LEAD_STEPS	2048	/* leads tried and records read, for one capture */
+#define ST_LEAD_UNIT	128	/* for ST_LEAD_CHAIN */
+
+/* How to follow one pointer. */
+struct st_lead {
+	__u8 kind;		/* enum st_lead_kind */
+	__u8 flags;		/* ST_PIECE_OUTPUT and ST_PIECE_BUFFER */
+	__u16 max;		/* bytes to copy */
+	__u16 first;		/* the further leads, which come after this one in the table */
+	__u16 count;
+	struct st_operand pointer;
+	struct st_operand amount;
+	struct st_operand pitch;
+	__u16 scale;
+	__u16 unit;
+	__u16 skip;
+	__u16 reserved;
 	__u32 if_mask;
 	__u32 if_value;
 };
@@ -162,7 +220,7 @@ struct st_rule {
 	__u8 fd_args;		/* a bit for each descriptor argument; two at most */
 	__u8 skip;		/* 1: record nothing of this call */
 	__u16 reserved;
-	struct st_capture captures[ST_CAPTURES];
+	struct st_capture captures[ST_CAPTURES];	/* ST_CAPTURES * ST_CAPTURE_MAX bytes in all */
 };
 
 #define ST_RULE_NR_MAX	1024
@@ -208,6 +266,9 @@ struct st_config {
 	__u32 wait_period_ns;	/* a power of two, at least ST_WAIT_PERIOD_MIN */
 	/* With ST_EVENTS_STATE: a wait this long gets STALL records. 0 for none. */
 	__u64 stall_ns;
+	__u64 leads;		/* struct st_lead[lead_count] */
+	__u32 lead_count;
+	__u32 reserved;
 };
 
 /*

@@ -34,6 +34,7 @@ enum st_record_type {
 	ST_REC_UNMAP,
 	ST_REC_WAIT_STACK,
 	ST_REC_STALL,
+	ST_REC_WAITED,
 
 	/* Totals. */
 	ST_REC_SUMMARY = 64,
@@ -253,15 +254,25 @@ enum st_call_field {
 	ST_FIELD_OFF_CPU,	/* the part of the duration not spent running */
 	ST_FIELD_DELAY,		/* the call ended this long before the record's time */
 	ST_FIELD_BYTES,
+	ST_FIELD_FACTS,		/* enum st_call_facts; only of a call that has a rule */
 	ST_FIELDS
 };
+
+enum st_call_facts {
+	ST_FACT_DELETED		= 1 << 0,	/* FILE0 was; the next two bits are for FILE1 and FILE_RET */
+	ST_FACT_SIZED		= 1 << 3,	/* an ASYNC has ARG1 and ARG2 */
+	ST_FACT_NETLINK		= 0xff << 8,	/* one more than FILE0's netlink protocol; or 0 */
+};
+
+#define ST_FACT_NETLINK_SHIFT 8
 
 #define ST_ASYNC_AIO 0x100	/* in an ASYNC's NR: an IOCB_CMD_, not an IORING_OP_ */
 
 /*
- * CALL: a syscall ended. Its DATA, STACK and PAGES come just before it among
+ * CALL: a syscall ended. Its DATA, STACK, PAGES and WAITED come just before it among
  * the thread's records, with times no earlier than the call's beginning.
- * ASYNC: an io_uring or AIO request completed. ARG0 is its descriptor.
+ * ASYNC: an io_uring or AIO request completed. ARG0 is its descriptor, ARG1 its
+ * length, or the number of its iovecs, and ARG2 its offset.
  *
  * "widths" has two bits for each enum st_call_field, lowest first: the field is
  * zero and left out, or takes 2, 4 or 8 bytes of "fields", little-endian.
@@ -283,6 +294,22 @@ struct st_rec_data {
 	__u8 capture_flags;
 	__u32 length;
 	__u8 data[];
+};
+
+enum st_piece_flags {
+	ST_PIECE_CUT	= 1 << 0,	/* there was more */
+	ST_PIECE_CHAIN	= 1 << 1,	/* of an ST_LEAD_CHAIN */
+	/* These two are its lead's. */
+	ST_PIECE_OUTPUT	= 1 << 2,	/* it is copied only after success */
+	ST_PIECE_BUFFER	= 1 << 3,	/* it is the program's own data; the module ignores this */
+};
+
+/* The DATA of ST_CAPTURE_PIECES is a series of these, each padded to 8 bytes. It is cut if some are missing. */
+struct st_data_piece {
+	__u64 address;
+	__u32 length;
+	__u32 flags;		/* enum st_piece_flags */
+	__u8 bytes[];
 };
 
 #define ST_STACK_REGS 33
@@ -360,14 +387,32 @@ struct st_rec_pages {
 	struct st_call_pages pages;
 };
 
+#define ST_WAITED_REASONS	6
+#define ST_WAITED_MIN_NS	1000000
+
+/* Why a call was off the CPU: the first reasons that it met, each with all of its time. */
+struct st_call_waits {
+	__u64 ns[ST_WAITED_REASONS];	/* 0 where there is none */
+	__u8 reasons[ST_WAITED_REASONS];
+	__u8 reserved[2];
+};
+
+/* Of a call that has a rule, and was off the CPU for at least ST_WAITED_MIN_NS. */
+struct st_rec_waited {
+	struct st_record h;
+	struct st_call_waits waits;
+};
+
+#define ST_SIGNAL_COMPAT 1	/* the call of a SIGSYS is of the 32-bit table */
+
 /* A signal is delivered. */
 struct st_rec_signal {
 	struct st_record h;
 	__s32 signo;
 	__s32 code;
 	__s32 sender_pid;	/* or the child, for SIGCHLD */
-	__s32 status;		/* SIGCHLD's */
-	__u64 address;		/* a fault's */
+	__s32 status;		/* SIGCHLD's; or the number of the call that a SIGSYS denied */
+	__u64 address;		/* a fault's, or that call's */
 };
 
 /* Code is mapped. It replaces whatever the process had in that range. */

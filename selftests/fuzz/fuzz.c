@@ -69,7 +69,7 @@ static int check_event(const struct systrace_event *event, void *data)
 		require(event->state.reason < ST_REASONS && event->state.before < ST_REASONS);
 		break;
 	case SYSTRACE_EVENT_SIGNAL:
-		decode_signal_event(text, &event->signal);
+		decode_signal_event(text, &event->signal, systrace_timeline_info(visit->timeline)->machine);
 		break;
 	case SYSTRACE_EVENT_MAP:
 	case SYSTRACE_EVENT_UNMAP:

@@ -2,12 +2,15 @@
 /* What formatters share. */
 #include "arg.h"
 
+#define FIRST_RESTART_ERRNO 512
+#define LAST_RESTART_ERRNO 516
+
 const struct systrace_data *arg_copy(const struct arg *arg, enum st_capture_kind kind)
 {
 	for (uint32_t i = 0; i < arg->call->data_count; i++) {
 		const struct systrace_data *data = &arg->call->data[i];
 
-		if (data->arg == arg->index && (kind == ST_CAPTURE_NONE || data->kind == kind))
+		if (data->arg == arg->index && (kind == ST_CAPTURE_NONE ? data->kind != ST_CAPTURE_PIECES : data->kind == kind))
 			return data;
 	}
 	return NULL;
@@ -23,17 +26,30 @@ const struct systrace_data *arg_memory(const struct arg *arg, size_t least)
 	return NULL;
 }
 
-const char *arg_file(const struct arg *arg)
+/* As in enum st_call_facts; or -1. */
+static inline int file_index(const struct arg *arg)
 {
-	unsigned int before = 0;
+	int before = 0;
 
 	if (!st_arg_is_descriptor(arg->type))
-		return NULL;
+		return -1;
 	if (arg->index == ST_ARG_RET)
-		return arg->call->returned.name;
+		return 2;
 	for (unsigned int i = 0; i < arg->index; i++)
 		before += st_arg_is_descriptor(&arg->call_type->args[i]);
-	return before < 2 ? arg->call->files[before].name : NULL;
+	return before < 2 ? before : -1;
+}
+
+const char *arg_file(const struct arg *arg)
+{
+	const int index = file_index(arg);
+
+	return index < 0 ? NULL : index == 2 ? arg->call->returned.name : arg->call->files[index].name;
+}
+
+bool arg_file_deleted(const struct arg *arg)
+{
+	return arg_file(arg) && arg->call->facts & ST_FACT_DELETED << file_index(arg);
 }
 
 static void put_bar(struct text *out, size_t start)
@@ -90,6 +106,20 @@ void put_address(struct text *out, uint64_t address)
 		text_hex(out, address);
 	else
 		text_add(out, "NULL");
+}
+
+void put_error(struct text *out, unsigned int err)
+{
+	const char *words = st_errno_text(err);
+	char name[ST_ERRNO_NAME_MAX];
+
+	/* The program never sees these: the call is made again, or fails with EINTR. */
+	text_add(out, err >= FIRST_RESTART_ERRNO && err <= LAST_RESTART_ERRNO ? "? " : "-1 ");
+	text_add(out, st_errno_name(err, name));
+	if (words) {
+		text_char(out, ' ');
+		text_add(out, words);
+	}
 }
 
 void put_descriptor(struct text *out, int fd, const char *name)

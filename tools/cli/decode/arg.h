@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What the formatter of an argument is given. Each kind in calls.tbl has a formatter,
- * decode_KIND(); one that prints nothing hides its argument.
+ * What the formatter of an argument is given. Each kind in calls.tbl, and each format in
+ * structs.tbl, has a formatter, decode_NAME(); one that prints nothing hides its argument.
  *
  * The memory comes from any of three ABIs, and perhaps from a damaged recording, so it
  * is read by offset and never through a struct of this machine's.
@@ -9,7 +9,7 @@
 #ifndef CLI_DECODE_ARG_H
 #define CLI_DECODE_ARG_H
 
-#include "calls/table.h"
+#include "calls/shapes.h"
 #include "decode.h"
 
 struct arg {
@@ -21,10 +21,19 @@ struct arg {
 	unsigned int index;	/* or ST_ARG_RET */
 	size_t word;		/* bytes in a long */
 	uint64_t value;
+	unsigned int *cut;	/* gets a bit for each argument that is cut short; or NULL */
 };
 
 #define DECLARE_FORMATTER(id, name) void decode_##name(const struct arg *arg);
 ST_KIND_LIST(DECLARE_FORMATTER)
+ST_FORMAT_LIST(DECLARE_FORMATTER)
+/* For a struct with show=NAME. */
+#define DECLARE_SHOW(id, name) void show_##name(const struct arg *arg, const struct systrace_data *bytes);
+ST_SHOW_LIST(DECLARE_SHOW)
+
+/* Whether an argument with a shape is a struct or an array, and was copied; and then it as JSON. */
+bool shaped_has_members(const struct arg *arg);
+void shaped_json(const struct arg *arg, struct json *json);
 
 /* Another argument of the same call. */
 static inline uint64_t arg_at(const struct arg *arg, unsigned int index)
@@ -45,15 +54,18 @@ struct written {
 
 /* Points arg->call at such a call, in @written, unless there is nothing to leave out. */
 void arg_keep_written(struct arg *arg, struct written *written);
+/* Whether a receive threw its bytes away. */
+bool arg_discards(const struct arg *arg);
 
 /* The copy of this kind that was made for the argument, the earlier of two; or NULL. */
 const struct systrace_data *arg_copy(const struct arg *arg, enum st_capture_kind kind);
-/* Its first copy, if that has @least bytes. Otherwise prints the address and returns NULL. */
+/* Its first copy but for pieces, if that has @least bytes. Otherwise prints the address and returns NULL. */
 const struct systrace_data *arg_memory(const struct arg *arg, size_t least);
 /* The length of a copied string or buffer, less the NUL that getcwd counts. */
 size_t string_length(const struct arg *arg, const struct systrace_data *data);
 /* The file behind a descriptor argument or result, or NULL. */
 const char *arg_file(const struct arg *arg);
+bool arg_file_deleted(const struct arg *arg);
 
 /* The little-endian number of @size bytes at @offset; 0 if the copy is too short. */
 static inline uint64_t data_uint(const struct systrace_data *data, size_t offset, size_t size)
@@ -75,13 +87,12 @@ static inline int64_t data_int(const struct systrace_data *data, size_t offset, 
 /* "RDWR|CREAT|0x800000". Whatever has no name is a number. */
 void put_constant(struct text *out, enum st_set set, uint64_t value);
 void put_address(struct text *out, uint64_t address);
+/* "-1 EBADF Bad file descriptor" */
+void put_error(struct text *out, unsigned int err);
 /* "3</etc/x>"; @name may be NULL. */
 void put_descriptor(struct text *out, int fd, const char *name);
 /* In quotes, with "..." after it if there was more. */
 void put_string(struct text *out, const struct systrace_data *data);
-/* Seconds, and their fraction in @digits digits, from two fields of @size bytes. */
-void put_time(struct text *out, const struct systrace_data *data, size_t offset, size_t size,
-	      unsigned int digits);
 /* "[0 3]": the bits that are set, counting from @first, as numbers or through @put. */
 void put_bits(struct text *out, const uint8_t *bits, size_t count, int first,
 	      void (*put)(struct text *out, int number));

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Numbers, pointers, strings and buffers. */
-#include "arg.h"
+#include "copies.h"
 
 void decode_hidden(const struct arg *arg)
 {
@@ -36,6 +36,17 @@ void decode_hex(const struct arg *arg)
 	text_hex(arg->out, arg->value);
 }
 
+void decode_octal(const struct arg *arg)
+{
+	text_octal(arg->out, arg->value);
+}
+
+/* A number, unless it is more likely an address or a mask. */
+void decode_small(const struct arg *arg)
+{
+	(arg->value <= INT32_MAX ? decode_size : decode_hex)(arg);
+}
+
 void decode_ptr(const struct arg *arg)
 {
 	put_address(arg->out, arg->value);
@@ -68,6 +79,13 @@ static void put_number_at(const struct arg *arg, size_t size)
 		return;
 	put_int(arg->out, "[", data_int(data, 0, size));
 	text_char(arg->out, ']');
+	/* One that the call may change is copied again at its end. */
+	for (const struct systrace_data *later = data + 1; later < arg->call->data + arg->call->data_count; later++) {
+		if (later->arg == arg->index && later->length >= size && memcmp(later->bytes, data->bytes, size) != 0) {
+			put_int(arg->out, " => [", data_int(later, 0, size));
+			text_char(arg->out, ']');
+		}
+	}
 }
 
 void decode_int_at(const struct arg *arg)
@@ -107,8 +125,32 @@ void decode_string(const struct arg *arg)
 SAME_AS_STRING(path);
 SAME_AS_STRING(name_out);
 SAME_AS_STRING(text);
-SAME_AS_STRING(buffer);
-SAME_AS_STRING(iovec);
+
+void decode_buffer(const struct arg *arg)
+{
+	(arg->type->root && arg_copy(arg, ST_CAPTURE_PIECES) ? decode_shaped : decode_string)(arg);
+}
+
+/* A recording from before there were leads has only the data. */
+void decode_iovec(const struct arg *arg)
+{
+	(copies_plain(arg) || arg_copy(arg, ST_CAPTURE_PIECES) ? decode_shaped : decode_string)(arg);
+}
+
+void show_opaque(const struct arg *arg, const struct systrace_data *bytes)
+{
+	if (bytes->length != sizeof(int)) {
+		put_string(arg->out, bytes);
+		return;
+	}
+	put_int(arg->out, "[", data_int(bytes, 0, sizeof(int)));
+	text_char(arg->out, ']');
+}
+
+void show_bits(const struct arg *arg, const struct systrace_data *bytes)
+{
+	put_bits(arg->out, bytes->bytes, 8UL * bytes->length, 0, NULL);
+}
 
 void decode_strings(const struct arg *arg)
 {

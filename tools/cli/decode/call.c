@@ -3,13 +3,10 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "arg.h"
+#include "copies.h"
 
 #define FORMATTER_ROW(id, name) decode_##name,
 #define UNKNOWN_ARG(n) { .name = "arg" #n, .name_length = 4, .kind = ST_KIND_HEX }
-
-#define FIRST_RESTART_ERRNO 512
-#define LAST_RESTART_ERRNO 516
 
 static void (*const formatters[ST_KINDS])(const struct arg *arg) = { ST_KIND_LIST(FORMATTER_ROW) };
 
@@ -28,6 +25,7 @@ static inline void begin_call(struct arg *arg, struct text *out, const struct sy
 {
 	arg->out = out;
 	arg->call = call;
+	arg->cut = NULL;
 	arg->abi = st_call_abi(machine, call->compat);
 	arg->word = call->compat ? 4 : 8;
 	arg->call_type = st_call_type(arg->abi, call->nr) ?: &unknown_call;
@@ -64,15 +62,6 @@ static inline void put_call_name(const struct arg *arg)
 		text_end_at(arg->out, put_name(text_room(arg->out, sizeof(arg->call_type->name)), arg->call_type));
 }
 
-static bool is_filled(const struct arg *arg)
-{
-	for (uint32_t i = 0; i < arg->call->data_count; i++)
-		if (arg->call->data[i].arg == arg->index &&
-		    arg->call->data[i].flags & ST_CAPTURE_OUTPUT)
-			return true;
-	return false;
-}
-
 /* Returns whether it printed any. */
 static inline __attribute__((__always_inline__)) bool put_args(struct arg *arg, bool only_filled)
 {
@@ -86,7 +75,7 @@ static inline __attribute__((__always_inline__)) bool put_args(struct arg *arg, 
 		char *to = text_room(out, sizeof(", : ") + sizeof(type->name));
 
 		select_argument(arg, i, type);
-		if (only_filled && !is_filled(arg))
+		if (only_filled && !copies_have_output(arg))
 			continue;
 		if (before > start)
 			to = text_put(to, ", ");
@@ -97,20 +86,6 @@ static inline __attribute__((__always_inline__)) bool put_args(struct arg *arg, 
 			out->length = before;
 	}
 	return out->length > start;
-}
-
-static void put_error(struct text *out, unsigned int err)
-{
-	const char *words = st_errno_text(err);
-	char name[ST_ERRNO_NAME_MAX];
-
-	/* The program never sees these: the call is made again, or fails with EINTR. */
-	text_add(out, err >= FIRST_RESTART_ERRNO && err <= LAST_RESTART_ERRNO ? "? " : "-1 ");
-	text_add(out, st_errno_name(err, name));
-	if (words) {
-		text_char(out, ' ');
-		text_add(out, words);
-	}
 }
 
 static inline void put_result(struct arg *arg)
@@ -170,7 +145,7 @@ static void json_strings(struct json *json, const char *key, const struct systra
 /* Numbers stay numbers and strings lose their quotes. The rest is as in the text. */
 static void json_arg(struct json *json, const struct arg *arg)
 {
-	const struct systrace_data *data = arg_copy(arg, ST_CAPTURE_NONE);
+	const struct systrace_data *data = arg_copy(arg, arg->type->kind == ST_KIND_IOVEC ? ST_CAPTURE_IOVEC : ST_CAPTURE_NONE);
 	const char *key = arg->type->name;
 
 	switch (arg->type->kind) {
@@ -215,8 +190,43 @@ static void json_arg(struct json *json, const struct arg *arg)
 		json_bytes(json, key, arg->out->bytes, arg->out->length);
 }
 
+static void json_structs(struct json *json, struct arg *arg)
+{
+	bool any = false;
+
+	for (unsigned int i = 0; i < arg->call_type->arg_count; i++) {
+		select_arg(arg, i);
+		if (!arg->type->root || !shaped_has_members(arg))
+			continue;
+		if (!any)
+			json_begin_object(json, "structs");
+		any = true;
+		arg->out->length = 0;
+		shaped_json(arg, json);
+	}
+	if (any)
+		json_end(json);
+}
+
+static const char *key_at(const struct arg *arg, unsigned int index)
+{
+	return index == ST_ARG_RET ? "ret" : arg->call_type->args[index].name;
+}
+
+/* @chosen has a bit for each argument, and for the result. */
+static void json_names(struct json *json, const char *key, const struct arg *arg, unsigned int chosen)
+{
+	if (!chosen)
+		return;
+	json_begin_array(json, key);
+	for (; chosen; chosen &= chosen - 1)
+		json_text(json, NULL, key_at(arg, __builtin_ctz(chosen)));
+	json_end(json);
+}
+
 static void json_files(struct json *json, struct arg *arg)
 {
+	unsigned int deleted = 0;
 	bool any = false;
 
 	for (unsigned int i = 0; i <= ST_ARG_RET; i++) {
@@ -226,26 +236,24 @@ static void json_files(struct json *json, struct arg *arg)
 		if (!any)
 			json_begin_object(json, "files");
 		any = true;
-		json_text(json, i == ST_ARG_RET ? "ret" : arg->type->name, arg_file(arg));
+		json_text(json, key_at(arg, i), arg_file(arg));
+		deleted |= arg_file_deleted(arg) << i;
 	}
 	if (any)
 		json_end(json);
+	json_names(json, "deleted", arg, deleted);
 }
 
-static void json_cut(struct json *json, const struct arg *arg)
+/* The walk over a shape has found its own. Bytes past the known end of a struct are not missed. */
+static unsigned int cut_copies(const struct arg *arg)
 {
 	unsigned int cut = 0;
 
-	for (uint32_t i = 0; i < arg->call->data_count; i++)
-		if (arg->call->data[i].cut && arg->call->data[i].arg < arg->call_type->arg_count)
-			cut |= 1U << arg->call->data[i].arg;
-	if (!cut)
-		return;
-	json_begin_array(json, "cut");
-	for (unsigned int i = 0; i < ST_CALL_ARGS; i++)
-		if (cut >> i & 1)
-			json_text(json, NULL, arg->call_type->args[i].name);
-	json_end(json);
+	for (const struct systrace_data *data = arg->call->data; data < arg->call->data + arg->call->data_count; data++)
+		if (data->cut && data->arg < arg->call_type->arg_count &&
+		    (arg->call_type->args[data->arg].kind != ST_KIND_SHAPED || data->kind == ST_CAPTURE_PIECES))
+			cut |= 1U << data->arg;
+	return cut;
 }
 
 void decode_call_json(struct json *json, const struct systrace_call *call, unsigned int machine)
@@ -255,8 +263,10 @@ void decode_call_json(struct json *json, const struct systrace_call *call, unsig
 	struct written written;
 	struct arg arg;
 	bool returned = !call->pending && !call->no_return;
+	unsigned int cut = 0;
 
 	begin_call(&arg, &scratch, call, machine, &written);
+	arg.cut = &cut;
 	json_text(json, "name", st_call_name(arg.abi, call->nr, 0, name));
 	if (call->compat)
 		json_boolean(json, "compat", true);
@@ -271,8 +281,9 @@ void decode_call_json(struct json *json, const struct systrace_call *call, unsig
 	for (unsigned int i = 0; i < arg.call_type->arg_count; i++)
 		json_uint(json, NULL, arg_at(&arg, i));
 	json_end(json);
+	json_structs(json, &arg);
 	json_files(json, &arg);
-	json_cut(json, &arg);
+	json_names(json, "cut", &arg, cut | cut_copies(&arg));
 
 	if (returned)
 		json_int(json, "ret", call->ret);
@@ -281,5 +292,7 @@ void decode_call_json(struct json *json, const struct systrace_call *call, unsig
 	if (returned && decode_is_error(call->ret))
 		json_text(json, "errno", st_errno_name(-call->ret, errno_name));
 	json_uint(json, "duration_ns", call->end - call->begin);
+	if (call->waits)
+		decode_waited_json(json, call);
 	text_free(&scratch);
 }

@@ -9,6 +9,7 @@
 #include <systrace/event.h>
 
 #include "base/text.h"
+#include "calls/calls.h"
 #include "print/json.h"
 
 static inline bool decode_is_error(int64_t ret)
@@ -20,13 +21,24 @@ static inline bool decode_is_error(int64_t ret)
 void decode_call(struct text *out, const struct systrace_call *call, unsigned int machine);
 /* "... [continued]: read()) = 5", and the arguments that the call filled in. */
 void decode_continued(struct text *out, const struct systrace_call *call, unsigned int machine);
-/* name, args, raw_args, ret and duration_ns; errno, files, cut and compat where they apply. */
+/* name, args, raw_args, ret and duration_ns; errno, structs, files, deleted, cut, waited and compat where they apply. */
 void decode_call_json(struct json *json, const struct systrace_call *call, unsigned int machine);
+/* " <waited 1.00 s disk.sync, 2.1 ms kwait.runqueue>", and "waited", for a call that has waits. */
+void decode_waited(struct text *out, const struct systrace_call *call);
+void decode_waited_json(struct json *json, const struct systrace_call *call);
+/* Makes a copy of ST_CAPTURE_PIECES what it would be with this --strings. Its bytes are then in the empty @room. */
+void decode_shorten_pieces(struct systrace_data *data, uint32_t strings, struct text *room);
+
+/* "io_uring:read(fd: 3</etc/x>, len: 9, offset: 0) = 9". */
+void decode_async(struct text *out, const struct systrace_call *call);
+void decode_async_json(struct json *json, const struct systrace_call *call);
 
 /* "SIGTERM", or "SIGRT_2". */
 void decode_signal_name(struct text *out, int signo);
 /* "SIGCHLD {code: CLD_EXITED, pid: 812, status: 0}". */
-void decode_signal_event(struct text *out, const struct systrace_signal *signal);
+void decode_signal_event(struct text *out, const struct systrace_signal *signal, unsigned int machine);
+/* The name of the call that a SIGSYS denied, which may be in @name; or NULL. */
+const char *decode_denied_call(const struct systrace_signal *signal, unsigned int machine, char name[ST_CALL_NAME_MAX]);
 /* "exited with 0", "killed by SIGKILL" and so on, from a status as wait() gives it. */
 void decode_status(struct text *out, uint32_t status);
 

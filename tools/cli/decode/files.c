@@ -19,6 +19,8 @@ enum {
 void decode_fd(const struct arg *arg)
 {
 	put_descriptor(arg->out, (int)arg->value, arg_file(arg));
+	if (arg->call->facts && arg_file_deleted(arg))
+		text_add(arg->out, "(deleted)");
 }
 
 void decode_dirfd(const struct arg *arg)
@@ -91,19 +93,6 @@ void decode_create_mode(const struct arg *arg)
 		decode_mode(arg);
 }
 
-void decode_open_how(const struct arg *arg)
-{
-	const struct systrace_data *how = arg_memory(arg, 24);
-
-	if (!how)
-		return;
-	put_named(arg->out, "{flags: ", ST_SET_OPEN, generic_open_flags(arg, data_uint(how, 0, 8)));
-	text_add(arg->out, ", mode: ");
-	text_octal(arg->out, data_uint(how, 8, 8));
-	put_named(arg->out, ", resolve: ", ST_SET_RESOLVE, data_uint(how, 16, 8));
-	text_char(arg->out, '}');
-}
-
 void decode_device(const struct arg *arg)
 {
 	uint32_t device = arg->value;
@@ -112,58 +101,12 @@ void decode_device(const struct arg *arg)
 	put_int(arg->out, ":", (device & 0xff) | (device >> 12 & 0xfff00));
 }
 
-struct stat_layout {
-	uint8_t mode, size, size_bytes;
-};
-
-static void put_stat(const struct arg *arg, struct stat_layout at)
+void decode_filesystem(const struct arg *arg)
 {
-	const struct systrace_data *data = arg_memory(arg, at.size + at.size_bytes);
+	const char *name = st_constant_name(ST_SET_FILESYSTEM, (uint32_t)arg->value);
 
-	if (!data)
-		return;
-	text_add(arg->out, "{mode: ");
-	put_mode(arg->out, data_uint(data, at.mode, 2));
-	text_add(arg->out, ", size: ");
-	text_uint(arg->out, data_uint(data, at.size, at.size_bytes));
-	text_char(arg->out, '}');
-}
-
-void decode_stat(const struct arg *arg)
-{
-	static const struct stat_layout layouts[ST_CALLS_UNKNOWN] = {
-		[ST_CALLS_X86_64] = { 24, 48, 8 },
-		[ST_CALLS_I386] = { 8, 20, 4 },
-		[ST_CALLS_ARM64] = { 16, 48, 8 },
-	};
-
-	put_stat(arg, layouts[arg->abi]);
-}
-
-void decode_stat64(const struct arg *arg)
-{
-	put_stat(arg, (struct stat_layout){ 16, 44, 8 });
-}
-
-void decode_statx(const struct arg *arg)
-{
-	put_stat(arg, (struct stat_layout){ offsetof(struct statx, stx_mode),
-					    offsetof(struct statx, stx_size), 8 });
-}
-
-void decode_statfs(const struct arg *arg)
-{
-	const struct systrace_data *data = arg_memory(arg, 2 * arg->word);
-	const char *name;
-
-	if (!data)
-		return;
-	name = st_constant_name(ST_SET_FILESYSTEM, data_uint(data, 0, 4));
-	text_add(arg->out, "{type: ");
 	if (name)
 		text_add(arg->out, name);
 	else
-		text_hex(arg->out, data_uint(data, 0, 4));
-	put_int(arg->out, ", bsize: ", data_int(data, arg->word, arg->word));
-	text_char(arg->out, '}');
+		text_hex(arg->out, (uint32_t)arg->value);
 }

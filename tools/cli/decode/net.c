@@ -42,15 +42,16 @@ static void put_unix(struct text *out, const struct systrace_data *address)
 
 	if (*path) {
 		text_add(out, ", path: ");
-		text_quoted(out, path, strlen(path));
+		text_quoted(out, path, strnlen(path, address->length - FAMILY_SIZE));
 	} else {
 		text_add(out, ", path: @");
 		text_quoted(out, path + 1, address->length - FAMILY_SIZE - 1);
 	}
 }
 
-static void put_sockaddr(struct text *out, const struct systrace_data *address)
+void show_sockaddr(const struct arg *arg, const struct systrace_data *address)
 {
+	struct text *out = arg->out;
 	int family = (int)data_uint(address, 0, FAMILY_SIZE);
 
 	if (address->length < FAMILY_SIZE) {
@@ -73,56 +74,22 @@ static void put_sockaddr(struct text *out, const struct systrace_data *address)
 	text_char(out, '}');
 }
 
-void decode_sockaddr(const struct arg *arg)
+void show_in_addr(const struct arg *arg, const struct systrace_data *address)
 {
-	const struct systrace_data *address = arg_memory(arg, arg->value ? 0 : 1);
+	char words[INET6_ADDRSTRLEN];
 
-	if (address)
-		put_sockaddr(arg->out, address);
+	text_add(arg->out, inet_ntop(address->length == sizeof(struct in_addr) ? AF_INET : AF_INET6, address->bytes, words,
+				     sizeof(words)) ?: "?");
 }
 
-void decode_msghdr(const struct arg *arg)
+void decode_negative_errno(const struct arg *arg)
 {
-	const struct systrace_data *header = arg_copy(arg, ST_CAPTURE_FIXED);
-	const struct systrace_data *name = arg_copy(arg, ST_CAPTURE_MSG_NAME);
-	const struct systrace_data *data = arg_copy(arg, ST_CAPTURE_MSG_DATA);
-	struct text *out = arg->out;
-	size_t word = arg->word;
+	const int32_t error = (int32_t)arg->value;
 
-	if (!header) {
-		decode_ptr(arg);
-		return;
-	}
-	/* Every member of a msghdr begins on a word. */
-	text_add(out, "{name: ");
-	if (name && name->length)
-		put_sockaddr(out, name);
+	if (decode_is_error(error))
+		put_named(arg->out, "-", ST_SET_ERRNO, -error);
 	else
-		put_address(out, data_uint(header, 0, word));
-	text_add(out, ", iov: ");
-	if (data)
-		put_string(out, data);
-	else
-		put_address(out, data_uint(header, 2 * word, word));
-	put_int(out, ", iovlen: ", data_int(header, 3 * word, word));
-	put_int(out, ", controllen: ", data_int(header, 5 * word, word));
-	if (arg->type->flow == ST_FLOW_OUT)
-		put_named(out, ", flags: ", ST_SET_MSG, data_uint(header, 6 * word, 4));
-	text_char(out, '}');
-}
-
-/* The module copies only the first message. */
-void decode_mmsghdrs(const struct arg *arg)
-{
-	uint32_t count = arg_sibling(arg);
-
-	if (!count || !arg_copy(arg, ST_CAPTURE_FIXED)) {
-		decode_ptr(arg);
-		return;
-	}
-	text_char(arg->out, '[');
-	decode_msghdr(arg);
-	text_add(arg->out, count > 1 ? ", ...]" : "]");
+		text_int(arg->out, error);
 }
 
 void decode_option_name(const struct arg *arg)
@@ -132,7 +99,7 @@ void decode_option_name(const struct arg *arg)
 		enum st_set set;
 	} levels[] = {
 		{ SOL_SOCKET, ST_SET_SO }, { SOL_IP, ST_SET_SO_IP }, { SOL_IPV6, ST_SET_SO_IPV6 },
-		{ SOL_TCP, ST_SET_SO_TCP }, { SOL_UDP, ST_SET_SO_UDP },
+		{ SOL_TCP, ST_SET_SO_TCP }, { SOL_UDP, ST_SET_SO_UDP }, { SOL_NETLINK, ST_SET_SO_NETLINK },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(levels); i++) {
@@ -142,16 +109,6 @@ void decode_option_name(const struct arg *arg)
 		}
 	}
 	decode_int(arg);
-}
-
-void decode_option_value(const struct arg *arg)
-{
-	const struct systrace_data *value = arg_copy(arg, ST_CAPTURE_NONE);
-
-	if (value && value->length == sizeof(int))
-		decode_int_at(arg);
-	else
-		decode_string(arg);
 }
 
 void decode_socketcall_args(const struct arg *arg)

@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Processes: making, comparing, limiting and waiting for them. */
 #include <linux/kcmp.h>
-#include <linux/prctl.h>
 #include <linux/sched.h>
+#include <sys/param.h>
 #include <sys/wait.h>
 
 #include "arg.h"
+#include "util/containers.h"
 
 #define KCMP_TYPE_ARG 2
 #define KCMP_IDX1_ARG 3
-#define UTSNAME_FIELD 65UL
 
 void decode_pid(const struct arg *arg)
 {
@@ -47,23 +47,6 @@ void decode_clone_flags(const struct arg *arg)
 		decode_signal_name(arg->out, signo);
 }
 
-#define CLONE_ARG(args, member) data_uint(args, offsetof(struct clone_args, member), 8)
-
-void decode_clone_args(const struct arg *arg)
-{
-	const struct systrace_data *args = arg_memory(arg, CLONE_ARGS_SIZE_VER0);
-
-	if (!args)
-		return;
-	put_named(arg->out, "{flags: ", ST_SET_CLONE, CLONE_ARG(args, flags));
-	text_add(arg->out, ", exit_signal: ");
-	decode_signal_name(arg->out, (int)CLONE_ARG(args, exit_signal));
-	text_add(arg->out, ", stack: ");
-	put_address(arg->out, CLONE_ARG(args, stack));
-	put_int(arg->out, ", stack_size: ", (int64_t)CLONE_ARG(args, stack_size));
-	text_char(arg->out, '}');
-}
-
 void decode_status(struct text *out, uint32_t status)
 {
 	if (WIFEXITED(status)) {
@@ -94,101 +77,35 @@ void decode_wait_status(const struct arg *arg)
 	text_char(arg->out, ']');
 }
 
-void decode_rusage(const struct arg *arg)
+void decode_limit(const struct arg *arg)
 {
-	const struct systrace_data *usage = arg_memory(arg, 5 * arg->word);
-
-	if (!usage)
-		return;
-	text_add(arg->out, "{utime: ");
-	put_time(arg->out, usage, 0, arg->word, 6);
-	text_add(arg->out, ", stime: ");
-	put_time(arg->out, usage, 2 * arg->word, arg->word, 6);
-	put_int(arg->out, ", maxrss: ", data_int(usage, 4 * arg->word, arg->word));
-	text_char(arg->out, '}');
-}
-
-static void put_limits(const struct arg *arg, size_t size)
-{
-	const struct systrace_data *limits = arg_memory(arg, 2 * size);
-
-	if (!limits)
-		return;
-	for (size_t at = 0; at <= size; at += size) {
-		text_add(arg->out, at ? ", max: " : "{cur: ");
-		if (data_int(limits, at, size) == -1)
-			text_add(arg->out, "INFINITY");
-		else
-			text_uint(arg->out, data_uint(limits, at, size));
-	}
-	text_char(arg->out, '}');
-}
-
-void decode_rlimit(const struct arg *arg)
-{
-	put_limits(arg, arg->word);
-}
-
-void decode_rlimit64(const struct arg *arg)
-{
-	put_limits(arg, 8);
-}
-
-/* How many arguments an option of prctl takes after itself; all four if that is not known. */
-static unsigned int prctl_arg_count(uint32_t option)
-{
-	switch (option) {
-	case PR_GET_DUMPABLE:
-	case PR_GET_KEEPCAPS:
-	case PR_GET_SECCOMP:
-	case PR_GET_SECUREBITS:
-	case PR_GET_TIMERSLACK:
-	case PR_GET_NO_NEW_PRIVS:
-		return 0;
-	case PR_SET_PDEATHSIG:
-	case PR_GET_PDEATHSIG:
-	case PR_SET_DUMPABLE:
-	case PR_SET_KEEPCAPS:
-	case PR_SET_NAME:
-	case PR_GET_NAME:
-	case PR_CAPBSET_READ:
-	case PR_CAPBSET_DROP:
-	case PR_SET_SECUREBITS:
-	case PR_SET_TIMERSLACK:
-	case PR_SET_CHILD_SUBREAPER:
-	case PR_GET_CHILD_SUBREAPER:
-	case PR_SET_NO_NEW_PRIVS:
-	case PR_SET_PTRACER:
-		return 1;
-	case PR_SET_SECCOMP:
-		return 2;
-	default:
-		return 4;
-	}
-}
-
-void decode_prctl_arg(const struct arg *arg)
-{
-	uint32_t option = arg_sibling(arg);
-
-	if (arg->index > prctl_arg_count(option))
-		return;
-	if (option == PR_SET_NAME || option == PR_GET_NAME)
-		decode_string(arg);
-	else if (option == PR_SET_PDEATHSIG)
-		decode_signal(arg);
-	else if (option == PR_CAPBSET_READ || option == PR_CAPBSET_DROP)
-		put_constant(arg->out, ST_SET_CAPABILITY, (uint32_t)arg->value);
-	else if (arg->value <= INT32_MAX && prctl_arg_count(option) == 1)
-		decode_size(arg);
+	if (arg->value == UINT64_MAX)
+		text_add(arg->out, "INFINITY");
 	else
-		decode_hex(arg);
+		text_uint(arg->out, arg->word == 4 && (int64_t)arg->value == (int32_t)arg->value ? (uint32_t)arg->value : arg->value);
 }
 
-/* The same, for an argument whose memory the module does not copy. */
-void decode_prctl_rest(const struct arg *arg)
+static void put_capability(struct text *out, int number)
 {
-	decode_prctl_arg(arg);
+	put_constant(out, ST_SET_CAPABILITY, number);
+}
+
+/* The low halves of the three sets, and perhaps then the high ones. One that is mostly full is shown by what it lacks. */
+void show_capabilities(const struct arg *arg, const struct systrace_data *bytes)
+{
+	static const char *const labels[] = { "{effective: ", ", permitted: ", ", inheritable: " };
+	const uint64_t known = (1ULL << MIN(st_constants[ST_SET_CAPABILITY].count, 8UL * bytes->length / 3)) - 1;
+
+	for (size_t i = 0; i < ARRAY_SIZE(labels); i++) {
+		uint64_t set = data_uint(bytes, 4 * i, 4) | data_uint(bytes, 4 * (i + ARRAY_SIZE(labels)), 4) << 32;
+		const bool full = !(set & ~known) && __builtin_popcountll(set) > __builtin_popcountll(known) / 2;
+
+		text_add(arg->out, labels[i]);
+		text_add(arg->out, full ? "~" : "");
+		set ^= full ? known : 0;
+		put_bits(arg->out, (const uint8_t *)&set, 64, 0, put_capability);
+	}
+	text_char(arg->out, '}');
 }
 
 void decode_cpu_set(const struct arg *arg)
@@ -200,20 +117,4 @@ void decode_cpu_set(const struct arg *arg)
 	put_bits(arg->out, set->bytes, 8UL * set->length, 0, NULL);
 	if (set->cut)
 		text_add(arg->out, "...");
-}
-
-void decode_utsname(const struct arg *arg)
-{
-	static const char *const labels[] = { "{sysname: ", ", nodename: ", ", release: " };
-	const struct systrace_data *names = arg_memory(arg, 3 * UTSNAME_FIELD);
-
-	if (!names)
-		return;
-	for (size_t i = 0; i < 3; i++) {
-		const char *name = (const char *)names->bytes + i * UTSNAME_FIELD;
-
-		text_add(arg->out, labels[i]);
-		text_quoted(arg->out, name, strnlen(name, UTSNAME_FIELD));
-	}
-	text_char(arg->out, '}');
 }

@@ -32,48 +32,23 @@ void decode_signal(const struct arg *arg)
 }
 
 /* A set that is mostly full is shown by what it lacks. */
-static void put_sigset(struct text *out, uint64_t set)
+void show_sigset(const struct arg *arg, const struct systrace_data *bytes)
 {
+	uint64_t set = data_uint(bytes, 0, bytes->length);
+
 	if (__builtin_popcountll(set) > SIGNALS / 2) {
-		text_char(out, '~');
+		text_char(arg->out, '~');
 		set = ~set;
 	}
-	put_bits(out, (const uint8_t *)&set, SIGNALS, 1, put_short_name);
-}
-
-void decode_sigset(const struct arg *arg)
-{
-	const struct systrace_data *set = arg_memory(arg, 8);
-
-	if (set)
-		put_sigset(arg->out, data_uint(set, 0, 8));
-}
-
-static void put_handler(struct text *out, uint64_t handler)
-{
-	if (handler > 1)
-		text_hex(out, handler);
-	else
-		text_add(out, handler ? "IGN" : "DFL");
+	put_bits(arg->out, (const uint8_t *)&set, SIGNALS, 1, put_short_name);
 }
 
 void decode_handler(const struct arg *arg)
 {
-	put_handler(arg->out, arg->value);
-}
-
-void decode_sigaction(const struct arg *arg)
-{
-	const struct systrace_data *action = arg_memory(arg, 3 * arg->word + 8);
-
-	if (!action)
-		return;
-	text_add(arg->out, "{handler: ");
-	put_handler(arg->out, data_uint(action, 0, arg->word));
-	text_add(arg->out, ", mask: ");
-	put_sigset(arg->out, data_uint(action, 3 * arg->word, 8));
-	put_named(arg->out, ", flags: ", ST_SET_SIGACTION, data_uint(action, arg->word, 4));
-	text_char(arg->out, '}');
+	if (arg->value > 1)
+		text_hex(arg->out, arg->value);
+	else
+		text_add(arg->out, arg->value ? "IGN" : "DFL");
 }
 
 /* The codes that the kernel has for this signal alone, or else those common to all. */
@@ -94,14 +69,26 @@ static enum st_set codes_of(const struct systrace_signal *signal)
 		return ST_SET_SI_FPE;
 	case SIGTRAP:
 		return ST_SET_SI_TRAP;
+	case SIGSYS:
+		return ST_SET_SI_SYS;
 	default:
 		return ST_SET_SI_CODE;
 	}
 }
 
-void decode_signal_event(struct text *out, const struct systrace_signal *signal)
+/* Older recordings have neither the call nor its address. */
+const char *decode_denied_call(const struct systrace_signal *signal, unsigned int machine, char name[ST_CALL_NAME_MAX])
+{
+	if (codes_of(signal) != ST_SET_SI_SYS || !signal->address)
+		return NULL;
+	return st_call_name(st_call_abi(machine, signal->compat), signal->status, 0, name);
+}
+
+void decode_signal_event(struct text *out, const struct systrace_signal *signal, unsigned int machine)
 {
 	enum st_set codes = codes_of(signal);
+	char name[ST_CALL_NAME_MAX];
+	const char *denied = decode_denied_call(signal, machine, name);
 
 	decode_signal_name(out, signal->signo);
 	put_named(out, " {code: ", codes, (uint32_t)signal->code);
@@ -112,7 +99,10 @@ void decode_signal_event(struct text *out, const struct systrace_signal *signal)
 			text_int(out, signal->status);
 		else
 			decode_signal_name(out, signal->status);
-	} else if (codes != ST_SET_SI_CODE) {
+	} else if (denied) {
+		text_printf(out, ", call: %s", denied);
+		put_hex(out, ", addr: ", signal->address);
+	} else if (codes != ST_SET_SI_CODE && codes != ST_SET_SI_SYS) {
 		text_add(out, ", addr: ");
 		put_address(out, signal->address);
 	} else if (signal->code == SI_USER || signal->code == SI_TKILL || signal->code == SI_QUEUE) {
@@ -121,23 +111,20 @@ void decode_signal_event(struct text *out, const struct systrace_signal *signal)
 	text_char(out, '}');
 }
 
-void decode_siginfo(const struct arg *arg)
+void show_siginfo(const struct arg *arg, const struct systrace_data *info)
 {
 	size_t fields = arg->word == 4 ? 12 : 16;
-	const struct systrace_data *info = arg_memory(arg, fields + 12);
-	struct systrace_signal signal;
-
-	if (!info)
-		return;
-	signal = (struct systrace_signal){
+	const struct systrace_signal signal = {
 		.signo = (int32_t)data_int(info, 0, 4),
 		.code = (int32_t)data_int(info, 8, 4),
 		.sender_pid = (int32_t)data_int(info, fields, 4),
 		.status = (int32_t)data_int(info, fields + 8, 4),
 		.address = data_uint(info, fields, arg->word),
+		.compat = arg->call->compat,
 	};
+
 	if (signal.signo)
-		decode_signal_event(arg->out, &signal);
+		decode_signal_event(arg->out, &signal, arg->abi == ST_CALLS_ARM64 ? EM_AARCH64 : EM_X86_64);
 	else
 		text_add(arg->out, "{}");
 }

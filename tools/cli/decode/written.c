@@ -31,7 +31,7 @@ static bool found_child(const struct arg *arg)
 }
 
 /* On TCP, MSG_TRUNC throws the bytes away. */
-static bool discards(const struct arg *arg)
+bool arg_discards(const struct arg *arg)
 {
 	const char *socket = arg->call->files[0].name;
 
@@ -53,7 +53,7 @@ static bool trim_child(const struct arg *arg, struct systrace_data *data)
 
 static bool trim_message(const struct arg *arg, struct systrace_data *data)
 {
-	return data->kind != ST_CAPTURE_MSG_DATA || !discards(arg);
+	return !arg_discards(arg);
 }
 
 /* getxattr, and a receive with MSG_TRUNC, return how much there is. */
@@ -66,21 +66,22 @@ static bool trim_buffer(const struct arg *arg, struct systrace_data *data)
 		data->cut = false;
 		return room;
 	}
-	return !discards(arg);
+	return !arg_discards(arg);
 }
 
-/* Each shortens the copy of an output to what was written, and returns false if nothing was. */
-static bool (*const trimmers[ST_KINDS])(const struct arg *arg, struct systrace_data *data) = {
-	[ST_KIND_WAIT_STATUS] = trim_child,
-	[ST_KIND_RUSAGE] = trim_child,
-	[ST_KIND_MSGHDR] = trim_message,
-	[ST_KIND_BUFFER] = trim_buffer,
-};
+/* Shortens the copy of an output to what was written, and returns false if nothing was. */
+typedef bool trimmer(const struct arg *arg, struct systrace_data *data);
 
-static bool may_trim(const struct arg *arg, const struct systrace_data *data)
+static trimmer *trimmer_for(const struct arg *arg, const struct systrace_data *data)
 {
-	return data->flags & ST_CAPTURE_OUTPUT && data->arg < arg->call_type->arg_count &&
-	       trimmers[arg->call_type->args[data->arg].kind];
+	const struct st_arg_type *type;
+
+	if (!(data->flags & ST_CAPTURE_OUTPUT) || data->arg >= arg->call_type->arg_count)
+		return NULL;
+	type = &arg->call_type->args[data->arg];
+	if (type->kind == ST_KIND_WAIT_STATUS || type->root == ST_ROOT_RUSAGE)
+		return trim_child;
+	return type->kind == ST_KIND_BUFFER ? trim_buffer : data->kind == ST_CAPTURE_MSG_DATA ? trim_message : NULL;
 }
 
 void arg_keep_written(struct arg *arg, struct written *written)
@@ -88,7 +89,7 @@ void arg_keep_written(struct arg *arg, struct written *written)
 	const struct systrace_call *call = arg->call;
 	uint32_t count = 0, first = 0;
 
-	while (first < call->data_count && !may_trim(arg, &call->data[first]))
+	while (first < call->data_count && !trimmer_for(arg, &call->data[first]))
 		first++;
 	if (first == call->data_count)
 		return;
@@ -96,7 +97,7 @@ void arg_keep_written(struct arg *arg, struct written *written)
 		struct systrace_data *data = &written->data[count];
 
 		*data = call->data[i];
-		count += !may_trim(arg, data) || trimmers[arg->call_type->args[data->arg].kind](arg, data);
+		count += !trimmer_for(arg, data) || trimmer_for(arg, data)(arg, data);
 	}
 	written->call = *call;
 	written->call.data = written->data;

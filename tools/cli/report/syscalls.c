@@ -162,6 +162,8 @@ void syscalls_choose(struct st_call_set *calls, const char *list)
 {
 	const char *bad;
 
+	if (!strncasecmp(list, "trace=", strlen("trace=")) || !strncasecmp(list, "t=", strlen("t=")))
+		list = strchr(list, '=') + 1;
 	if (st_call_set_add(calls, list, &bad))
 		fail("-e: no syscall or class is called '%s'\n  give a list such as: -e read,%%file",
 		     safe(must(strndup(bad, strcspn(bad, ",")))));

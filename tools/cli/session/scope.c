@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/fail.h"
+#include "calls/calls.h"
 #include "container.h"
 #include "state.h"
 #include "util/cgroups.h"
@@ -137,6 +138,12 @@ void scope_start(struct session *session)
 	if (config->flags & ST_WATCH_AGES && !(session->watch->device.info.features & ST_FEATURE_FLIGHT))
 		fail("the loaded module is older than this program, and cannot serve --keep\n"
 		     "  run 'rmmod systrace' when it is free, so that the new one is loaded");
+	if (config->leads && !(session->watch->device.info.features & ST_FEATURE_LEADS)) {
+		if (config->lead_count)
+			warning("warning: the loaded module is older than this program, so some arguments will be addresses\n"
+				"  run 'rmmod systrace' when it is free, so that the new one is loaded");
+		st_call_rules_without_leads(config);
+	}
 	if (config->events) {
 		config->flags |= options->lossy ? ST_WATCH_LOSSY : 0;
 		/* The scheduler cannot wait for a reader, so a path needs more room. */

@@ -7,7 +7,9 @@ function fail(why) {
 	exit 1
 }
 
-function kind_fields(kind) {
+function kind_fields(kind,    parts) {
+	if (split(kind, parts, "&") > 1)
+		return kind_fields(parts[1] ? parts[1] : "shaped") ", .root = ST_ROOT_" toupper(parts[2])
 	if (kind ~ /^[A-Z]/)
 		return kind_fields("constant") ", .set = ST_SET_" kind
 	if (!(kind in known)) {

@@ -64,7 +64,7 @@ struct st_call_set {
 
 /*
  * Applies a comma-separated list of names, globs ("*stat*"), "syscall_N" and classes
- * ("%file"). From a "!" on, the rest of the list is taken away; if the first list
+ * ("%file" or "file"), in any case. From a "!" on, the rest of the list is taken away; if the first list
  * begins so, it is taken from all calls. Returns 0, or -ENOENT with *@bad pointing
  * into @list at the word, ended by a comma or NUL, that matches nothing.
  */
@@ -75,12 +75,15 @@ bool st_call_set_has(const struct st_call_set *set, enum st_call_abi abi, uint32
 /*
  * Makes the rules of this machine for the calls in @set (NULL: all), copying the first
  * @strings bytes of buffers (0: none; at most ST_CAPTURE_MAX). Sets @config's rules and
- * rule_count, and adds ST_WATCH_ONLY_RULES to its flags if @set needs that.
+ * leads, and adds ST_WATCH_ONLY_RULES to its flags if @set needs that.
  * Returns the array, for the caller to free() once the watch has started, or NULL
  * if there is no memory.
  */
 struct st_rule *st_call_rules(const struct st_call_set *set, unsigned int strings,
 			      struct st_config *config);
+
+/* For a module without ST_FEATURE_LEADS: leaves out the captures that need them. */
+void st_call_rules_without_leads(struct st_config *config);
 
 /* The st_config.stack_size for call chains of @frames frames, which may be 0. */
 uint32_t st_call_stack_size(unsigned int frames);

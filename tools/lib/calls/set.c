@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Choosing calls by name, glob, number and class. */
+#include <ctype.h>
 #include <errno.h>
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -26,10 +27,32 @@ static const struct {
 	{ "%clock", ST_CLASS_CLOCK },
 };
 
+/* Classes of strace's that a few names make up. */
+static const struct {
+	const char *name, *pattern;
+} families[] = {
+	{ "%stat", "@(stat|stat64|oldstat)" },
+	{ "%lstat", "@(lstat|lstat64|oldlstat)" },
+	{ "%fstat", "@(fstat|fstat64|oldfstat|newfstatat|fstatat64|statx)" },
+	{ "%%stat", "?(old|new)?(l|f)stat?(at)?(64|x)" },
+	{ "%statfs", "statfs?(64)" },
+	{ "%fstatfs", "fstatfs?(64)" },
+	{ "%%statfs", "@(?(f)statfs?(64)|ustat)" },
+};
+
+static const char *pattern_named(const char *word)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(families); i++)
+		if (!strcmp(families[i].name, word))
+			return families[i].pattern;
+	return word;
+}
+
+/* The percent sign may be left out. "signal" and "ipc" are then calls of i386 as well, and of those classes. */
 static unsigned int class_named(const char *word)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(classes); i++)
-		if (!strcmp(classes[i].name, word))
+		if (!strcmp(classes[i].name + (*word != '%'), word))
 			return classes[i].class;
 	return 0;
 }
@@ -56,10 +79,11 @@ static bool choose(struct st_call_set *set, const char *word, bool chosen)
 {
 	unsigned int class = class_named(word);
 	long number = number_named(word);
+	const char *pattern = pattern_named(word);
 	bool found = false;
 
-	if (!strcmp(word, "all")) {
-		choose_all(set, chosen);
+	if (!strcmp(word, "all") || !strcmp(word, "none")) {
+		choose_all(set, chosen == (*word == 'a'));
 		return true;
 	}
 	for (enum st_call_abi abi = 0; abi < ST_CALLS_UNKNOWN; abi++) {
@@ -68,7 +92,7 @@ static bool choose(struct st_call_set *set, const char *word, bool chosen)
 			uint64_t bit = 1ULL << nr % 64;
 
 			if (nr != number &&
-			    !(type && (type->classes & class || !fnmatch(word, type->name, 0))))
+			    !(type && (type->classes & class || !fnmatch(pattern, type->name, FNM_EXTMATCH))))
 				continue;
 			found = true;
 			if (chosen)
@@ -92,14 +116,16 @@ int st_call_set_add(struct st_call_set *set, const char *list, const char **bad)
 		char word[ST_CALL_NAME_MAX] = "";
 		size_t length;
 
+		list += strspn(list, " ");
 		if (*list == '!') {
 			chosen = false;
 			list++;
 		}
 		length = strcspn(list, ",");
-		if (length < sizeof(word))
-			memcpy(word, list, length);
-		if (!choose(set, word, chosen)) {
+		for (size_t i = 0; i < length && length < sizeof(word); i++)
+			word[i] = (char)tolower((unsigned char)list[i]);
+		/* strace's "?" marks a call that not every machine has. */
+		if (!choose(set, word, chosen) && !(*word == '?' && choose(set, word + 1, chosen))) {
 			*bad = list;
 			return -ENOENT;
 		}

@@ -3,8 +3,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "calls/table.h"
+#include "calls/shapes.h"
 #include "call_rows.h"
+#include "shape_rows.h"
 
 const struct st_call_type *st_call_type(enum st_call_abi abi, uint32_t nr)
 {

@@ -6,9 +6,13 @@
 #include "call_kinds.h"
 #include "calls/calls.h"
 #include "calls/constants.h"
+#include "shape_names.h"
 
 #define ST_KIND_ENUM(id, name) ST_KIND_##id,
 enum st_kind { ST_KIND_LIST(ST_KIND_ENUM) ST_KINDS };
+
+#define ST_ROOT_ENUM(id, name) ST_ROOT_##id,
+enum st_root { ST_ROOT_NONE, ST_ROOT_LIST(ST_ROOT_ENUM) ST_ROOTS };
 
 enum st_flow { ST_FLOW_IN, ST_FLOW_OUT, ST_FLOW_IN_OUT };
 
@@ -31,6 +35,7 @@ struct st_arg_type {
 	uint8_t name_length;
 	uint8_t kind;		/* enum st_kind */
 	uint8_t set;		/* enum st_set, for ST_KIND_CONSTANT */
+	uint8_t root;		/* enum st_root: its row of structs.tbl */
 	uint8_t flow;		/* enum st_flow */
 	uint8_t sibling;
 };

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* systrace syscalls: the module's totals for each call, with no event stream. */
 #include "commands/command.h"
+#include "report/successors.h"
 #include "report/syscalls.h"
 #include "session/session.h"
 
@@ -57,6 +58,7 @@ static int run(int argc, char **argv)
 	if (view.per_thread)
 		syscalls_print(&session.out, &options, session.totals, &view,
 			       options_limit(&options, USUAL_THREAD_ROWS));
+	successors_tell(&view.calls, session.totals);
 	who_free(&view.who);
 	return session_finish(&session);
 }

@@ -55,7 +55,7 @@ void trace_filter_configure(const struct trace_filter *filter, struct st_config 
 
 bool trace_filter_is_per_call(const struct trace_filter *filter)
 {
-	return filter->failed || filter->min_ns || filter->paths.count;
+	return filter->failed || filter->succeeded || filter->min_ns || filter->paths.count;
 }
 
 static bool is_wanted(const struct trace_filter *filter, const char *name)
@@ -95,9 +95,20 @@ static bool touches_paths(const struct trace_filter *filter, const struct systra
 bool trace_filter_passes(const struct trace_filter *filter, const struct systrace_call *call,
 			 unsigned int machine)
 {
-	if (filter->failed && (call->pending || call->no_return || !decode_is_error(call->ret)))
+	if ((filter->failed || filter->succeeded) &&
+	    (call->pending || call->no_return || decode_is_error(call->ret) != filter->failed))
 		return false;
 	return call->end - call->begin >= filter->min_ns &&
 	       st_call_set_has(&filter->calls, st_call_abi(machine, call->compat), call->nr) &&
 	       (!filter->paths.count || touches_paths(filter, call));
+}
+
+bool trace_filter_passes_request(const struct trace_filter *filter, const struct systrace_call *request,
+				 unsigned int machine)
+{
+	struct systrace_call call = *request;
+
+	if (filter->calls.narrowed)
+		call.nr = st_call_number(st_call_abi(machine, false), request->nr & ST_ASYNC_AIO ? "io_submit" : "io_uring_enter");
+	return trace_filter_passes(filter, &call, machine);
 }

@@ -11,6 +11,8 @@
 struct trace_filter {
 	struct st_call_set calls;
 	bool failed;
+	bool succeeded;		/* the module knows nothing of this one */
+	bool no_signals;
 	uint64_t min_ns;
 
 	ST_ARRAY(char) paths;	/* each with its NUL, as the module takes them */
@@ -24,5 +26,8 @@ void trace_filter_configure(const struct trace_filter *filter, struct st_config 
 bool trace_filter_is_per_call(const struct trace_filter *filter);
 bool trace_filter_passes(const struct trace_filter *filter, const struct systrace_call *call,
 			 unsigned int machine);
+/* An io_uring or AIO request goes with the call that submits it. */
+bool trace_filter_passes_request(const struct trace_filter *filter, const struct systrace_call *request,
+				 unsigned int machine);
 
 #endif /* CLI_TRACE_FILTER_H */

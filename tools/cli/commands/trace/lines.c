@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdio_ext.h>
 #include <sys/wait.h>
+#include <time.h>
 
 #include "base/fail.h"
 #include "base/units.h"
@@ -28,11 +29,21 @@ static inline char *put_ms(char *to, uint64_t ns, unsigned int width)
 	return st_put_digits(st_put_digits(to, us / 100, 1), us % 100, 2);
 }
 
+static __attribute__((__noinline__)) char *put_time_of_day(char *to, uint64_t realtime)
+{
+	const time_t seconds = (time_t)(realtime / NS_PER_S);
+	struct tm local = {};
+
+	localtime_r(&seconds, &local);
+	return st_put_padded(to + strftime(to, MS_SIZE, "%T.", &local), realtime % NS_PER_S / NS_PER_US, 6, '0');
+}
+
 static inline void put_times(struct lines *lines, uint64_t time, uint64_t duration)
 {
 	char *to = text_room(&lines->text, MS_SIZE + sizeof(" ( ms): ") + MS_SIZE);
 
-	to = put_ms(to, since_begin(lines, time) + (lines->full_time ? lines->info->begin_realtime : 0), 6);
+	time = since_begin(lines, time) + (lines->clock == CLOCK_OF_TRACE ? 0 : lines->info->begin_realtime);
+	to = lines->clock == CLOCK_OF_DAY ? put_time_of_day(to, time) : put_ms(to, time, 6);
 	if (duration == NO_DURATION)
 		to = text_put(to, " (         ): ");
 	else
@@ -78,6 +89,8 @@ static void text_call(struct lines *lines, const struct systrace_event *event)
 		decode_continued(&lines->text, call, machine);
 	else
 		decode_call(&lines->text, call, machine);
+	if (call->waits && call->off_cpu_ns >= lines->slow_ns)
+		decode_waited(&lines->text, call);
 	text_char(&lines->text, '\n');
 	if (lines->max_stack)
 		decode_stack(&lines->text, event, machine, lines->max_stack, STACK_INDENT);
@@ -117,10 +130,15 @@ static void text_event(struct lines *lines, const struct systrace_event *event)
 	case SYSTRACE_EVENT_CALL:
 		text_call(lines, event);
 		break;
+	case SYSTRACE_EVENT_ASYNC:
+		put_head(lines, event, event->call.begin, event->call.end - event->call.begin);
+		decode_async(text, &event->call);
+		text_char(text, '\n');
+		break;
 	case SYSTRACE_EVENT_SIGNAL:
 		put_head(lines, event, event->at, NO_DURATION);
 		text_add(text, "--- ");
-		decode_signal_event(text, &event->signal);
+		decode_signal_event(text, &event->signal, lines->info->machine);
 		text_add(text, " ---\n");
 		break;
 	case SYSTRACE_EVENT_EXIT:
@@ -142,7 +160,7 @@ static struct json *json_head(struct lines *lines, const char *type,
 	json_begin_object(json, NULL);
 	json_text(json, "type", type);
 	json_uint(json, "time_ns", since_begin(lines, time));
-	if (lines->full_time)
+	if (lines->clock != CLOCK_OF_TRACE)
 		json_text(json, "time",
 			  rfc3339(lines->info->begin_realtime + since_begin(lines, time)).text);
 	json_int(json, "cpu", event->cpu);
@@ -153,8 +171,10 @@ static struct json *json_head(struct lines *lines, const char *type,
 	return json;
 }
 
-static void json_signal_members(struct json *json, const struct systrace_signal *signal)
+static void json_signal_members(struct json *json, const struct systrace_signal *signal, unsigned int machine)
 {
+	char call[ST_CALL_NAME_MAX];
+	const char *denied = decode_denied_call(signal, machine, call);
 	struct text name = {};
 
 	decode_signal_name(&name, signal->signo);
@@ -164,6 +184,8 @@ static void json_signal_members(struct json *json, const struct systrace_signal 
 	json_int(json, "sender_pid", signal->sender_pid);
 	json_int(json, "status", signal->status);
 	json_uint(json, "address", signal->address);
+	if (denied)
+		json_text(json, "call", denied);
 	text_free(&name);
 }
 
@@ -191,9 +213,13 @@ static __attribute__((__noinline__)) void json_event(struct lines *lines, const 
 		if (lines->max_stack)
 			decode_stack_json(json, event, lines->info->machine, lines->max_stack);
 		break;
+	case SYSTRACE_EVENT_ASYNC:
+		json = json_head(lines, "async", event, call->begin);
+		decode_async_json(json, call);
+		break;
 	case SYSTRACE_EVENT_SIGNAL:
 		json = json_head(lines, "signal", event, event->at);
-		json_signal_members(json, &event->signal);
+		json_signal_members(json, &event->signal, lines->info->machine);
 		break;
 	case SYSTRACE_EVENT_EXIT:
 		json = json_head(lines, "exit", event, event->at);

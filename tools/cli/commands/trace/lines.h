@@ -15,19 +15,20 @@ struct thread_label {
 	struct text text;
 };
 
-/* Set the first four, and zero the rest. */
+/* Set the first five, and zero the rest. */
 struct lines {
 	struct output *out;
 	const struct systrace_info *info;
 	size_t max_stack;
-	bool full_time;
+	uint64_t slow_ns;	/* a call that waited this long says for what */
+	enum { CLOCK_OF_TRACE, CLOCK_OF_EPOCH, CLOCK_OF_DAY } clock;
 
 	struct text text;	/* whole lines, not yet written */
 	struct st_map pending;	/* the threads whose last line was of a call in progress */
 	struct thread_label labels[64];	/* of recent threads */
 };
 
-/* A call, a signal, an exit or a loss. Returns false once the output has failed. */
+/* A call, a request, a signal, an exit or a loss. Returns false once the output has failed. */
 bool lines_print(struct lines *lines, const struct systrace_event *event);
 bool lines_flush(struct lines *lines);
 /* In JSON, begins the line that sums up the run; the caller ends it. In text, sums up losses. */

@@ -2,8 +2,11 @@
 /* systrace trace: a line for each syscall. */
 #include "calls/table.h"
 #include "commands/command.h"
+#include "decode/decode.h"
 #include "filter.h"
+#include "habits.h"
 #include "lines.h"
+#include "report/successors.h"
 #include "report/syscalls.h"
 #include "session/session.h"
 #include "summary.h"
@@ -11,8 +14,10 @@
 
 #define FLUSH_NS (100 * NS_PER_MS)
 #define AS_RECORDED UINT32_MAX
+#define SLOW_NS (10 * NS_PER_MS)
+#define USUAL_FRAMES 32
 
-enum { FLAG_FAILURE = FLAG_LONG, FLAG_DURATION, FLAG_STRINGS, FLAG_MAX_STACK };
+enum { FLAG_FAILURE = FLAG_LONG, FLAG_DURATION, FLAG_STRINGS, FLAG_MAX_STACK, FLAG_TRACE };
 
 struct trace {
 	struct trace_filter filter;
@@ -36,11 +41,15 @@ static bool print_shortened(struct trace *trace, const struct systrace_event *ev
 	enum st_call_abi abi = st_call_abi(trace->lines.info->machine, call->compat);
 	struct systrace_data copies[ST_CAPTURES];
 	struct systrace_event shorter = *event;
+	struct text pieces[ST_CAPTURES] = {};
 	uint32_t count = 0;
+	bool written;
 
 	for (uint32_t i = 0; i < call->data_count && count < ST_CAPTURES; i++) {
 		copies[count] = call->data[i];
-		if (is_buffer(&copies[count], st_call_type(abi, call->nr))) {
+		if (copies[count].kind == ST_CAPTURE_PIECES) {
+			decode_shorten_pieces(&copies[count], trace->strings, &pieces[count]);
+		} else if (is_buffer(&copies[count], st_call_type(abi, call->nr))) {
 			if (!trace->strings)
 				continue;
 			if (copies[count].length > trace->strings) {
@@ -52,7 +61,10 @@ static bool print_shortened(struct trace *trace, const struct systrace_event *ev
 	}
 	shorter.call.data = copies;
 	shorter.call.data_count = count;
-	return lines_print(&trace->lines, &shorter);
+	written = lines_print(&trace->lines, &shorter);
+	while (count)
+		text_free(&pieces[--count]);
+	return written;
 }
 
 static bool on_call(struct trace *trace, const struct systrace_event *event, bool recorded)
@@ -60,6 +72,8 @@ static bool on_call(struct trace *trace, const struct systrace_event *event, boo
 	const struct systrace_info *info = trace->lines.info;
 
 	if (recorded && !trace_filter_passes(&trace->filter, &event->call, info->machine))
+		return true;
+	if (trace->filter.succeeded && (event->call.pending || event->call.no_return || decode_is_error(event->call.ret)))
 		return true;
 	if (trace->counts_events && !event->call.pending)
 		trace_summary_add(&trace->sums, event, info->machine);
@@ -80,7 +94,14 @@ static void on_event(struct session *session, const struct systrace_event *event
 	case SYSTRACE_EVENT_CALL:
 		written = on_call(trace, event, session->options->input);
 		break;
+	case SYSTRACE_EVENT_ASYNC:
+		written = trace->no_lines || !trace_filter_passes_request(&trace->filter, &event->call, trace->lines.info->machine) ||
+			  lines_print(&trace->lines, event);
+		break;
 	case SYSTRACE_EVENT_SIGNAL:
+		if (trace->filter.no_signals)
+			break;
+		__attribute__((__fallthrough__));
 	case SYSTRACE_EVENT_EXIT:
 		written = trace->no_lines || trace->calls_only || !session_shows(session, event) ||
 			  lines_print(&trace->lines, event);
@@ -122,18 +143,26 @@ static void check_recording(struct session *session)
 
 static void parse(struct options *options, struct trace *trace)
 {
-	int id;
+	int id, clocks = 0;
 
 	while ((id = options_next(options))) {
 		switch (id) {
 		case 'e':
-			syscalls_choose(&trace->filter.calls, options->value);
+		case FLAG_TRACE:
+			habits_take_expression(&trace->filter, options->value);
+			break;
+		case 'E':
+			habits_take_variable(options->value);
 			break;
 		case 'P':
 			trace_filter_add_path(&trace->filter, options->value);
 			break;
 		case FLAG_FAILURE:
+		case 'Z':
 			trace->filter.failed = true;
+			break;
+		case 'z':
+			trace->filter.succeeded = true;
 			break;
 		case FLAG_DURATION:
 			trace->filter.min_ns = option_time(options, NS_PER_MS);
@@ -144,21 +173,35 @@ static void parse(struct options *options, struct trace *trace)
 		case FLAG_MAX_STACK:
 			trace->max_stack = option_count(options, 0, ST_CHAIN_MAX);
 			break;
+		case 'k':
+			trace->max_stack = trace->max_stack == AS_RECORDED ? USUAL_FRAMES : trace->max_stack;
+			break;
 		case 's':
 		case 'S':
+		case 'c':
+		case 'C':
+			habits_check_flag(options, (char)id);
 			trace->summary = true;
-			trace->no_lines = id == 's';
+			trace->no_lines = id == 's' || id == 'c';
 			break;
 		case 'T':
-			trace->lines.full_time = true;
+			trace->lines.clock = CLOCK_OF_EPOCH;
+			break;
+		case 't':
+			clocks++;
 			break;
 		case 'w':
 			trace->whole = true;
 			break;
-		default:
+		case 'q':
 			trace->calls_only = true;
 		}
 	}
+	if (trace->filter.failed && trace->filter.succeeded)
+		fail("no call both fails and succeeds\n  give either -Z or -z");
+	if (clocks)
+		trace->lines.clock = clocks < 3 ? CLOCK_OF_DAY : CLOCK_OF_EPOCH;
+	trace->lines.slow_ns = trace->filter.min_ns ? 0 : SLOW_NS;
 	columns_choose(options, &syscalls_layout);
 	if (options->columns && !trace->summary)
 		fail("--columns is for the table of totals\n  add -s or -S");
@@ -188,7 +231,7 @@ static struct st_rule *ask_for_events(struct session *session, struct trace *tra
 	/* No totals are shown, so a trace of days need not keep ended threads and closed files. */
 	if (!trace->summary) {
 		config->flags |= ST_WATCH_RECENT;
-		session->no_rows = true;
+		session->no_rows = !successors_left_out(&trace->filter.calls);
 	}
 	trace_filter_configure(&trace->filter, config);
 	return must(st_call_rules(&trace->filter.calls,
@@ -202,7 +245,10 @@ static void finish(struct session *session, struct trace *trace)
 	bool json = session->out.format == FORMAT_JSON;
 
 	trace->lines.info = &info;
-	if (!lines_flush(&trace->lines) || (!trace->summary && !totals->lost))
+	if (!lines_flush(&trace->lines))
+		return;
+	successors_tell(&trace->filter.calls, totals);
+	if (!trace->summary && !totals->lost)
 		return;
 	/* Lines on a terminal need no sum of losses: the warning on standard error follows them. */
 	if (json || session->options->output)
@@ -259,6 +305,18 @@ static const struct flag flags[] = {
 	{ 'T', "time", NULL, "count time from 1970, not from the start of the trace" },
 	{ 'q', "calls-only", NULL, "leave out signals and exits" },
 	{ 'w', "whole", NULL, "show a call only once it has ended, always on one line" },
+	{ FLAG_TRACE, "trace", "CALLS", "as -e, which also takes strace's trace=CALLS, signal=none and status=failed" },
+	{ 'Z', NULL, NULL, "as --failure" },
+	{ 'z', NULL, NULL, "only calls that succeeded" },
+	{ 'c', NULL, NULL, "as --summary" },
+	{ 'C', NULL, NULL, "as --with-summary" },
+	{ 'k', NULL, NULL, "as --max-stack 32" },
+	{ 't', NULL, NULL, "show the time of day; three times, as --time" },
+	{ 'E', NULL, "NAME[=VALUE]", "set a variable for CMD, or remove it" },
+	{ 'f', NULL, NULL, "ignored: children are always followed" },
+	{ 'y', NULL, NULL, "ignored: descriptors always show their files" },
+	{ 'v', NULL, NULL, "ignored: structs show all that was copied" },
+	{ 'x', NULL, NULL, "ignored: bytes that are not text are always in hexadecimal" },
 	{}
 };
 
@@ -268,7 +326,8 @@ const struct command trace_command = {
 	.description =
 		"Prints a line for each syscall: when it began and how long it took, in\n"
 		"milliseconds, then the thread, the arguments and the result. Descriptors show\n"
-		"their files, and pids their commands. Signals and exits have lines too.\n"
+		"their files, and pids their commands. Signals, exits, and io_uring and AIO\n"
+		"requests have lines too, and a slow call says what it waited for.\n"
 		"With CMD the lines go to standard error. Filters run in the kernel.\n",
 	.examples =
 		"systrace trace -e %file --failure make\n"

@@ -148,14 +148,17 @@ struct systrace_call {
 	const struct systrace_data *data;	/* in the order of the rule's captures */
 	const struct st_rec_stack *stack;	/* or NULL */
 	const struct st_call_pages *pages;	/* NULL if nothing happened to memory */
+	const struct st_call_waits *waits;	/* NULL unless it was long off the CPU */
+	uint32_t facts;		/* enum st_call_facts */
 };
 
 struct systrace_signal {
 	int32_t signo;
 	int32_t code;
 	int32_t sender_pid;
-	int32_t status;
+	int32_t status;		/* for SIGSYS, the number of the call that was denied */
 	uint64_t address;
+	bool compat;		/* that number is of the 32-bit table */
 };
 
 /* Code from "offset" of a file, at [start, end). */

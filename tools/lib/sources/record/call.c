@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Unpacks a call, and joins it with the DATA, STACK and PAGES that came before it. */
+/* Unpacks a call, and joins it with the DATA, STACK, PAGES and WAITED that came before it. */
 #include <errno.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "sources/record/decode.h"
 #include "timeline/feed.h"
+#include "util/names.h"
 
-enum { SLOT_STACK = ST_CAPTURES, SLOT_PAGES, SLOTS };
+enum { SLOT_STACK = ST_CAPTURES, SLOT_PAGES, SLOT_WAITED, SLOTS };
 
 /* Copies of the records, as a round may end between them and their call. */
 struct st_attached {
@@ -37,7 +38,6 @@ static inline uint64_t take_field(const uint8_t **at, size_t size)
 	return value;
 }
 
-/* "widths" has room for one field more than is known, which a newer writer may use. It comes last. */
 static void unpack(const struct st_rec_call *record, uint64_t fields[ST_FIELDS])
 {
 	const uint32_t widths = record->widths;
@@ -80,10 +80,16 @@ static struct st_attached *find_attached(const struct st_decoder *decoder, uint3
 	return decoder->attached.count ? st_map_get(&decoder->attached, tid) : NULL;
 }
 
+static void check_reasons(struct st_call_waits *waits)
+{
+	for (size_t i = 0; i < ST_WAITED_REASONS; i++)
+		waits->reasons[i] = st_reason_known(waits->reasons[i]);
+}
+
 int st_decode_attachment(struct st_decoder *decoder, const struct st_record *record)
 {
 	const struct st_rec_data *data = (const void *)record;
-	unsigned int slot = record->type == ST_REC_STACK ? SLOT_STACK : SLOT_PAGES;
+	unsigned int slot = record->type == ST_REC_STACK ? SLOT_STACK : record->type == ST_REC_PAGES ? SLOT_PAGES : SLOT_WAITED;
 	struct st_attached *attached;
 
 	if (record->type == ST_REC_DATA) {
@@ -106,6 +112,8 @@ int st_decode_attachment(struct st_decoder *decoder, const struct st_record *rec
 	memcpy(attached->records[slot], record, record->size);
 	if (record->type == ST_REC_DATA)
 		((struct st_rec_data *)attached->records[slot])->data[data->length] = 0;
+	else if (record->type == ST_REC_WAITED)
+		check_reasons(&((struct st_rec_waited *)attached->records[slot])->waits);
 	attached->filled |= 1U << slot;
 	return 0;
 }
@@ -124,6 +132,8 @@ static void attach(const struct st_attached *attached, struct systrace_call *cal
 			call->stack = (const struct st_rec_stack *)attached->records[slot];
 		else if (slot == SLOT_PAGES)
 			call->pages = &((const struct st_rec_pages *)attached->records[slot])->pages;
+		else if (slot == SLOT_WAITED)
+			call->waits = &((const struct st_rec_waited *)attached->records[slot])->waits;
 		else
 			data[call->data_count++] = (struct systrace_data){
 				.bytes = record->data,
@@ -185,6 +195,8 @@ static void fill_call(struct systrace_call *call, const struct st_rec_call *reco
 	call->data_count = 0;
 	call->stack = NULL;
 	call->pages = NULL;
+	call->waits = NULL;
+	call->facts = fields[ST_FIELD_FACTS];
 }
 
 int st_decode_call(struct st_decoder *decoder, struct systrace_timeline *timeline,

@@ -34,6 +34,7 @@ static const uint16_t least_size[] = {
 	[ST_REC_SIGNAL] = sizeof(struct st_rec_signal),
 	[ST_REC_MAP] = sizeof(struct st_rec_map),
 	[ST_REC_UNMAP] = sizeof(struct st_rec_unmap),
+	[ST_REC_WAITED] = sizeof(struct st_rec_waited),
 };
 
 static bool well_formed(const struct st_record *record)
@@ -178,6 +179,7 @@ static void decode_signal(const struct st_rec_signal *record, struct systrace_ev
 	event->type = SYSTRACE_EVENT_SIGNAL;
 	event->signal = (struct systrace_signal){
 		record->signo, record->code, record->sender_pid, record->status, record->address,
+		record->h.flags & ST_SIGNAL_COMPAT,
 	};
 }
 
@@ -326,6 +328,7 @@ int st_decode(struct st_decoder *decoder, struct systrace_timeline *timeline,
 	case ST_REC_DATA:
 	case ST_REC_STACK:
 	case ST_REC_PAGES:
+	case ST_REC_WAITED:
 		return st_decode_attachment(decoder, record);
 	default:
 		return decode_rare(decoder, timeline, record, cpu, time);

@@ -126,6 +126,7 @@ int st_merge_print(const struct st_merge *merge, FILE *file)
 	static const char *const names[] = {
 		"UNKNOWN", "LOST", "BEGIN", "EXEC", "TEXT", "RENAME", "EXIT", "STATE", "NAME",
 		"CALL", "ASYNC", "DATA", "STACK", "PAGES", "SIGNAL", "MAP", "UNMAP",
+		"WAIT_STACK", "STALL", "WAITED",
 	};
 	const struct st_record *record = merge->record;
 
