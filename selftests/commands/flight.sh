@@ -50,7 +50,7 @@ systrace why --json -i "$save" -o why
 check_json 'a hang is saved while it lasts, and why begins at it' why \
 	'.save.trigger == "stall" and (.save.stalls[0] as $first | $first.on == $lock and ($first.ended | not) and
 	 $first.ns >= 4e9 and .path[0].start_ns == $first.start_ns and .wall_ns == $first.ns)' --arg lock "$scratch/lock"
-exec {held}>&-
+flock -u $held
 for waiter in "${waiters[@]}"; do wait_until test ! -e "/proc/$waiter"; done
 recorder_stop
 check_equal 'three waiters, and the end of their wait, make one save' '0 1' "$status $(files_in hung)"
