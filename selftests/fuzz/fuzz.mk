@@ -2,7 +2,7 @@
 # `make fuzz [FUZZERS=recording] [FUZZ_SECONDS=60]`. The corpus and any failing input are kept
 # in build/fuzz/; run build/fuzz/NAME on that input to see the failure again.
 
-FUZZERS ?= recording upt perf names unwind
+FUZZERS ?= recording upt perf names unwind decode
 FUZZ_SECONDS ?= 60
 FUZZ_SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 FUZZ_SEEDS_recording := selftests/data/recordings

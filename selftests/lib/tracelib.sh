@@ -23,6 +23,7 @@ check_lines() {
 		FILENAME == ARGV[1] {
 			if (sub(/^ *[0-9]+\.[0-9][0-9][0-9] \(( *[0-9]+\.[0-9][0-9][0-9] ms|         )\): [^ ]+\/[0-9]+ /, ""))
 				seen[++count] = $0
+			sub(/ <waited [^>]*>$/, "", seen[count])
 			next
 		}
 		{
@@ -56,3 +57,22 @@ calls_of() {
 
 # has_line REGEX FILE
 has_line() { [[ -f $2 && $(<"$2") =~ $1 ]]; }
+
+# beside_strace NAME COMMAND...: strace and `systrace trace` watch one and the same run. Their lines go to runs/NAME.
+beside_strace() {
+	mkdir -p "runs/$1"
+	systrace trace --whole --strings 32 -o "runs/$1/ours" strace -qq -ff -y -s32 -xx -o "runs/$1/theirs" "${@:2}" \
+		>"runs/$1/output" 2>&1 </dev/null || not_ok "$1 runs" "$(<"runs/$1/output")"
+}
+
+# agrees_with_strace NAME LEAST_CALLS: over all runs so far
+agrees_with_strace() {
+	local report
+
+	if report=$(python3 -BES "$SYSTRACE_TOP/selftests/beside_strace/compare.py" "$2" runs/* 2>&1); then
+		ok "$1"
+		note "$report"
+	else
+		not_ok "$1" "$report"
+	fi
+}

@@ -107,6 +107,9 @@ TEST(choices)
 	EXPECT_FALSE(chooses("!read,write", "write"));
 	EXPECT_TRUE(chooses("%file,!open", "openat"));
 	EXPECT_FALSE(chooses("%file,!open", "open") || chooses("%file,!open", "close"));
+	EXPECT_TRUE(chooses("file", "open") && chooses("OPENAT", "openat") && chooses("read, Write", "write"));
+	EXPECT_TRUE(chooses("?open,?openat", "openat") && chooses("%%stat", "fstatat64") && chooses("%%stat", "statx"));
+	EXPECT_FALSE(chooses("%%stat", "statfs") || chooses("none", "read") || chooses("file", "read"));
 	EXPECT_FALSE(chooses("", "read") || chooses("read,", "read") || chooses("%nothing", "read"));
 	EXPECT_EQ(-ENOENT, st_call_set_add(&set, list, &bad));
 	EXPECT_EQ(list + 5, bad);
@@ -149,7 +152,7 @@ TEST(every_rule_is_within_the_limits_of_the_module)
 		for (const struct st_capture *c = rule->captures; c < rule->captures + ST_CAPTURES; c++) {
 			if (!c->kind)
 				continue;
-			EXPECT_TRUE(c->arg < rule->args && c->max && c->max <= ST_CAPTURE_MAX);
+			EXPECT_TRUE(c->arg < rule->args && c->max && c->max <= (c->kind == ST_CAPTURE_PIECES ? ST_PIECES_MAX : ST_CAPTURE_MAX));
 			EXPECT_TRUE(c->kind != ST_CAPTURE_ARRAY || c->len_arg < rule->args);
 			at_entry += c->flags & ST_CAPTURE_AT_ENTRY ? c->max : 0;
 		}

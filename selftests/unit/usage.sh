@@ -35,6 +35,11 @@ refused 'a missing recording' 'No such file' time -i "$scratch/none"
 refused 'not a recording' 'not a systrace recording' time -i "$0"
 refused 'a stray word' "unexpected argument 'x'" doctor x
 refused 'control bytes in an argument' '\\x1b' time -s $'\e[2J' true
+refused "strace's -s 64" '-s asks for a summary here' trace -s 64 true
+check_fails 'and -s64' 125 'give --strings 64' systrace trace -f -s64 true
+check_fails "strace's dumps" 125 'give --strings 4096' systrace trace -e write=1 true
+refused "strace's fault injection" 'inject=read is not supported' trace -e inject=read true
+refused 'failures and successes only' 'no call both' trace -z -Z true
 for option in '--max-size 8M' '--on-stall 1s' '--max-saves 3'; do
 	# shellcheck disable=SC2086
 	refused "${option% *} without --keep" "${option% *} is for a flight recorder" record $option -a

@@ -44,7 +44,7 @@ static void data(void)
 	CALL(write, 3, "0123456789", 10);
 	expect("write(fd: %s, buf: \"01234567\"..., count: 10)", file);
 	CALL(writev, 3, parts, 2);
-	expect("writev(fd: %s, vec: \"abc\\x00d\", vlen: 2)", file);
+	expect("writev(fd: %s, vec: [{base: \"ab\", len: 2}, {base: \"c\\x00d\", len: 3}], vlen: 2)", file);
 	CALL(pread64, 3, buf, sizeof(buf), 8L);
 	expect("pread64(fd: %s, buf: \"89abc\\x00d\", count: 64, pos: 8)", file);
 	CALL(read, 3, buf, sizeof(buf));
@@ -54,7 +54,7 @@ static void data(void)
 	CALL(lseek, 3, -5L, SEEK_END);
 	expect("lseek(fd: %s, offset: -5, whence: END)", file);
 	CALL(copy_file_range, 3, &offset, 3, NULL, 3L, 0);
-	expect("copy_file_range(fd_in: %s, off_in: [2], fd_out: %s, off_out: NULL, len: 3, flags: 0)",
+	expect("copy_file_range(fd_in: %s, off_in: [2] => [5], fd_out: %s, off_out: NULL, len: 3, flags: 0)",
 	       file, file);
 	CALL(ftruncate, 3, 5000000000L);
 	expect("ftruncate(fd: %s, length: 5000000000)", file);
@@ -71,7 +71,7 @@ static void attributes(void)
 	expect("newfstatat(dfd: 4<%s>, filename: \"a\", statbuf: {mode: REG|0640, size: 5000000000}, flag: SYMLINK_NOFOLLOW)",
 	       folder);
 	CALL(statx, AT_FDCWD, "a", 0, STATX_BASIC_STATS | STATX_BTIME, &extended);
-	expect("statx(dfd: CWD, filename: \"a\", flags: 0, mask: BASIC_STATS|BTIME, buffer: {mode: REG|0640, size: 5000000000})");
+	expect("statx(dfd: CWD, filename: \"a\", flags: 0, mask: BASIC_STATS|BTIME, buffer: {mode: REG|0640, size: 5000000000, mask: BASIC_STATS|BTIME*, attributes: 0})");
 	CALL(faccessat, AT_FDCWD, "a", R_OK | W_OK);
 	expect("faccessat(dfd: CWD, filename: \"a\", mode: W_OK|R_OK)");
 	CALL(symlinkat, "somewhere/else", AT_FDCWD, "link");

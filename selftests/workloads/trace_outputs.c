@@ -65,7 +65,7 @@ static void truncation(void)
 	CALL(recvfrom, tcp, stale, 3L, MSG_TRUNC, NULL, NULL);
 	expect("recvfrom(fd: %d<tcp:*>, ubuf: %p, size: 3, flags: TRUNC, addr: NULL, addr_len: NULL)", tcp, stale);
 	CALL(recvmsg, tcp, &message, MSG_TRUNC);
-	expect("recvmsg(fd: %d<tcp:*>, msg: {name: NULL, iov: %p, *}, flags: TRUNC)", tcp, message.msg_iov);
+	expect("recvmsg(fd: %d<tcp:*>, msg: {name: NULL, iov: [{base: %p, len: 3}], *}, flags: TRUNC)", tcp, stale);
 }
 
 /* Each fails, or makes a descriptor, depending on the kernel. */

@@ -69,14 +69,14 @@ static void datagrams(void)
 	expect("bind(fd: %ld<*>, umyaddr: {family: UNIX, path: @\"%s\"}, addrlen: %d)", fd, name,
 	       message.msg_namelen);
 	CALL(sendmsg, fd, &message, 0);
-	expect("sendmsg(fd: %ld<unix:@%s>, msg: {name: {family: UNIX, path: @\"%s\"}, iov: \"hello\", iovlen: 1, controllen: 0}, flags: 0)",
-	       fd, name, name);
+	expect("sendmsg(fd: %ld<unix:@%s>, msg: {name: {family: UNIX, path: @\"%s\"}, iov: [{base: \"hello\", len: 5}], iovlen: 1, controllen: 0, namelen: %u}, flags: 0)",
+	       fd, name, name, message.msg_namelen);
 	part.iov_len = 4;
 	CALL(recvmsg, fd, &message, 0);
-	expect("recvmsg(fd: %ld<unix:@%s>, msg: {name: {family: UNIX, path: @\"%s\"}, iov: \"hell\", iovlen: 1, controllen: 0, flags: TRUNC}, flags: 0)",
-	       fd, name, name);
+	expect("recvmsg(fd: %ld<unix:@%s>, msg: {name: {family: UNIX, path: @\"%s\"}, iov: [{base: \"hell\", len: 4}], iovlen: 1, controllen: 0, flags: TRUNC, namelen: %u}, flags: 0)",
+	       fd, name, name, message.msg_namelen);
 	CALL(sendmmsg, fd, ((struct mmsghdr[]){ { message }, { message } }), 2, 0);
-	expect("sendmmsg(fd: %ld<unix:@%s>, mmsg: [{name: {family: UNIX, path: @\"%s\"}, iov: \"hell\", iovlen: 1, controllen: 0}, ...], vlen: 2, flags: 0)",
+	expect("sendmmsg(fd: %ld<unix:@%s>, mmsg: [{hdr: {name: {family: UNIX, path: @\"%s\"}, *}, len: 4}, {hdr: {name: {family: UNIX, *}, len: 4}], vlen: 2, flags: 0)",
 	       fd, name, name);
 	CALL(bind, -1, &six, sizeof(six));
 	expect("bind(fd: -1, umyaddr: {family: INET6, addr: ::1, port: 53}, addrlen: 28)");
