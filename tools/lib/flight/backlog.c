@@ -11,6 +11,7 @@
 #define BLOCK_SIZE	(128U << 10)
 #define SPARES_MAX	8
 #define ROW_BYTES	320	/* without its name */
+#define TIME_STEPS	1024
 
 struct st_block {
 	struct st_block *next;
@@ -225,6 +226,21 @@ int st_backlog_fold(struct st_backlog *backlog, uint64_t time)
 	for (const struct st_round *round = first_kept(backlog); round && !err; round = round->next)
 		err = fold_round(backlog, round, time);
 	return err;
+}
+
+uint64_t st_backlog_last_bytes(const struct st_backlog *backlog, uint64_t begin, uint64_t end, size_t bytes)
+{
+	size_t sizes[TIME_STEPS] = {}, step = TIME_STEPS - 1;
+	const uint64_t step_ns = (end - begin) / TIME_STEPS + 1;
+
+	for (const struct st_round *round = backlog->first; round; round = round->next)
+		for (const struct st_stretch *stretch = round->stretches; stretch; stretch = stretch->next)
+			st_records_for_each(record, stretch->records, stretch->size)
+				if (record->time >= begin && record->time <= end)
+					sizes[(record->time - begin) / step_ns] += record->size;
+	for (size_t kept = sizes[step]; step && kept + sizes[step - 1] <= bytes;)
+		kept += sizes[--step];
+	return MIN(begin + step * step_ns, end);
 }
 
 void st_backlog_free(struct st_backlog *backlog)

@@ -57,6 +57,8 @@ int st_backlog_add(void *data, int cpu, const void *records, size_t size);
 int st_backlog_end_round(struct st_backlog *backlog, uint64_t until);
 /* Lets go of the rounds that ended before @time, and of more while it takes more than @bytes. */
 int st_backlog_trim(struct st_backlog *backlog, uint64_t time, size_t bytes);
+/* The time, from @begin on, after which the records up to @end take at most about @bytes. It reads them all. */
+uint64_t st_backlog_last_bytes(const struct st_backlog *backlog, uint64_t begin, uint64_t end, size_t bytes);
 /* Brings the past up to @time, from the floor. Afterwards it can only be read. */
 int st_backlog_fold(struct st_backlog *backlog, uint64_t time);
 void st_backlog_free(struct st_backlog *backlog);

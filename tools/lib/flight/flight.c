@@ -141,10 +141,15 @@ bool st_flight_stalled(const struct st_flight *flight)
 static void place_cut(struct st_flight *flight, struct st_cut *cut)
 {
 	const uint64_t start = flight->rings.info.begin, wanted = MAX(wanted_begin(flight, cut->end), start);
+	const size_t most = flight->options.max_bytes;
+	uint64_t floor = flight->backlog.floor;
 
+	/* Rounds are let go whole, and one can be as large as the rings. */
+	if (flight->backlog.bytes > most + most / 8 && MAX(floor, start) < cut->end)
+		floor = st_backlog_last_bytes(&flight->backlog, MAX(floor, start), cut->end, most);
 	/* The threads that were there at the start are found one by one, and no window begins among them. */
-	cut->begin = MAX(wanted <= flight->first_until ? start : wanted, flight->backlog.floor);
-	if (flight->backlog.floor > MAX(wanted, flight->first_until + 1))
+	cut->begin = MAX(wanted <= flight->first_until ? start : wanted, floor > flight->first_until ? floor : flight->backlog.floor);
+	if (floor > MAX(wanted, flight->first_until + 1))
 		cut->saved.h.flags |= ST_SAVED_CUT;
 }
 
