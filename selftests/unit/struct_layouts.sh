@@ -6,10 +6,12 @@ require_programs python3 gcc
 
 # laid_out ABI COMPILER...
 laid_out() {
-	run python3 -B "$(dirname "$0")/struct_layouts.py" "$@"
+	run python3 -B "$(dirname "$0")/struct_layouts.py" "$@" -I"$scratch"
 	if ((status)); then not_ok "$1" "$err"; else ok "$1: $out"; fi
 }
 
+# One header includes the C library's <unistd.h>, which is there only for this machine.
+: >"$scratch/unistd.h"
 if [[ $(uname -m) == x86_64 ]]; then
 	laid_out x86_64 gcc
 	laid_out i386 gcc -m32 -I/usr/include/x86_64-linux-gnu

@@ -143,8 +143,12 @@ static void put_bytes(const struct walk *walk, const char *key, const struct sys
 		put_string(walk->out, bytes);
 }
 
-static bool is_shown(const struct walk *walk, const struct st_member *member, const struct value *value)
+static bool is_shown(const struct walk *walk, const struct st_shape *shape, const struct st_member *member,
+		     const struct value *value)
 {
+	/* A recording that has no leads prints as it did when it was made. */
+	if (member->flags & ST_MEMBER_LATE && shape->flags & ST_SHAPE_POINTS && copies_plain(walk->arg))
+		return false;
 	if (member->flags & ST_MEMBER_ON_SUCCESS && !walk->succeeded)
 		return false;
 	if (member->flags & ST_MEMBER_OF_OUTPUT && !walk->output)
@@ -165,7 +169,7 @@ static void put_struct(struct walk *walk, const char *key, const struct st_shape
 		const bool last = member->offset + st_shapes[member->shape].size >= shape->size;
 
 		value.bytes = part_of(bytes, member->offset, value.shape->size);
-		if (!is_there(value.shape, value.bytes.length) || (member->flags && !is_shown(walk, member, &value)))
+		if (!is_there(value.shape, value.bytes.length) || (member->flags && !is_shown(walk, shape, member, &value)))
 			continue;
 		/* A last member of any length takes over the mark. */
 		value.bytes.cut = last && (value.shape->form == ST_FORM_ARRAY || value.shape->flags & ST_SHAPE_ELASTIC) &&

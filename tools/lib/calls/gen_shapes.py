@@ -10,7 +10,8 @@ from struct_table import ABIS, Layout, Mistake, Row, Table, Type
 
 USUAL_ELEMENTS = 32
 MOST_BYTES = 4096
-MARKS = {"?": "ST_MEMBER_UNLESS_ZERO", ">": "ST_MEMBER_OF_OUTPUT", "!": "ST_MEMBER_ON_SUCCESS"}
+MARKS = {"?": "ST_MEMBER_UNLESS_ZERO", ">": "ST_MEMBER_OF_OUTPUT", "!": "ST_MEMBER_ON_SUCCESS",
+         "+": "ST_MEMBER_LATE"}
 IOC_SIZE_SHIFT, IOC_SIZE_MASK = 16, 0x3fff
 
 # The operand for each member of the struct around.

@@ -38,6 +38,7 @@ enum st_member_flags {
 	ST_MEMBER_UNLESS_ZERO	= 1 << 0,
 	ST_MEMBER_OF_OUTPUT	= 1 << 1,
 	ST_MEMBER_ON_SUCCESS	= 1 << 2,
+	ST_MEMBER_LATE		= 1 << 3,	/* it is printed after those that follow it */
 };
 
 #define ST_FORMAT_ENUM(id, name) ST_FORMAT_##id,
