@@ -384,7 +384,7 @@ int st_path_walk(struct systrace_path *path, const struct st_track *last)
 
 	path->begin = 0;
 	path->segments.end = walk.now;
-	if (usual && walk.track == usual && usual->end < latest->end) {
+	if (usual && !last && usual->end < latest->end) {
 		/* The busiest thread ended early. What came after is the idle one's. */
 		const struct st_segment unwatched = { .track = ST_NO_TRACK, .reason = ST_PATH_UNWATCHED };
 
