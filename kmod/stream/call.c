@@ -6,6 +6,7 @@
 #include <linux/sched/task_stack.h>
 #include <linux/slab.h>
 #include <linux/unistd.h>
+#include <net/sock.h>
 
 #include "base/clock.h"
 #include "model/call.h"
