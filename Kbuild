@@ -4,6 +4,8 @@ obj-m := systrace.o
 systrace-y := $(patsubst $(src)/%.c,%.o,$(sort $(wildcard $(src)/kmod/*.c $(src)/kmod/*/*.c)))
 
 ccflags-y := -I$(src)/kmod -I$(obj)
+# As the kernel itself is built since 5.18.
+ccflags-y += -std=gnu11 -Wno-declaration-after-statement
 ccflags-y += -DSYSTRACE_VERSION='"$(shell cat $(src)/VERSION)"'
 ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 # A switch that has no default must handle a new value of its enum.
@@ -16,10 +18,20 @@ ifeq ($(filter-out 0,$(NO_TASK_WORK)),)
 ccflags-y += $(if $(call exported,task_work_add),-DST_HAVE_TASK_WORK)
 endif
 
+# Kbuild's "clean" knows no configuration.
+needed := MODULES 64BIT TRACEPOINTS HAVE_SYSCALL_TRACEPOINTS BLOCK INET
+$(foreach option,$(if $(CONFIG_CC_VERSION_TEXT),$(needed)),$(if $(CONFIG_$(option)),, \
+	$(error systrace needs a kernel with CONFIG_$(option)=y)))
+
 # For compat.h.
-ccflags-y += $(if $(call exported,ktime_get_snapshot_id),-DST_HAVE_SNAPSHOT_ID)
-ccflags-y += $(shell grep -qs 'long nr_reclaimed, struct mem_cgroup' \
-	$(srctree)/include/trace/events/vmscan.h && echo -DST_HAVE_RECLAIM_MEMCG)
+quiet_cmd_features = GEN     $@
+      cmd_features = $(CONFIG_SHELL) $(src)/kmod/find-features $(src)/kmod/features $(srctree)/include >$@
+
+$(obj)/found_features.h: $(src)/kmod/features $(src)/kmod/find-features $(objtree)/include/config/auto.conf FORCE
+	$(call if_changed,features)
+$(addprefix $(obj)/,$(systrace-y)): $(obj)/found_features.h
+targets += found_features.h
+clean-files += found_features.h
 
 # The kernel's syscall names, as lines of ST_NATIVE(read) and ST_COMPAT(read).
 quiet_cmd_syscall_names = GEN     $@

@@ -12,7 +12,7 @@ debian_mirror() {
 	echo "$mirror"
 }
 
-# private_apt DIR ARCH: makes apt-get and apt-cache see nothing installed, and need no privilege.
+# private_apt DIR ARCH [SUITE]: makes apt-get and apt-cache see nothing installed, and need no privilege.
 private_apt() {
 	mkdir -p "$1"/{lists,archives}/partial
 	: >"$1/status"
@@ -29,8 +29,8 @@ private_apt() {
 		Acquire::Languages "none";
 		Debug::NoLocking "true";
 	END
-	echo "deb $(debian_mirror) bookworm main" >"$1/sources.list"
-	echo "deb $(debian_mirror Debian-Security) bookworm-security main" >>"$1/sources.list"
+	echo "deb $(debian_mirror) ${3:-bookworm} main" >"$1/sources.list"
+	echo "deb $(debian_mirror Debian-Security) ${3:-bookworm}-security main" >>"$1/sources.list"
 	export APT_CONFIG=$1/apt.conf
 	apt-get -qq update
 }
@@ -51,6 +51,11 @@ unpack() {
 	done
 }
 
+# download FOLDER PACKAGE...
+download() {
+	(cd "$1" && apt-get -qq -o APT::Sandbox::User="$(id -un)" download "${@:2}")
+}
+
 # dependency_of PACKAGE PREFIX: the package so named that it depends on
 dependency_of() {
 	apt-cache depends "$1" | sed -n "s/^ *|\?Depends: \($2[^:]*\).*/\1/p" | sed -n 1p
@@ -68,11 +73,11 @@ unpack_kernel() {
 	common=$(dependency_of "$headers" linux-headers-)
 	kbuild=$(dependency_of "$headers" linux-kbuild-)
 	say "fetching Linux $release into $root"
+	download "$root" "linux-image-$release" "$headers" "$common"
 	(
-		cd "$root" || exit
-		apt-get -qq -o APT::Sandbox::User="$(id -un)" download "linux-image-$release" "$headers" "$common"
 		# Kbuild's own programs must be this machine's, whatever the kernel's architecture.
-		env -u APT_CONFIG apt-get -qq -o APT::Sandbox::User="$(id -un)" download "$kbuild"
+		[[ $release != *-arm64 ]] || unset APT_CONFIG
+		download "$root" "$kbuild"
 	)
 	unpack "$root" "$root"/*.deb
 	sed -i "s| /usr/src/| $root/usr/src/|" "$root/usr/src/$headers/Makefile"

@@ -31,6 +31,14 @@ fetch_arm64_kernel() {
 	rm -r "$1/apt"
 }
 
+# Debian 11's compiler runs here, from wherever it is unpacked.
+fetch_debian11_kernel() {
+	private_apt "$1/apt" amd64 bullseye
+	download "$1" gcc-10 cpp-10 libgcc-10-dev
+	unpack_kernel "$1" "$metapackage"
+	rm -r "$1/apt"
+}
+
 # This kernel needs a newer compiler than Debian 12 has, so it comes with a whole Debian 13.
 fetch_newest() {
 	local mirror
@@ -63,6 +71,12 @@ find_kernel() {
 			kernel_root=$(cached "linux-$1" fetch_kernel)
 		fi
 		;;
+	5.10 | 5.10-rt)
+		[[ $1 != *-rt ]] || flavour=rt-amd64
+		metapackage=linux-headers-$flavour
+		kernel_root=$(cached "linux-$1" fetch_debian11_kernel)
+		PATH=$PATH:$kernel_root/usr/bin
+		;;
 	debug | debug-6.1 | debug-6.12)
 		[[ $1 != debug ]] || series=6.12
 		kdir=$("$top/scripts/debug-kernel" "${series#debug-}")
@@ -77,7 +91,7 @@ find_kernel() {
 		kernel_root=$(cached linux-arm64 fetch_arm64_kernel)
 		kernel_arch=aarch64 series=6.12 flavour=arm64
 		;;
-	*) die "no kernel is called '$1': choose 6.1, 6.12, 6.12-rt, debug-6.1, debug-6.12, newest or arm64" ;;
+	*) die "no kernel is called '$1': choose 5.10, 5.10-rt, 6.1, 6.1-rt, 6.12, 6.12-rt, debug-6.1, debug-6.12, newest or arm64" ;;
 	esac
 	release=$(newest_release "$kernel_root" "$series" "$flavour")
 	[[ $release ]] || die "$kernel_root has no kernel with headers: remove it, and try again"

@@ -4,6 +4,8 @@
 
 #include <linux/rcupdate.h>
 
+#include "base/compat.h"
+
 /* As cond_synchronize_rcu(), for a cookie from start_poll_synchronize_rcu(). */
 void st_grace_wait(unsigned long cookie);
 

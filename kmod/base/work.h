@@ -5,6 +5,8 @@
 #include <linux/irq_work.h>
 #include <linux/workqueue.h>
 
+#include "base/compat.h"
+
 /* All of the module's background work runs here. */
 extern struct workqueue_struct *st_workqueue;
 

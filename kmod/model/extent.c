@@ -226,7 +226,7 @@ unsigned int st_extents_carry(struct st_watch *watch, const struct bio *bio, con
 		.cleans = write && !(folio_test_writeback(folio) && folio_test_dirty(folio)),
 		/* A file system that has several devices has none in its superblock. */
 		.last = part->bytes == folio_size(folio) &&
-			(inode->i_sb->s_bdev == bio->bi_bdev || S_ISBLK(inode->i_mode)),
+			(st_peek_device(inode->i_sb->s_bdev) == st_bio_device(bio) || S_ISBLK(inode->i_mode)),
 	};
 
 	for_each_span(carrying.span, part->mapping, folio->index, folio_nr_pages(folio))

@@ -76,10 +76,7 @@ static inline void add_time(struct st_thread *thread, const struct st_who *who, 
 static noinline void add_present(struct st_thread *thread, const struct task_struct *task, u64 since, u64 ns)
 {
 	const struct task_struct *leader = st_peek(task->group_leader);
-	const struct css_set *cgroups = st_peek_rcu(task->cgroups);
-	const struct cgroup *cgroup = st_peek(cgroups->dfl_cgrp);
-	const struct kernfs_node *node = st_peek(cgroup->kn);
-	struct st_who who = { st_peek(node->id) };
+	struct st_who who = { st_peek_cgroup_id(task) };
 
 	if (since < thread->watch->clocks_taken || !who.cgroup ||
 	    copy_from_kernel_nofault(who.comm, leader->comm, sizeof(who.comm)))

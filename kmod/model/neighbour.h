@@ -47,7 +47,7 @@ extern unsigned int st_neighbour_watches;
 /* Under RCU, or with preemption off. */
 static inline u64 st_cgroup_id_of(const struct task_struct *task)
 {
-	return cgroup_id(st_dereference(task->cgroups)->dfl_cgrp);
+	return cgroup_id(st_cgroup_of(task));
 }
 
 /* At a switch. */

@@ -40,7 +40,7 @@ static const char *path_of(struct st_series_table *table, u64 id, struct cgroup 
 	int length;
 
 	if (IS_ERR_OR_NULL(cgroup))
-		return "[removed]";
+		return IS_ENABLED(CONFIG_CGROUPS) ? "[removed]" : "/";
 	length = cgroup_path(cgroup, table->path, sizeof(table->path));
 	if (!kept)
 		cgroup_put(cgroup);

@@ -8,6 +8,7 @@
  */
 #include <linux/sched/task.h>
 
+#include "base/compat.h"
 #include "base/pool.h"
 #include "model/defer.h"
 #include "model/task.h"
@@ -66,7 +67,7 @@ struct st_task *st_task_insert(struct st_task *t, enum st_ctx ctx)
 	if (!found && st_hash_add_locked(&st_tasks, bucket, &t->hash)) {
 		found = t;
 		get_task_struct(t->task);
-		if (READ_ONCE(t->task->__state) != TASK_NEW)
+		if (st_task_state(t->task) != TASK_NEW)
 			next_generation();
 	}
 	raw_spin_unlock_irqrestore(lock, flags);
@@ -84,7 +85,7 @@ void st_task_unhash(struct st_task *t)
 		return;
 	t->gone = true;
 	st_hash_del(&st_tasks, st_task_bucket(t->task), &t->hash);
-	if (READ_ONCE(t->task->__state) != TASK_DEAD || t->task != current)
+	if (st_task_state(t->task) != TASK_DEAD || t->task != current)
 		next_generation();
 	llist_add(&t->released, &backlog->tasks);
 	if (++backlog->count % RELEASE_BATCH == 0)

@@ -138,7 +138,7 @@ static void keep_last_state(struct st_thread *thread)
 	thread->last_idle = st_task_idle(thread->task);
 	rcu_read_lock();
 	thread->ppid = st_thread_ppid(thread, task);
-	cgroup = rcu_dereference(task->cgroups)->dfl_cgrp;
+	cgroup = st_cgroup_of(task);
 	thread->cgroup_id = cgroup_id(cgroup);
 	/* A service's cgroup is removed as soon as it is empty, and its id then finds nothing. */
 	if (thread->watch->series && cgroup_tryget(cgroup))

@@ -51,7 +51,7 @@ void st_unowned_follow_fs(struct st_unowned *unowned, const struct super_block *
 	if (!(st_peek(type->fs_flags) & FS_REQUIRES_DEV))
 		return;
 	follow(unowned, sb);
-	follow(unowned, (const void *)st_peek(sb->s_bdev) ?: type);
+	follow(unowned, st_peek_device(st_peek(sb->s_bdev)) ?: st_holder_key(type));
 }
 
 void st_unowned_follow_cgroup(struct st_unowned *unowned)
@@ -63,7 +63,7 @@ static bool follows_fs(const struct st_unowned *unowned, const struct bio *bio, 
 {
 	if (mapping && !S_ISBLK(mapping->host->i_mode))
 		return follows(unowned, mapping->host->i_sb);
-	return follows(unowned, bio->bi_bdev) || follows(unowned, READ_ONCE(bio->bi_bdev->bd_holder));
+	return follows(unowned, st_bio_device(bio)) || follows(unowned, st_bio_holder(bio));
 }
 
 bool st_unowned_concerns(const struct st_unowned *unowned, enum st_unowned_kind kind, struct bio *bio,

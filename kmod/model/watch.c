@@ -7,25 +7,21 @@
 LIST_HEAD(st_watches);
 DEFINE_MUTEX(st_watches_lock);
 
-/* A cgroup v2 cannot be renamed, and keeps its name and its ancestors until it is freed. */
-static const char *name_of(const struct cgroup *cgroup)
-{
-	return (__force const char *)cgroup->kn->name;
-}
-
 /*
  * Under RCU: whether the task is at or below the path of the watch's cgroup. That may have been
- * removed and made again since, with any number of its ancestors.
+ * removed and made again since, with any number of its ancestors. A cgroup v2 cannot be renamed,
+ * and keeps its name and its ancestors until it is freed.
  */
 bool st_watch_cgroup_has(const struct st_watch *watch, struct task_struct *task)
 {
-	const struct cgroup *own = task_dfl_cgroup(task), *watched = watch->cgroup;
-	int level = watched->level;
+	struct cgroup *own = st_cgroup_of(task), *watched = watch->cgroup;
 
-	if (own->level < level)
+	if (st_cgroup_level(own) < st_cgroup_level(watched))
 		return false;
-	for (; own->ancestors[level] != watched->ancestors[level]; level--)
-		if (strcmp(name_of(own->ancestors[level]), name_of(watched->ancestors[level])))
+	while (st_cgroup_level(own) > st_cgroup_level(watched))
+		own = cgroup_parent(own);
+	for (; own != watched; own = cgroup_parent(own), watched = cgroup_parent(watched))
+		if (strcmp(st_cgroup_name(own), st_cgroup_name(watched)))
 			return false;
 	return true;
 }

@@ -30,13 +30,13 @@ bool st_bio_moves_data(const struct bio *bio)
 }
 
 /* For an inode that is only to be peeked at. */
-static bool is_node_of(const struct inode *inode, const struct block_device *device)
+static bool is_node_of(const struct inode *inode, const struct bio *bio)
 {
-	return S_ISBLK(st_peek(inode->i_mode)) && st_peek(inode->i_rdev) == device->bd_dev;
+	return S_ISBLK(st_peek(inode->i_mode)) && st_peek_is_node_of(inode, bio);
 }
 
-/* If this is the kiocb of direct I/O to the device, its file. */
-static const struct file *file_of(const struct kiocb *iocb, const struct block_device *device)
+/* If this is the kiocb of direct I/O to the bio's device, its file. */
+static const struct file *file_of(const struct kiocb *iocb, const struct bio *bio)
 {
 	const struct file *file = st_peek(iocb->ki_filp);
 	const struct inode *inode = st_peek(file->f_inode);
@@ -44,7 +44,7 @@ static const struct file *file_of(const struct kiocb *iocb, const struct block_d
 
 	if (!sb || !(st_peek(iocb->ki_flags) & IOCB_DIRECT))
 		return NULL;
-	return st_peek(sb->s_bdev) == device || is_node_of(inode, device) ? file : NULL;
+	return st_peek_device(st_peek(sb->s_bdev)) == st_bio_device(bio) || is_node_of(inode, bio) ? file : NULL;
 }
 
 /*
@@ -64,14 +64,14 @@ struct st_bio_origin st_bio_origin(const struct bio *bio)
 		return (struct st_bio_origin){ .stack = st_stack_of(bio) };
 	state = state ?: (const void *)bio - bio->bi_pool->front_pad;
 	waiter = st_peek(*state);
-	file = file_of((const struct kiocb *)waiter, bio->bi_bdev);
+	file = file_of((const struct kiocb *)waiter, bio);
 	return (struct st_bio_origin){ file, st_stack_of(file ? waiter : st_peek(waiter->stack)) };
 }
 
-/* Whether /sys/block lists any holders for it, as it does for the parts of dm, md and bcache devices. */
-static bool is_held(const struct block_device *device)
+/* Whether /sys/block lists any holders for its device, as it does for the parts of dm, md and bcache devices. */
+static bool is_held(const struct bio *bio)
 {
-	const struct kobject *holders = READ_ONCE(device->bd_holder_dir);
+	const struct kobject *holders = st_bio_holders_folder(bio);
 	const struct kernfs_node *folder = st_peek(holders->sd);
 
 	return st_peek(folder->dir.children.rb_node);
@@ -83,12 +83,12 @@ bool st_bio_passed_on(struct bio *bio, const struct st_bio_origin *origin)
 	struct bvec_iter iter = bio->bi_iter;
 	struct st_bio_part part;
 
-	if (!is_held(bio->bi_bdev) || origin->file)
+	if (!is_held(bio) || origin->file)
 		return false;
 	if (!(current->flags & PF_KTHREAD) && origin->stack == st_stack_of(current->stack))
 		return false;
 	part = st_bio_next(bio, &iter);
-	return !part.mapping || !is_node_of(part.mapping->host, bio->bi_bdev);
+	return !part.mapping || !is_node_of(part.mapping->host, bio);
 }
 
 /* fscrypt writes a copy, whose "private" is the cached folio. That is under writeback, and so stays. */
@@ -157,7 +157,7 @@ struct st_bio_part st_bio_next(const struct bio *bio, struct bvec_iter *iter)
 	part.offset = folio_page_idx(part.folio, page) * PAGE_SIZE + bio_iter_offset(bio, *iter);
 	part.bytes = min_t(size_t, mp_bvec_iter_len(bio->bi_io_vec, *iter),
 			   folio_size(part.folio) - part.offset);
-	bvec_iter_advance_single(bio->bi_io_vec, iter, part.bytes);
+	bvec_iter_advance(bio->bi_io_vec, iter, part.bytes);
 	find_cargo(bio, &part);
 	return part;
 }

@@ -4,6 +4,8 @@
 
 #include <linux/bio.h>
 
+#include "base/compat.h"
+
 /* What some bytes of a bio are. */
 enum st_cargo {
 	ST_CARGO_CACHE,		/* the page cache of a file, or of a block device */
@@ -45,7 +47,8 @@ struct st_bio_part st_bio_next(const struct bio *bio, struct bvec_iter *iter);
 /* Whether the current task does a loop device's I/O on the file behind it. */
 static inline bool st_is_loop_worker(void)
 {
-	return !(~current->flags & (PF_WQ_WORKER | PF_LOCAL_THROTTLE));
+	return current->flags & PF_LOCAL_THROTTLE && current->flags & PF_KTHREAD &&
+	       current->flags & (PF_WQ_WORKER | PF_MEMALLOC_NOIO);
 }
 
 /* The cgroup whose limits hold for the current task's I/O, or for a bio; NULL for the root. Only to be compared. */

@@ -80,9 +80,12 @@ const struct file *st_cache_file(const struct file *file)
 {
 	const struct inode *inode = st_peek(file->f_inode);
 	const struct super_block *sb = st_peek(inode->i_sb);
-	const void *const *behind = st_peek(file->private_data);
+	const struct file *const *behind = st_peek(file->private_data), *first;
 
 	if (st_peek(sb->s_magic) != OVERLAYFS_SUPER_MAGIC || !S_ISREG(st_peek(inode->i_mode)))
 		return file;
-	return ST_OVERLAY_FILE_IS_WRAPPED ? st_peek(*behind) : (const void *)behind;
+	/* Its private data is that file, or from Linux 6.13 begins with a pointer to it. No header tells which. */
+	first = st_peek(*behind);
+	inode = st_peek(first->f_inode);
+	return inode && inode == st_peek(st_peek(first->f_path.dentry)->d_inode) ? first : (const void *)behind;
 }

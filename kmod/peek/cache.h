@@ -4,6 +4,8 @@
 
 #include <linux/fs.h>
 
+#include "base/compat.h"
+
 enum st_cache_state {
 	/* From just after its folio is dirtied until writeback begins, even if it is being truncated. */
 	ST_CACHE_TAGGED	= 1 << 0,

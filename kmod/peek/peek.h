@@ -11,6 +11,8 @@
 #include <linux/sizes.h>
 #include <linux/uaccess.h>
 
+#include "base/compat.h"
+
 /* For an address that was once a kernel object's. Gives 0 if it is no longer mapped. */
 static __always_inline unsigned long st_peek_stale(const void *from, size_t size)
 {

@@ -8,6 +8,7 @@
 #include <linux/uaccess.h>
 #include <asm/word-at-a-time.h>
 
+#include "base/compat.h"
 #include "peek/user.h"
 
 #define STRING_STEP 64
@@ -21,7 +22,7 @@ static bool copy_from_other(struct task_struct *task, void *to, unsigned long fr
 	if (!mm)
 		return false;
 	if (mmap_read_trylock(mm)) {
-		mapped = vma_lookup(mm, from);
+		mapped = st_page_readable(mm, from);
 		mmap_read_unlock(mm);
 	}
 	mmput_async(mm);

@@ -4,6 +4,7 @@
 
 #include "peek/vma.h"
 
+#if ST_HAVE_MAPLE_TREE
 /* The entry of a maple node that covers an address. A pivot of 0 ends the node. */
 static unsigned long peek_slot(const unsigned long *pivots, void __rcu *const *slots,
 			       unsigned int count, unsigned long address)
@@ -19,17 +20,12 @@ static unsigned long peek_slot(const unsigned long *pivots, void __rcu *const *s
 	return (__force unsigned long)st_peek(slots[i]);
 }
 
-/*
- * The mapping at an address, to be peeked at; NULL if there is none, or if the tree is
- * changing just there. The kernel's own search starts again at a node that a writer
- * has marked dead, without end if that writer is preempted. This descends once.
- */
-struct vm_area_struct *st_vma_peek(struct mm_struct *mm, unsigned long address)
+/* The kernel's own search starts again at a node that a writer has marked dead, without end if that writer is preempted. */
+static struct vm_area_struct *descend(struct mm_struct *mm, unsigned long address)
 {
 	unsigned long entry = (__force unsigned long)st_peek(mm->mm_mt.ma_root);
 	enum maple_type type = maple_range_64;
 	const struct maple_node *node;
-	struct vm_area_struct *vma;
 	unsigned int depth;
 
 	for (depth = 0; type != maple_leaf_64; depth++) {
@@ -42,7 +38,36 @@ struct vm_area_struct *st_vma_peek(struct mm_struct *mm, unsigned long address)
 		else
 			entry = peek_slot(node->mr64.pivot, node->mr64.slot, MAPLE_RANGE64_SLOTS, address);
 	}
-	vma = (struct vm_area_struct *)entry;
+	return (struct vm_area_struct *)entry;
+}
+#else
+/* A red-black tree of as many mappings as an int can count is no deeper. */
+#define RB_DEPTH_MAX 64
+
+static struct vm_area_struct *descend(struct mm_struct *mm, unsigned long address)
+{
+	struct rb_node *node = st_peek(mm->mm_rb.rb_node);
+	struct vm_area_struct *vma;
+	unsigned int depth;
+
+	for (depth = 0; node && depth < RB_DEPTH_MAX; depth++) {
+		vma = rb_entry(node, struct vm_area_struct, vm_rb);
+		if (address >= st_peek(vma->vm_end))
+			node = st_peek(node->rb_right);
+		else if (address < st_peek(vma->vm_start))
+			node = st_peek(node->rb_left);
+		else
+			return vma;
+	}
+	return NULL;
+}
+#endif
+
+/* The mapping at an address, to be peeked at; NULL if there is none, or if the tree is changing just there. */
+struct vm_area_struct *st_vma_peek(struct mm_struct *mm, unsigned long address)
+{
+	struct vm_area_struct *vma = descend(mm, address);
+
 	return st_peek(vma->vm_mm) == mm && st_peek(vma->vm_start) <= address &&
 	       address < st_peek(vma->vm_end) ? vma : NULL;
 }

@@ -87,7 +87,7 @@ static struct st_thread *create_thread(struct st_watch *watch, struct task_struc
 	thread->watch = watch;
 	thread->until = U64_MAX;
 	thread->owner = st_serial() * GOLDEN_RATIO_64;
-	thread->newborn = READ_ONCE(task->__state) == TASK_NEW;
+	thread->newborn = st_task_state(task) == TASK_NEW;
 	thread->tid = task_pid_nr_ns(task, watch->ns);
 	strscpy_pad(thread->comm, task->comm, sizeof(thread->comm));
 	seqcount_init(&thread->time_seq);

@@ -170,7 +170,7 @@ static void count(struct bio *bio, int sign)
 		st_names_hasten(t);
 }
 
-void st_on_bio(void *unused, struct bio *bio)
+void st_on_bio(void *unused, ST_BIO_ARGS)
 {
 	st_probe_guard();
 	/* With a list, a driver is passing on the bio that it is being handed. */

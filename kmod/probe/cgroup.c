@@ -69,7 +69,7 @@ void st_on_cgroup_removal(void *unused, struct cgroup *cgroup, const char *path)
 	struct st_watch *watch;
 
 	st_probe_guard();
-	if (cgroup->root->hierarchy_id)
+	if (!st_cgroup_is_v2(cgroup))
 		return;
 	rcu_read_lock();
 	list_for_each_entry_rcu(watch, &st_watches, link)

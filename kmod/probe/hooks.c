@@ -13,7 +13,6 @@
 #include <linux/tracepoint.h>
 
 #include <trace/events/block.h>
-#include <trace/events/cgroup.h>
 #include <trace/events/filemap.h>
 #include <trace/events/irq.h>
 #include <trace/events/kmem.h>
@@ -36,90 +35,84 @@
 
 #if ST_HAVE_FAULT_PROBES
 #include ST_FAULT_EVENTS
-#define FAULT_HOOKS(X)								\
-	X(page_fault_user, st_on_fault, TIME, "waits in page faults")		\
-	X(page_fault_kernel, st_on_fault, TIME, "waits in page faults")
-#else
-#define FAULT_HOOKS(X)
 #endif
-
-#ifdef CONFIG_IO_URING
+#ifdef CONFIG_CGROUPS
+#include <trace/events/cgroup.h>
+#endif
+#if ST_SEES_URING
 #include <trace/events/io_uring.h>
-#define URING_HOOKS(X)								\
-	ST_URING_SUBMIT_HOOK(X, st_on_uring_submit, CALLS, "io_uring")		\
-	X(io_uring_complete, st_on_uring_complete, CALLS, "io_uring")		\
-	X(io_uring_cqe_overflow, st_on_uring_overflow, CALLS, "io_uring")
-#else
-#define URING_HOOKS(X)
 #endif
 
-#if ST_HAVE_DATA_READY
-#define DATA_READY_HOOKS(X) X(sk_data_ready, st_on_socket, TIME, "waits that a packet ended")
-#else
-#define DATA_READY_HOOKS(X)
-#endif
+/* Gives a row to X if the headers have its tracepoint, and otherwise to LACKING. */
+#define IF(condition, X, LACKING) __PASTE(CHOOSE_, __is_defined(condition))(X, LACKING)
+#define CHOOSE_1(X, LACKING) X
+#define CHOOSE_0(X, LACKING) LACKING
 
-/* The tracepoint, its probe, its group, and what it is needed for. */
-#define HOOKS(X)								\
-	X(sched_switch, st_on_switch, TIME, "time buckets")			\
-	X(sched_wakeup, st_on_wakeup, TIME, "time buckets")			\
-	X(sched_waking, st_on_waking, TIME, "who ended a wait")			\
-	X(netif_receive_skb, st_on_packet, TIME, "waits that a packet ended")	\
-	X(tcp_probe, st_on_tcp_packet, TIME, "waits that a packet ended")	\
-	X(inet_sock_set_state, st_on_tcp_state, TIME, "waits that a packet ended") \
-	X(inet_sk_error_report, st_on_socket, TIME, "waits that a packet ended") \
-	DATA_READY_HOOKS(X)							\
-	X(softirq_exit, st_on_softirq_exit, TIME, "waits that a packet ended")	\
-	X(contention_begin, st_on_contention_begin, TIME, "kernel locks")	\
-	X(contention_end, st_on_contention_end, TIME, "kernel locks")		\
-	FAULT_HOOKS(X)								\
-	X(task_newtask, st_on_newtask, TIME, "following children")		\
-	X(task_rename, st_on_rename, TIME, "command names")			\
-	X(sched_process_exec, st_on_exec, TIME, "telling commands apart")	\
-	X(sched_process_exit, st_on_exit, TIME, "exit statuses")		\
-	X(cgroup_attach_task, st_on_cgroup_attach, CGROUP, "watching a cgroup")	\
-	X(sched_migrate_task, st_on_migrate, NEIGHBOURS, "who had the CPU")	\
-	X(cgroup_rmdir, st_on_cgroup_removal, NEIGHBOURS, "the names of cgroups") \
-	X(rss_stat, st_on_rss, RSS, "each process's own peak memory")		\
-	X(sys_exit, st_on_sys_exit, CALLS, "syscalls")				\
-	X(sys_enter, st_on_sys_enter, CALLS, "syscalls")			\
-	URING_HOOKS(X)								\
-	X(mm_page_alloc, st_on_page_alloc, PAGES, "pages allocated")		\
-	X(mm_page_free, st_on_page_free, PAGES, "pages freed")			\
-	X(writeback_dirty_folio, st_on_dirty, PAGES, "pages dirtied")		\
-	X(mm_filemap_delete_from_page_cache, st_on_uncache, PAGES, "pages discarded") \
-	X(mm_filemap_add_to_page_cache, st_on_cache, PAGES, "device bytes")	\
-	X(block_bio_queue, st_on_bio, PAGES, "device bytes")			\
-	X(block_bio_complete, st_on_bio_end, PAGES, "device bytes")		\
-	X(mm_vmscan_wakeup_kswapd, st_on_wake_kswapd, PAGES, "reclaim")		\
-	X(mm_vmscan_direct_reclaim_end, st_on_reclaimed, PAGES, "reclaim")	\
-	MEMCG_HOOKS(X)								\
-	X(signal_deliver, st_on_signal, SIGNALS, "signals")
+/* Nothing works without such a hook. */
+#define ST_BLIND_NEEDED ST_BLINDS
 
-#ifdef CONFIG_MEMCG
-#define MEMCG_HOOKS(X) X(mm_vmscan_memcg_reclaim_end, st_on_reclaimed, PAGES, "reclaim")
-#else
-#define MEMCG_HOOKS(X)
-#endif
+/* The tracepoint, its probe, its group, and the enum st_blind that a kernel without it has. */
+#define HOOKS(X, NO)									\
+	X(sched_switch, st_on_switch, TIME, NEEDED)					\
+	X(sched_wakeup, st_on_wakeup, TIME, NEEDED)					\
+	X(sched_waking, st_on_waking, TIME, NEEDED)					\
+	X(netif_receive_skb, st_on_packet, TIME, SOCKETS)				\
+	X(tcp_probe, st_on_tcp_packet, TIME, SOCKETS)					\
+	X(inet_sock_set_state, st_on_tcp_state, TIME, SOCKETS)				\
+	IF(ST_HAVE_SOCKET_ERRORS, X, NO)(inet_sk_error_report, st_on_socket, TIME, SOCKETS) \
+	IF(ST_HAVE_DATA_READY, X, NO)(sk_data_ready, st_on_socket, TIME, READINESS)	\
+	X(softirq_exit, st_on_softirq_exit, TIME, NEEDED)				\
+	IF(ST_HAVE_CONTENTION, X, NO)(contention_begin, st_on_contention_begin, TIME, LOCKS) \
+	IF(ST_HAVE_CONTENTION, X, NO)(contention_end, st_on_contention_end, TIME, LOCKS) \
+	IF(ST_HAVE_FAULT_PROBES, X, NO)(page_fault_user, st_on_fault, TIME, FAULTS)	\
+	IF(ST_HAVE_FAULT_PROBES, X, NO)(page_fault_kernel, st_on_fault, TIME, FAULTS)	\
+	X(task_newtask, st_on_newtask, TIME, NEEDED)					\
+	X(task_rename, st_on_rename, TIME, NEEDED)					\
+	X(sched_process_exec, st_on_exec, TIME, NEEDED)					\
+	X(sched_process_exit, st_on_exit, TIME, NEEDED)					\
+	IF(CONFIG_CGROUPS, X, NO)(cgroup_attach_task, st_on_cgroup_attach, CGROUP, CGROUPS) \
+	X(sched_migrate_task, st_on_migrate, NEIGHBOURS, NEIGHBOURS)			\
+	IF(CONFIG_CGROUPS, X, NO)(cgroup_rmdir, st_on_cgroup_removal, NEIGHBOURS, CGROUPS) \
+	X(rss_stat, st_on_rss, RSS, RSS)						\
+	X(sys_exit, st_on_sys_exit, CALLS, NEEDED)					\
+	X(sys_enter, st_on_sys_enter, CALLS, NEEDED)					\
+	IF(CONFIG_IO_URING, URING_HOOKS, NOTHING)(IF(ST_SEES_URING, X, NO))		\
+	X(mm_page_alloc, st_on_page_alloc, PAGES, PAGES)				\
+	X(mm_page_free, st_on_page_free, PAGES, PAGES)					\
+	ST_DIRTY_HOOK(X, st_on_dirty, PAGES, PAGES)					\
+	X(mm_filemap_delete_from_page_cache, st_on_uncache, PAGES, PAGES)		\
+	X(mm_filemap_add_to_page_cache, st_on_cache, PAGES, PAGES)			\
+	X(block_bio_queue, st_on_bio, PAGES, PAGES)					\
+	X(block_bio_complete, st_on_bio_end, PAGES, PAGES)				\
+	X(mm_vmscan_wakeup_kswapd, st_on_wake_kswapd, PAGES, PAGES)			\
+	X(mm_vmscan_direct_reclaim_end, st_on_reclaimed, PAGES, PAGES)			\
+	IF(CONFIG_MEMCG, X, NOTHING)(mm_vmscan_memcg_reclaim_end, st_on_reclaimed, PAGES, PAGES) \
+	X(signal_deliver, st_on_signal, SIGNALS, SIGNALS)
+
+#define URING_HOOKS(X)									\
+	ST_URING_SUBMIT_HOOK(X, st_on_uring_submit, CALLS, URING)			\
+	X(io_uring_complete, st_on_uring_complete, CALLS, URING)			\
+	X(io_uring_cqe_overflow, st_on_uring_overflow, CALLS, URING)
+#define NOTHING(...)
 
 struct hook {
 	const char *name;
-	void *probe;
+	void *probe;		/* NULL if the headers lack the tracepoint */
 	enum st_hook_group group;
-	const char *needed_for;
+	enum st_blind without;
 	struct tracepoint *tracepoint;
 	unsigned int users;
 };
 
-#define ROW(tp, fn, grp, why) \
-	{ .name = #tp, .probe = fn, .group = ST_HOOKS_##grp, .needed_for = why },
-static struct hook hooks[] = { HOOKS(ROW) };
+#define ROW(tp, fn, grp, blind) { #tp, fn, ST_HOOKS_##grp, ST_BLIND_##blind },
+#define LACKING(tp, fn, grp, blind) { #tp, NULL, ST_HOOKS_##grp, ST_BLIND_##blind },
+static struct hook hooks[] = { HOOKS(ROW, LACKING) };
 
 /* Probes register as void *: make a changed prototype break the build. */
-#define CHECK(tp, fn, grp, why) check_trace_callback_type_##tp(fn);
+#define CHECK(tp, fn, grp, blind) check_trace_callback_type_##tp(fn);
 static void __maybe_unused check_prototypes(void)
 {
-	HOOKS(CHECK)
+	HOOKS(CHECK, NOTHING)
 }
 
 /* A probe that replaces a removed one makes the kernel wait for a grace period, in its own way. */
@@ -130,11 +123,12 @@ static int attach(struct hook *hook)
 {
 	int err = 0;
 
-	if (!hook->tracepoint) {
-		pr_err("this kernel has no tracepoint %s, which is needed for %s\n",
-		       hook->name, hook->needed_for);
+	if (!hook->tracepoint && hook->without == ST_BLIND_NEEDED) {
+		pr_err("this kernel has no tracepoint %s\n", hook->name);
 		return -EOPNOTSUPP;
 	}
+	if (!hook->tracepoint)
+		return 0;
 	if (!hook->users)
 		err = tracepoint_probe_register(hook->tracepoint, hook->probe, NULL);
 	if (!err)
@@ -149,7 +143,7 @@ static void detach(unsigned int groups, unsigned int count)
 
 	while (count--) {
 		hook = &hooks[count];
-		if (!(hook->group & groups))
+		if (!(hook->group & groups) || !hook->tracepoint)
 			continue;
 		WRITE_ONCE(hook->users, hook->users - 1);
 		if (hook->users)
@@ -194,12 +188,21 @@ unsigned int st_hooks_attached(unsigned int groups)
 	return count;
 }
 
+unsigned int st_hooks_blind(void)
+{
+	unsigned int i, blind = 0;
+
+	for (i = 0; i < ARRAY_SIZE(hooks); i++)
+		blind |= !hooks[i].tracepoint << hooks[i].without;
+	return blind & ~BIT(ST_BLIND_NEEDED);
+}
+
 static void match(struct tracepoint *tracepoint, void *unused)
 {
 	unsigned int i;
 
 	for (i = 0; i < ARRAY_SIZE(hooks); i++)
-		if (!strcmp(hooks[i].name, tracepoint->name))
+		if (hooks[i].probe && !strcmp(hooks[i].name, tracepoint->name))
 			hooks[i].tracepoint = tracepoint;
 }
 

@@ -18,6 +18,8 @@ int st_hooks_get(unsigned int groups);
 void st_hooks_put(unsigned int groups);
 
 unsigned int st_hooks_attached(unsigned int groups);
+/* A bit for each enum st_blind that this kernel has. */
+unsigned int st_hooks_blind(void);
 void st_hooks_init(void);
 
 #endif /* ST_PROBE_HOOKS_H */

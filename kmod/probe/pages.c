@@ -83,8 +83,9 @@ void st_on_reclaimed(void *unused, ST_RECLAIMED_ARGS)
 		add_to_call(thread, reclaimed, pages);
 }
 
-void st_on_dirty(void *unused, struct folio *folio, struct address_space *mapping)
+void st_on_dirty(void *unused, ST_DIRTIED *first, struct address_space *mapping)
 {
+	struct folio *folio = (struct folio *)first;
 	unsigned int pages = folio_nr_pages(folio);
 	struct st_thread *thread;
 	struct st_task *t;
@@ -110,8 +111,9 @@ void st_on_dirty(void *unused, struct folio *folio, struct address_space *mappin
 }
 
 /* Under io.max a worker sends the read, and no tracepoint comes nearer to it in the task than this. */
-void st_on_cache(void *unused, struct folio *folio)
+void st_on_cache(void *unused, ST_CACHED *first)
 {
+	struct folio *folio = (struct folio *)first;
 	struct address_space *mapping = folio->mapping;
 	struct st_thread *thread;
 	struct st_task *t;
@@ -135,8 +137,8 @@ void st_on_cache(void *unused, struct folio *folio)
 		st_names_hasten(t);
 }
 
-void st_on_uncache(void *unused, struct folio *folio)
+void st_on_uncache(void *unused, ST_CACHED *first)
 {
 	st_probe_guard();
-	st_extents_uncache(folio);
+	st_extents_uncache((struct folio *)first);
 }

@@ -5,6 +5,24 @@
 
 #include "base/compat.h"
 
+static inline void st_probe_end(const bool *unused)
+{
+	preempt_enable_notrace();
+}
+
+/*
+ * Opens a probe. Probes rely on preemption being off, for per-CPU data and as their RCU read section.
+ * Not every kernel's tracepoints see to that, and a backport need not show in the headers.
+ */
+#define st_probe_guard() \
+	const bool guard __attribute__((__cleanup__(st_probe_end), __unused__)) = ({ preempt_disable_notrace(); true; })
+
+/* For the two probes that cannot afford that: whether they have to. */
+static inline bool st_probe_preemptible(void)
+{
+	return IS_ENABLED(CONFIG_PREEMPT_COUNT) && unlikely(!preempt_count());
+}
+
 struct bio;
 struct cgroup;
 struct io_kiocb;
@@ -27,8 +45,7 @@ void st_on_cgroup_removal(void *unused, struct cgroup *cgroup, const char *path)
 void st_on_rss(void *unused, ST_RSS_ARGS);
 
 /* sched.c, waker.c, packet.c, marks.c */
-void st_on_switch(void *unused, bool preempt, struct task_struct *prev, struct task_struct *next,
-		  unsigned int prev_state);
+void st_on_switch(void *unused, ST_SWITCH_ARGS);
 void st_on_wakeup(void *unused, struct task_struct *task);
 void st_on_migrate(void *unused, struct task_struct *task, int to);
 void st_on_waking(void *unused, struct task_struct *task);
@@ -50,10 +67,10 @@ void st_on_uring_overflow(void *unused, void *ring, unsigned long long data, s32
 			  void *entry);
 void st_on_page_alloc(void *unused, struct page *page, unsigned int order, gfp_t gfp, int type);
 void st_on_page_free(void *unused, struct page *page, unsigned int order);
-void st_on_dirty(void *unused, struct folio *folio, struct address_space *mapping);
-void st_on_uncache(void *unused, struct folio *folio);
-void st_on_cache(void *unused, struct folio *folio);
-void st_on_bio(void *unused, struct bio *bio);
+void st_on_dirty(void *unused, ST_DIRTIED *first, struct address_space *mapping);
+void st_on_uncache(void *unused, ST_CACHED *first);
+void st_on_cache(void *unused, ST_CACHED *first);
+void st_on_bio(void *unused, ST_BIO_ARGS);
 void st_on_bio_end(void *unused, struct request_queue *queue, struct bio *bio);
 void st_on_wake_kswapd(void *unused, int node, int zone, int order, gfp_t gfp);
 void st_on_reclaimed(void *unused, ST_RECLAIMED_ARGS);

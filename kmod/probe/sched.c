@@ -194,9 +194,9 @@ static noinline void split_at_throttle(struct st_task *t, const struct throttle 
 #endif
 }
 
-void st_on_switch(void *unused, bool preempt, struct task_struct *prev, struct task_struct *next,
-		  unsigned int prev_state)
+void st_on_switch(void *unused, ST_SWITCH_ARGS)
 {
+	unsigned int prev_state = st_switch_state(prev);
 	struct st_task *out = st_current();
 	struct st_task *in = st_running_look_up(next);
 	bool neighbours = READ_ONCE(st_neighbour_watches);
@@ -212,7 +212,7 @@ void st_on_switch(void *unused, bool preempt, struct task_struct *prev, struct t
 	if (out) {
 		/* A pending signal keeps a task runnable that meant to sleep. */
 		if (preempt || !prev_state || prev_state & TASK_DEAD ||
-		    READ_ONCE(prev->__state) == TASK_RUNNING)
+		    st_task_state(prev) == TASK_RUNNING)
 			give_way(out, !preempt && prev_state & TASK_DEAD, now);
 		else if (!block_on_row(out, prev_state, now))
 			block(out, prev_state, now);

@@ -185,12 +185,11 @@ static inline bool unwatched(struct st_thread **thread)
 	return false;
 }
 
-void st_on_sys_enter(void *unused, struct pt_regs *regs, long nr)
+static __always_inline void enter(struct pt_regs *regs, long nr)
 {
 	struct st_call *call = NULL;
 	struct st_thread *thread;
 
-	st_probe_guard();
 	if (unwatched(&thread))
 		return;
 	if (likely(thread && !st_arch_call_compat(current)))
@@ -208,6 +207,20 @@ void st_on_sys_enter(void *unused, struct pt_regs *regs, long nr)
 	} else {
 		enter_fast_with_file(thread, call, regs);
 	}
+}
+
+static noinline void enter_guarded(struct pt_regs *regs, long nr)
+{
+	st_probe_guard();
+	enter(regs, nr);
+}
+
+void st_on_sys_enter(void *unused, struct pt_regs *regs, long nr)
+{
+	if (st_probe_preemptible())
+		enter_guarded(regs, nr);
+	else
+		enter(regs, nr);
 }
 
 /* Counts the call that has ended, and returns how long it took. */
@@ -397,12 +410,11 @@ static void catch_up(struct st_task *t)
 		st_defer_to_worker(t);
 }
 
-void st_on_sys_exit(void *unused, struct pt_regs *regs, long ret)
+static __always_inline void leave(struct pt_regs *regs, long ret)
 {
 	struct st_thread *thread;
 	struct st_call *call;
 
-	st_probe_guard();
 	if (unwatched(&thread))
 		return;
 	call = likely(thread) ? thread->call : NULL;
@@ -412,6 +424,20 @@ void st_on_sys_exit(void *unused, struct pt_regs *regs, long ret)
 		leave_each(regs, ret);
 	if (!st_ctx_may_lock(ST_CTX_PROBE))
 		catch_up(st_current());
+}
+
+static noinline void leave_guarded(struct pt_regs *regs, long ret)
+{
+	st_probe_guard();
+	leave(regs, ret);
+}
+
+void st_on_sys_exit(void *unused, struct pt_regs *regs, long ret)
+{
+	if (st_probe_preemptible())
+		leave_guarded(regs, ret);
+	else
+		leave(regs, ret);
 }
 
 /* The thread is exiting, so the call that it is in ends here. */

@@ -321,9 +321,12 @@ static void count_class(struct ended *call, enum st_io_class io)
 		break;
 	case ST_IO_NONE:
 	case ST_IO_EPOLL_CTL:
+	case ST_IO_URING:
+		if (!ST_SEES_URING && call->ret > 0)
+			st_watch_lose(call->thread->watch, ST_LOSS_UNATTRIBUTED, call->ret);
+		break;
 	case ST_IO_EXEC:
 	case ST_IO_RESTART:
-	case ST_IO_URING:
 	case ST_IO_SOCKETCALL:
 	case ST_IO_CLASSES:
 		break;

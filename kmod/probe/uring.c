@@ -12,7 +12,9 @@
  *
  * Context:  preemption off, perhaps under the ring's completion lock.
  */
-#ifdef CONFIG_IO_URING
+#include "base/compat.h"
+
+#if ST_SEES_URING
 #include <linux/io_uring_types.h>
 #include <linux/sched/signal.h>
 #include <linux/socket.h>
@@ -262,4 +264,4 @@ void st_on_uring_overflow(void *unused, void *ring, unsigned long long data, s32
 	if (res > 0)
 		lose_one(st_actor());
 }
-#endif /* CONFIG_IO_URING */
+#endif /* ST_SEES_URING */

@@ -163,7 +163,7 @@ static void read_sleep(const struct st_task *t, unsigned int state, struct st_si
 		signs->flags |= ST_SIGN_LOCK;
 		signs->lock = ST_REASON_RTLOCK;
 	}
-	if (state == (TASK_KILLABLE | TASK_FREEZABLE))
+	if (st_task_in_vfork(task, state))
 		signs->flags |= ST_SIGN_VFORK;
 #ifdef CONFIG_PSI
 	/* A read of a page that was lately evicted is a memory stall too, but waits for I/O. */

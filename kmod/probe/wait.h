@@ -53,7 +53,8 @@ static inline unsigned int st_wait_state_signs(const struct st_task *t, unsigned
 	unsigned int signs = interruptible ? ST_SIGN_INTERRUPTIBLE : 0;
 
 	/* A vfork parent counts as frozen too, but sleeps in another way. */
-	if (unlikely(interruptible ? task->frozen : state & (__TASK_STOPPED | __TASK_TRACED | TASK_FROZEN)))
+	if (unlikely(interruptible ? st_cgroup_frozen(task) :
+				     state & (__TASK_STOPPED | __TASK_TRACED) || st_task_frozen(task, state)))
 		signs |= ST_SIGN_STOPPED;
 	if (unlikely(t->in_tracer))
 		signs |= ST_SIGN_TRACER;

@@ -77,7 +77,7 @@ void st_wait_adopt(struct st_task *t, struct st_thread *thread)
 {
 	struct task_struct *task = t->task;
 	u8 known = READ_ONCE(t->reason);
-	unsigned int state = READ_ONCE(task->__state);
+	unsigned int state = st_task_state(task);
 	bool first = !rcu_access_pointer(t->threads);
 	struct st_wait wait = {};
 	struct pt_regs regs;

@@ -96,6 +96,17 @@ static unsigned int count_watches(void)
 	return count;
 }
 
+#define BLIND_KEY(id, key, text) key,
+
+static void show_blind(struct seq_file *out)
+{
+	static const char *const keys[] = { ST_BLIND_LIST(BLIND_KEY) };
+	unsigned int i, blind = st_hooks_blind();
+
+	for (i = 0; i < ST_BLINDS; i++)
+		seq_printf(out, "blind_%s %u\n", keys[i], blind >> i & 1);
+}
+
 static int stats_show(struct seq_file *out, void *unused)
 {
 	struct st_watch *watch = st_machine_get();
@@ -115,6 +126,7 @@ static int stats_show(struct seq_file *out, void *unused)
 	seq_printf(out, "syscall_probes %u\n", st_hooks_attached(ST_HOOKS_CALLS));
 	seq_puts(out, "task_work 1\n");
 	seq_printf(out, "cycle_clock %u\n", st_clock_by_cycles());
+	show_blind(out);
 	st_watch_put(watch);
 	return 0;
 }

@@ -5,6 +5,8 @@
 
 #include <linux/seq_file.h>
 
+#include "base/compat.h"
+
 static inline void st_field_number(struct seq_file *out, u64 number)
 {
 	seq_put_decimal_ull(out, NULL, number);
@@ -16,8 +18,7 @@ static inline void st_field_text(struct seq_file *out, const char *text, size_t 
 {
 	if (!length)
 		seq_putc(out, '-');
-	seq_escape_mem(out, text, length, ESCAPE_OCTAL | ESCAPE_NAP | ESCAPE_APPEND,
-		       length > 1 ? " \\" : " \\-");
+	st_seq_escape(out, text, length, length > 1 ? " \\" : " \\-");
 	seq_putc(out, ' ');
 }
 

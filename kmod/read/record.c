@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Framing the records that the device reads out, and the two that begin and end a reading. */
+#include "probe/hooks.h"
 #include "read/record.h"
 
 size_t st_record_open(struct st_cursor *cursor, struct st_record *record, size_t size, u8 type)
@@ -45,6 +46,7 @@ void st_record_summary(struct st_cursor *cursor)
 		.held_ns = atomic64_read(&watch->holds.ns),
 		.holds = atomic64_read(&watch->holds.count),
 		.holds_cut = atomic64_read(&watch->holds.cut),
+		.blind = st_hooks_blind(),
 	};
 	u64 later = record.begin ? record.begin - watch->clocks_taken : 0;
 	unsigned int i;

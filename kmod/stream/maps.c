@@ -73,7 +73,7 @@ static void write_map(const struct st_writer *writer, struct st_rec_map *record,
 	struct timespec64 mtime;
 
 	if (file) {
-		mtime = st_inode_mtime(file_inode(file));
+		mtime = inode_get_mtime(file_inode(file));
 		record->mtime_ns = timespec64_to_ns(&mtime);
 		record->file_size = i_size_read(file_inode(file));
 		record->inode = d_inode(file_user_path(file)->dentry)->i_ino;

@@ -84,6 +84,20 @@
 	X(CUT_NAMES, "cut_names", "paths over 4,096 bytes, of which only the end is shown") \
 	X(STACKS, "stacks", "stacks that were dropped before they could be unwound")
 
+/* What a kernel may be unable to show, for want of a tracepoint or an option. Sets of these have a bit for each. */
+#define ST_BLIND_LIST(X)								\
+	X(LOCKS, "kernel_locks", "waits for kernel locks count as their calls' own, or as kwait.other")	\
+	X(FAULTS, "faults", "any wait outside a syscall counts as a fault, and is charged to no file")	\
+	X(READINESS, "readiness", "a poll that UDP or a new connection ends is not charged to that socket") \
+	X(SOCKETS, "sockets", "a poll that a packet or an error ends may not be charged to its socket")	\
+	X(URING, "io_uring", "io_uring's requests and their bytes are not seen")				\
+	X(PAGES, "pages", "counts of pages, reclaim and device bytes may be short")			\
+	X(RSS, "own_rss", "a process's own peak of memory is not known")				\
+	X(NEIGHBOURS, "neighbours", "a wait for a CPU may be put down to the wrong neighbour")		\
+	X(CGROUPS, "cgroups", "no cgroup can be watched")						\
+	X(SIGNALS, "signals", "the delivery of signals is not seen")
+
+#define ST_BLIND_ENUM(id, key, text) ST_BLIND_##id,
 #define ST_BUCKET_ENUM(id, name) ST_BUCKET_##id,
 #define ST_REASON_ENUM(id, bucket, name) ST_REASON_##id,
 #define ST_TYPE_ENUM(id, name) ST_TYPE_##id,
@@ -93,6 +107,7 @@ enum st_bucket { ST_BUCKET_LIST(ST_BUCKET_ENUM) ST_BUCKETS };
 enum st_reason { ST_REASON_LIST(ST_REASON_ENUM) ST_REASONS };
 enum st_type { ST_TYPE_LIST(ST_TYPE_ENUM) ST_TYPES };
 enum st_loss { ST_LOSS_LIST(ST_LOSS_ENUM) ST_LOSSES };
+enum st_blind { ST_BLIND_LIST(ST_BLIND_ENUM) ST_BLINDS };
 
 /* Room in the records, so that the lists can grow. */
 #define ST_REASON_SLOTS	48

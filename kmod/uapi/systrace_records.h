@@ -455,6 +455,7 @@ struct st_rec_summary {
 	__u64 held_ns;		/* how long full rings held threads, summed */
 	__u64 holds;
 	__u64 holds_cut;	/* those that a bound or a signal ended */
+	__u64 blind;		/* a bit for each enum st_blind */
 };
 
 /* The kernel's own counters, over the time watched. */

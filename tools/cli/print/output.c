@@ -15,6 +15,7 @@
 #include "base/buckets.h"
 #include "base/fail.h"
 #include "base/text.h"
+#include "blind.h"
 #include "saved.h"
 
 #define BUFFER_SIZE (64 << 10)
@@ -151,6 +152,7 @@ void output_envelope(struct output *out)
 		json_uint(json, loss->key, loss->count);
 	json_end(json);
 	json_uint(json, "held_ns", totals->held_ns);
+	blind_json(json, totals);
 	if (totals->saved.trigger)
 		saved_json(json, totals);
 	out->enveloped = true;
@@ -210,6 +212,17 @@ static void tell_trigger(struct output *out)
 	free(text);
 }
 
+static void tell_blind(struct output *out)
+{
+	char *text = blind_describe(blind_that_matter(out->totals, out->times && !(out->flags & OUTPUT_BARE)), "; ");
+
+	if (text && out->format == FORMAT_TEXT && !(out->flags & OUTPUT_BARE))
+		fprintf(out->file, "\nOn this kernel, %s.\n", text);
+	else if (text && out->format != FORMAT_JSON && !(out->flags & OUTPUT_QUIET) && output_flush(out))
+		warning("on this kernel, %s", text);
+	free(text);
+}
+
 static void tell_exactness(struct output *out)
 {
 	bool in_report = out->format == FORMAT_TEXT && !(out->flags & OUTPUT_BARE);
@@ -239,8 +252,10 @@ void output_close(struct output *out)
 		end_document(out);
 	if (out->totals && out->totals->saved.trigger)
 		tell_trigger(out);
-	if (out->totals)
+	if (out->totals) {
+		tell_blind(out);
 		tell_exactness(out);
+	}
 	output_flush(out);
 	if (fclose(out->file) && !out->error)
 		out->error = errno;

@@ -45,6 +45,7 @@ struct output {
 	bool unicode;			/* the locale is UTF-8 */
 	unsigned int width;		/* of the terminal; 0 if it is not one */
 	const struct systrace_totals *totals;	/* for the envelope and the closing line */
+	bool times;			/* it shows where threads' time went */
 	bool sampled;			/* so the closing line does not call it exact */
 	bool spaced;			/* something is printed: a heading gets an empty line */
 

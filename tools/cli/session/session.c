@@ -20,6 +20,7 @@ void session_open_output(struct session *session)
 	if (!session->no_output)
 		output_open(&session->out, session->options->output, session->options->format,
 			    session->output_flags);
+	session->out.times = !session->no_times;
 }
 
 /* The other events give names to what follows, so a report needs them all. */

@@ -124,7 +124,9 @@ int st_device_summary(struct st_device *device, struct st_rec_summary *summary)
 	got = TEMP_FAILURE_RETRY(read(device->fd, summary, sizeof(*summary)));
 	if (got != sizeof(*summary) || summary->h.type != ST_REC_SUMMARY)
 		return got < 0 ? -errno : -EPROTO;
-	/* A newer module's may be longer. */
+	/* Another module's may be longer, or shorter. */
+	if (summary->h.size < sizeof(*summary))
+		memset((char *)summary + summary->h.size, 0, sizeof(*summary) - summary->h.size);
 	summary->h.size = sizeof(*summary);
 	return 0;
 }

@@ -69,6 +69,7 @@ static int take_summary(struct parser *parser, const struct record *record)
 	memcpy(summary, record->rest - fixed, MIN(sizeof(*summary), fixed + record->left));
 	totals->held_ns = summary->held_ns;
 	totals->holds_cut = summary->holds_cut;
+	totals->blind = summary->blind;
 	parser->summarised = true;
 	/* There is no beginning if the command never reached its exec. */
 	totals->begin = summary->begin ?: summary->end;

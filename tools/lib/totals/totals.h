@@ -43,7 +43,7 @@ struct systrace_totals {
 	uint16_t machine;		/* as in ELF */
 	bool stopped;
 	bool marks_idle;		/* else the only idle waits are those of st_reason_always_idle() */
-	uint64_t held_ns, holds_cut;	/* as in struct st_rec_summary */
+	uint64_t held_ns, holds_cut, blind;	/* as in struct st_rec_summary */
 	struct systrace_process overflow;	/* owns the rows whose process is not known */
 	struct systrace_process kernel;		/* owns those of ST_NO_PROCESS */
 	bool from_upt;			/* no threads, files or exit statuses are known */

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "commands/command.h"
+#include "print/blind.h"
 #include "print/output.h"
 #include "session/explain.h"
 
@@ -47,18 +48,25 @@ static struct finding check_watch(const struct machine *machine)
 	};
 	struct st_module module;
 	struct st_device watch;
+	struct st_rec_summary summary = {};
+	struct finding finding;
+	char *blind;
 	int err = st_device_open(&watch, &module);
 
 	if (err)
 		return (struct finding){ VERDICT_FAILED, explain_module(err, &module) };
-	err = st_device_start(&watch, &config);
+	err = st_device_start(&watch, &config) ?: st_device_summary(&watch, &summary);
 	st_device_close(&watch);
 	if (err)
 		return FINDING(FAILED, "cannot start one: %s\n  'dmesg | tail' may say why", strerror(-err));
 	if (!(watch.info.features & ST_FEATURE_MAX_HOLD))
 		return FINDING(NOTE, "works, but the loaded module is older than this program, and cannot bound a hold\n"
 			       "  run 'rmmod systrace', so that the new one is loaded");
-	return FINDING(OK, "works");
+	blind = blind_describe(summary.blind, "; ");
+	finding = blind ? FINDING(NOTE, "works, but on this kernel %s\n  reports say so where it matters; a newer kernel may show more",
+				  blind) : FINDING(OK, "works");
+	free(blind);
+	return finding;
 }
 
 static const struct {

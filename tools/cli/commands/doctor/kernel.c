@@ -10,8 +10,8 @@
 #include "doctor.h"
 #include "util/containers.h"
 
-#define OLDEST_MAJOR 6
-#define OLDEST_MINOR 1
+#define OLDEST_MAJOR 5
+#define OLDEST_MINOR 10
 
 static const struct {
 	const char *name;
@@ -20,6 +20,8 @@ static const struct {
 	{ "CONFIG_MODULES" },
 	{ "CONFIG_TRACEPOINTS" },
 	{ "CONFIG_HAVE_SYSCALL_TRACEPOINTS" },
+	{ "CONFIG_BLOCK" },
+	{ "CONFIG_INET" },
 	{ "CONFIG_MODULE_UNLOAD", "the module stays loaded" },
 	{ "CONFIG_DEBUG_FS", "there are no tables in debugfs" },
 	{ "CONFIG_CGROUPS", "-G does not work" },
