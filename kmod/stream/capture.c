@@ -155,6 +155,21 @@ static long copy_fd_name(struct copy *copy, pid_t pid, unsigned int fd)
 	return copy->data ? length : NOTHING;
 }
 
+static long copy_fd_sets(struct copy *copy, u32 bits)
+{
+	size_t whole = DIV_ROUND_UP((u64)bits, 8), size = min(whole, copy->room / ST_FDSETS);
+	unsigned int i, arg = copy->capture->arg;
+
+	copy->cut = size < whole;
+	for (i = 0; i < ST_FDSETS; i++, arg++) {
+		if (arg >= ST_ARG_RET || !copy->call->args[arg])
+			memset(copy->buffer + i * size, 0, size);
+		else if (!st_user_read(copy->user, copy->buffer + i * size, copy->call->args[arg], size))
+			return NOTHING;
+	}
+	return ST_FDSETS * size;
+}
+
 static long copy_pieces(struct copy *copy)
 {
 	const struct st_lead *leads = copy->thread->watch->filter->leads;
@@ -202,6 +217,8 @@ static noinline long make_any(struct copy *copy)
 		return copy_bytes(copy, from, count);
 	case ST_CAPTURE_FDSET:
 		return copy_bytes(copy, from, DIV_ROUND_UP((u64)count, 8));
+	case ST_CAPTURE_FDSETS:
+		return copy_fd_sets(copy, count);
 	case ST_CAPTURE_IOVEC:
 		return copy_iovecs(copy, from, count);
 	case ST_CAPTURE_MSG_NAME:

@@ -40,7 +40,7 @@ enum st_feature {
 	ST_FEATURE_WAIT_STACKS	= 1 << 4,
 	/* There are ST_WATCH_AGES and st_config.stall_ns. */
 	ST_FEATURE_FLIGHT	= 1 << 5,
-	/* There is ST_CAPTURE_PIECES. */
+	/* There are ST_CAPTURE_PIECES and _FDSETS. */
 	ST_FEATURE_LEADS	= 1 << 6,
 };
 
@@ -118,6 +118,7 @@ enum st_capture_kind {
 	ST_CAPTURE_COMM,	/* the command of the pid in arg */
 	ST_CAPTURE_FD_NAME,	/* the name of descriptor arg in the process len_arg */
 	ST_CAPTURE_PIECES,	/* what the lead number "unit" finds, as struct st_data_piece */
+	ST_CAPTURE_FDSETS,	/* as _FDSET, from arg and the next two, in equal parts; zeros for NULL */
 	ST_CAPTURE_KINDS
 };
 
@@ -136,6 +137,7 @@ enum st_capture_flags {
 #define ST_CAPTURES	6
 #define ST_CAPTURE_MAX	4096
 #define ST_PIECES_MAX	8192
+#define ST_FDSETS	3
 #define ST_ENTRY_BYTES	448
 #define ST_ARG_RET	6	/* as "arg": the return value */
 

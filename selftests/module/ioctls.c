@@ -15,6 +15,8 @@
 #define UNMAPPED 8
 #define STREAMING .events = ST_EVENTS_CALLS, .ring_size = ST_RING_MIN
 #define RULES(...) STREAMING, .rules = (uintptr_t)&(struct st_rule){ __VA_ARGS__ }, .rule_count = 1
+#define LEADS(...) STREAMING, .leads = (uintptr_t)&(struct st_lead){ __VA_ARGS__ }, .lead_count = 1
+#define RANDOM_LEADS 64
 
 static int error_of(long result)
 {
@@ -50,6 +52,15 @@ TEST(bad_configurations_are_refused)
 		{ RULES(.captures = { { .kind = ST_CAPTURE_KINDS } }) },
 		{ RULES(.captures = { { .kind = ST_CAPTURE_STRING, .arg = 7, .max = 1 } }) },
 		{ RULES(.captures = { { .kind = ST_CAPTURE_FIXED, .max = ST_CAPTURE_MAX + 1 } }) },
+		{ RULES(.captures = { { .kind = ST_CAPTURE_PIECES, .max = 64 } }) },
+		{ LEADS(.kind = ST_LEAD_KINDS) },
+		{ LEADS(.kind = ST_LEAD_CHOICE, .count = 1) },
+		{ LEADS(.kind = ST_LEAD_CHOICE, .first = 1, .count = 1) },
+		{ LEADS(.kind = ST_LEAD_BYTES) },
+		{ LEADS(.kind = ST_LEAD_STRING, .pointer = { ST_FROM_ARG, 8, ST_ARG_RET + 1 }) },
+		{ LEADS(.kind = ST_LEAD_STRING, .pointer = { ST_FROM_ELEMENT, 9 }) },
+		{ LEADS(.kind = ST_LEAD_CHAIN, .scale = 1, .unit = ST_LEAD_UNIT + 1) },
+		{ LEADS(.kind = ST_LEAD_CHAIN, .scale = 1, .unit = 4, .pitch = { ST_FROM_ELEMENT, 4, 1 }) },
 	};
 	int64_t watches = t_stat("watches");
 
@@ -105,9 +116,26 @@ static void randomize_rule(struct st_rule *rule)
 		};
 }
 
+static struct st_operand random_operand(void)
+{
+	return (struct st_operand){ random() % ST_SOURCES, 1 << random() % 4, random() % (ST_ARG_RET + 1) };
+}
+
+/* Valid, and senseless. */
+static void randomize_leads(struct st_lead *leads)
+{
+	for (long i = 0; i < RANDOM_LEADS; i++)
+		leads[i] = (struct st_lead){
+			.kind = random() % ST_LEAD_KINDS, .max = random(), .first = i + 1, .count = random() % (RANDOM_LEADS - i),
+			.pointer = random_operand(), .amount = random_operand(), .pitch = random_operand(),
+			.scale = 1 << random() % 16, .unit = 16 + random() % 64, .skip = random() % 4,
+		};
+}
+
 /* Always lossy: this process is its own reader, and could not wait for itself. */
 static struct st_config random_config(void)
 {
+	static struct st_lead leads[RANDOM_LEADS];
 	static struct st_rule rule;
 	static pid_t pid;
 	struct st_config config = {
@@ -132,6 +160,9 @@ static struct st_config random_config(void)
 		config.stack_size = mostly_below(4) * 512;
 		config.rules = (uintptr_t)&rule;
 		config.rule_count = mostly_below(2);
+		randomize_leads(leads);
+		config.leads = (uintptr_t)leads;
+		config.lead_count = RANDOM_LEADS;
 	}
 	return config;
 }
@@ -183,6 +214,29 @@ static void random_request(int device)
 		ioctl(device, _IOC(random() % 4, ST_IOC_TYPE, 0x70 + random() % 8, mostly_below(64)),
 		      random() % 2 ? buffer : NULL);
 	}
+}
+
+/* Each pointer leads to the same array of pointers, so only the bounds end the walk. */
+TEST(leads_through_endless_memory_are_cut)
+{
+	static const void *ring_of_pointers[64];
+	struct st_rule rule = { .nr = SYS_getpgid, .args = 1, .captures = { { .kind = ST_CAPTURE_PIECES, .max = ST_PIECES_MAX } } };
+	struct st_lead leads[2 * ST_LEAD_DEPTH];
+	int watch;
+
+	for (size_t i = 0; i < ARRAY_SIZE(ring_of_pointers); i++)
+		ring_of_pointers[i] = ring_of_pointers;
+	for (size_t i = 0; i < ARRAY_SIZE(leads); i++)
+		leads[i] = (struct st_lead){
+			.kind = ST_LEAD_BYTES, .max = sizeof(ring_of_pointers), .first = i + 1, .count = i + 1 < ARRAY_SIZE(leads),
+			.pointer = { i ? ST_FROM_ELEMENT : ST_FROM_ARG, 8 }, .amount = { .at = 64 }, .scale = 8, .unit = 8,
+		};
+	watch = t_watch((struct st_config){
+		.scope = ST_SCOPE_PIDS, .pids = (uintptr_t)&(pid_t){ getpid() }, .pid_count = 1, STREAMING, .flags = ST_WATCH_LOSSY,
+		.rules = (uintptr_t)&rule, .rule_count = 1, .leads = (uintptr_t)leads, .lead_count = ARRAY_SIZE(leads),
+	});
+	syscall(SYS_getpgid, ring_of_pointers);
+	EXPECT_EQ(1, t_calls(t_watch_end(watch), getpid(), SYS_getpgid));
 }
 
 TEST(random_requests)

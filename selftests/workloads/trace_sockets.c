@@ -90,7 +90,7 @@ static void waiting(void)
 	int ends[2], epoll = epoll_create1(0);
 	struct timespec timeout = { 30, 5 };
 	struct pollfd polls[2];
-	fd_set in, out;
+	fd_set in, out, odd;
 
 	CALL(pipe2, ends, O_CLOEXEC);
 	expect("pipe2(fildes: [%d<pipe:[%lu]>, %d<pipe:[%lu]>], flags: CLOEXEC)", ends[0],
@@ -104,11 +104,11 @@ static void waiting(void)
 	FD_ZERO(&in);
 	FD_SET(ends[0], &in);
 	FD_SET(ends[1], &in);
-	out = in;
+	odd = out = in;
 	timeout = (struct timespec){ 9, 0 };
-	CALL(pselect6, ends[1] + 1, &in, &out, NULL, &timeout, NULL);
-	expect("pselect6(n: %d, inp: [%d %d], outp: [%d %d], exp: NULL, tsp: 9.000000000s, sig: NULL) = 1 (inp: [], outp: [%d])",
-	       ends[1] + 1, ends[0], ends[1], ends[0], ends[1], ends[1]);
+	CALL(pselect6, ends[1] + 1, &in, &out, &odd, &timeout, NULL);
+	expect("pselect6(n: %d, inp: [%d %d], outp: [%d %d], exp: [%d %d], tsp: 9.000000000s, sig: NULL) = 1 (inp: [], outp: [%d], exp: [])",
+	       ends[1] + 1, ends[0], ends[1], ends[0], ends[1], ends[0], ends[1], ends[1]);
 
 	CALL(epoll_ctl, epoll, EPOLL_CTL_ADD, ends[1], &event);
 	expect("epoll_ctl(epfd: %d<anon_inode:[eventpoll]>, op: ADD, fd: %d<pipe:[%lu]>, event: {events: OUT|ET, data: 0x1122334455})",

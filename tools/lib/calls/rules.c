@@ -104,15 +104,22 @@ static void add_captures(struct st_rule *rule, const struct st_call_type *type,
 	}
 
 	/*
-	 * While there is room, copy again at exit what is copied at entry. That gives
-	 * select's results, and a page that was untouched until the call read it.
+	 * While there is room, copy again at exit what is copied at entry. That gives what the call has
+	 * changed, and a page that was untouched until the call read it. select's three sets share one copy.
 	 */
 	first_copies = count;
 	for (unsigned int i = 0; i < first_copies && count < ST_CAPTURES; i++) {
-		if (rule->captures[i].flags & ST_CAPTURE_AT_ENTRY) {
-			rule->captures[count] = rule->captures[i];
-			rule->captures[count++].flags &= ~ST_CAPTURE_AT_ENTRY;
+		struct st_capture again = rule->captures[i];
+
+		if (!(again.flags & ST_CAPTURE_AT_ENTRY))
+			continue;
+		again.flags &= ~ST_CAPTURE_AT_ENTRY;
+		if (again.kind == ST_CAPTURE_FDSET) {
+			again.kind = ST_CAPTURE_FDSETS;
+			again.max *= ST_FDSETS;
+			i += ST_FDSETS - 1;
 		}
+		rule->captures[count++] = again;
 	}
 }
 
@@ -179,7 +186,7 @@ void st_call_rules_without_leads(struct st_config *config)
 
 		memset(rule->captures, 0, sizeof(rule->captures));
 		for (unsigned int i = 0; i < ST_CAPTURES; i++)
-			if (whole.captures[i].kind != ST_CAPTURE_PIECES)
+			if (whole.captures[i].kind < ST_CAPTURE_PIECES)
 				rule->captures[count++] = whole.captures[i];
 	}
 	config->leads = 0;
