@@ -75,6 +75,6 @@ cp "$(command -v busybox)" bundle/rootfs/bin/true
 (cd bundle && runc spec && jq '.process.terminal = false | .process.args = ["/bin/true"]' config.json >new && mv new config.json)
 beside_strace runc runc --root "$scratch/state" run -b bundle --no-pivot beside-strace
 
-[[ ! ${KEEP_RUNS-} ]] || cp -r runs "$SYSTRACE_SHARE/"
+cp -r runs "$SYSTRACE_SHARE/"
 agrees_with_strace 'every value agrees, and few pointers are bare' 15000
 finish
