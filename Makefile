@@ -31,7 +31,7 @@ make [KDIR=DIR]        systrace.ko and build/bin/systrace
 make deps              install the Debian packages that are missing
 make run [CMD='...']   report on CMD in a throw-away guest
 make test              unit tests, and the kselftests on each kernel
-                       [KERNEL=6.1|6.12|6.12-rt|newest] [ARCH=arm64] [TESTS='time fds']
+                       [KERNEL=5.10|6.1|6.12|6.12-rt|newest] [ARCH=arm64] [TESTS='time fds']
 make unit              only the tests that need no guest [TESTS=...]
 make stress            the stress runs [KERNEL=...] [TESTS=...]
 make test-real         real storage and real runtimes, against the kernel's counters [KERNEL=6.1] [TESTS=...]
@@ -44,6 +44,8 @@ make test-perfetto     the chrome export, in Perfetto's trace processor PERFETTO
 make deb               Debian packages in dist/
 make test-install      install, upgrade and remove the packages and a clone, in a guest
 make test-systemd      the flight recorder's unit and the metrics timer, under systemd in a guest
+make test-configs      compile the module for kernels configured otherwise, and with clang
+make test-secure-boot  enrol DKMS's key and load the module, in a guest with Secure Boot on
 make test-fresh        make run and make test in a fresh Debian 12 (as root)
 make install           the tools and the module [DESTDIR=] [PREFIX=]; also install-tools, uninstall
 endef

@@ -35,7 +35,7 @@ INSTALLED = $(call into,$(BINDIR),$(PROGRAMS)) \
 update_ld_cache = $(if $(DESTDIR),,[ ! -w /etc ] || /sbin/ldconfig)
 update_modules = $(if $(DESTDIR),true,/sbin/depmod)
 
-.PHONY: install install-tools install-module uninstall deb test-install test-systemd test-fresh
+.PHONY: install install-tools install-module uninstall deb test-install test-systemd test-configs test-secure-boot test-fresh
 install: install-tools install-module
 
 install-tools: tools
@@ -74,6 +74,15 @@ test-systemd:
 	@rm -rf $(O)/staged
 	+@$(MAKE) install-tools DESTDIR=$(O)/staged PREFIX=/usr >/dev/null
 	$(matrix) '$(call place,6.12)+systemd selftests/install/units'
+
+test-configs:
+	@scripts/deps build guest debug configs
+	@selftests/install/configs
+
+test-secure-boot:
+	@scripts/deps build guest test secure-boot
+	$(call build)
+	@selftests/install/secure-boot
 
 test-fresh:
 	@scripts/deps debootstrap
