@@ -243,13 +243,18 @@ int st_pool_init(void)
 	err = st_gauge_init(&in_use);
 	if (err)
 		return err;
-	/* A state whose callback runs on the caller's CPU, not on the one that it is about. */
-	hotplug_state = cpuhp_setup_state(CPUHP_BP_PREPARE_DYN, "systrace:prepare",
-					  cpu_up_callback, NULL);
+	/*
+	 * A state whose callback runs on the caller's CPU, not on the one that it is about.
+	 * Older kernels never call it for the CPUs that are up already.
+	 */
+	hotplug_state = cpuhp_setup_state_nocalls(CPUHP_BP_PREPARE_DYN, "systrace:prepare",
+						  cpu_up_callback, NULL);
 	if (hotplug_state < 0) {
 		st_gauge_destroy(&in_use);
 		return hotplug_state;
 	}
+	for_each_online_cpu(cpu)
+		refill(cpu);
 	set_running(true);
 	return 0;
 }

@@ -212,6 +212,19 @@ static u32 tag_of(const struct super_block *sb)
 	return upper_32_bits(last);
 }
 
+/* In a buffer of zeros, d_path() has left the end of a path: as many bytes as fit, or on some kernels as many whole names. */
+static struct span mark_cut(struct span buffer)
+{
+	const size_t mark = sizeof(cut_mark) - 1;
+	char *start = memchr_inv(buffer.text, 0, buffer.length), *end = buffer.text + buffer.length;
+
+	if (!start)
+		return (struct span){};
+	start -= min_t(size_t, mark, start - buffer.text);
+	memcpy(start, cut_mark, mark);
+	return (struct span){ start, strnlen(start, end - start) };
+}
+
 /* Returns ERR_PTR(-ENAMETOOLONG) if the buffers are too small, unless they are the "largest". */
 static struct st_name *make(const struct st_path_source *source, struct span outer, struct span inner,
 			    bool largest, enum st_ctx ctx)
@@ -236,17 +249,17 @@ static struct st_name *make(const struct st_path_source *source, struct span out
 	}
 	if (extra + sizeof(cut_mark) > outer.length)
 		return ERR_PTR(-ENAMETOOLONG);
+	if (largest)
+		memset(outer.text, 0, outer.length - extra);
 	text.text = (char *)st_path_text(source->path, outer.text, outer.length - extra, &text.length);
 	if (!text.text && !largest)
 		return ERR_PTR(-ENAMETOOLONG);
 	if (made_up)
 		return text.text ? st_name_of_text(text.text, text.length, ctx) : NULL;
 	if (!text.text) {
-		/* d_path() has filled the buffer with the end. */
-		text = (struct span){ outer.text, strnlen(outer.text, outer.length - extra) };
-		if (text.length < sizeof(cut_mark))
+		text = mark_cut((struct span){ outer.text, outer.length - extra });
+		if (!text.length)
 			return NULL;
-		memcpy(text.text, cut_mark, sizeof(cut_mark) - 1);
 	} else if (source->root) {
 		leave_out_root(&text, source->root, inner);
 	}

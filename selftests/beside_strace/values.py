@@ -6,10 +6,10 @@ from collections import Counter
 from syntax import FILE, STRING, labelled, number, split, uncommented, unescape
 
 # strace's names for what we call otherwise.
-MEMBERS = {"rows": ["ws_row"], "columns": ["ws_col"], "addr": ["sin_addr", "si_addr"], "sigsetsize": ["sigsetsize"],
-           "tid": ["sigev_notify_thread_id"], "len": ["msg_len"], "flags": ["nlmsg_flags", "sa_flags", "msg_flags"]}
-WORDS = {"INFINITY": "RLIM64_INFINITY", "FIONREAD": "FIONREAD", "ANONYMOUS": "MAP_ANONYMOUS", "TAB3": "XTABS",
-         "RT_0": "RTMIN", "SIGRT_0": "SIGRTMIN", "POLL": "IO", "SIGPOLL": "SIGIO", "ASYNC": "FASYNC"}
+MEMBERS = {"rows": ["ws_row"], "columns": ["ws_col"], "addr": ["sin_addr", "si_addr"], "tid": ["sigev_notify_thread_id"]}
+WORDS = {"INFINITY": "RLIM64_INFINITY", "TAB3": "XTABS",
+         "RT_0": "RTMIN", "SIGRT_0": "SIGRTMIN", "POLL": "IO", "SIGPOLL": "SIGIO", "ASYNC": "FASYNC",
+         "EXT4_SUPER_MAGIC": "EXT2_SUPER_MAGIC", "NORMAL": "SCHED_OTHER"}
 # Names for no bit at all, and for several.
 NOTHING = {"NL0", "CR0", "TAB0", "BS0", "VT0", "FF0", "AT_STATX_SYNC_AS_STAT", "MAP_FILE", "CS5", "IPPROTO_IP"}
 SEVERAL = {"STATX_ALL": ["BASIC_STATS", "BTIME"], "NLM_F_DUMP": ["DUMP"]}
@@ -48,7 +48,7 @@ def words_of(text):
 
 
 def is_name_of(ours, theirs):
-    return theirs in (ours, WORDS.get(ours)) or theirs.endswith(ours) or f"{theirs}".endswith(f"_{ours}_NEW")
+    return theirs in (ours, WORDS.get(ours)) or theirs.removesuffix("_OLD").endswith(ours) or theirs.endswith(ours)
 
 
 def compare_words(tally, kind, ours, theirs):
@@ -95,9 +95,9 @@ def compare_structs(tally, kind, ours, theirs):
 
 
 def compare_lists(tally, kind, ours, theirs):
-    if "nlmsg_len=" in theirs:
+    if re.match(r"\[+\{nlmsg_len=", theirs):
         # strace has each header beside its payload.
-        their_items = re.findall(r"(?<!msg=)(?<!msg=\[)\{nlmsg_len=[^}]*\}", theirs)
+        their_items = re.findall(r"(?<!msg=)(?<!msg=\[)\{nlmsg_len=[1-9][^}]*\}", theirs)
     else:
         their_items = split(theirs[1:-1])
     our_items = split(ours[1:-1])
@@ -111,10 +111,13 @@ def compare_lists(tally, kind, ours, theirs):
 
 def compare_sets(tally, kind, ours, theirs):
     """[INT TERM], or ~[KILL]."""
+    own, other = (text.strip("~[].").split() for text in (ours, theirs))
     if ours.startswith("~") != theirs.startswith("~"):
+        # One lists what the other lacks.
+        if any(b in (a, f"CAP_{a}") for a in own for b in other):
+            raise Differ(kind)
         tally.unlike[kind] += 1
         return
-    own, other = (text.strip("~[].").split() for text in (ours, theirs))
     if len(own) != len(other) or not all(is_name_of(a, b) for a, b in zip(own, other)):
         raise Differ(kind)
     tally.agreed += 1
@@ -139,6 +142,11 @@ def in_our_form(ours, theirs):
         return ours, f"[killed by {found[1]}]"
     elif theirs.startswith("[") and ours.startswith("{atime"):
         return f"[{', '.join(members_of(ours).values())}]", theirs
+    elif found := re.fullmatch(r"\{(?:u32=\d+, u64|sival_int=-?\d+, sival_ptr)=(\w+)\}", theirs):
+        return ours, found[1]
+    elif found := re.fullmatch(r"(S_IF\w+\|)?((?:S_IS(?:UID|GID|VTX)\|)+)(\d+)", theirs):
+        bits = sum(bit for name, bit in (("UID", 0o4000), ("GID", 0o2000), ("VTX", 0o1000)) if name in found[2])
+        return ours, f"{found[1] or ''}0{bits | int(found[3], 8):o}"
     elif theirs.startswith("{val="):
         return ours, theirs[5:-1]
     elif theirs.startswith("{effective="):
@@ -150,7 +158,8 @@ def compare_files(tally, kind, ours, theirs):
     own, other = (re.search(FILE, text) for text in (ours, theirs))
     compare(tally, kind, ours[:own.start()] if own else ours, theirs[:other.start()])
     name = unescape(other[0])
-    if own and name.startswith(("</", "<pipe:")):
+    # A file whose mount has been detached is the root of that, to strace.
+    if own and name.startswith(("</", "<pipe:")) and name != "</>":
         if unescape(own[0]) != name:
             raise Differ(f"{kind}: the file")
         tally.agreed += 1
@@ -162,6 +171,8 @@ def compare(tally, kind, ours, theirs):
         return compare_any(tally, kind, pairs)
     if re.fullmatch(r"\[\w+ => \w+\]", theirs):
         return compare_any(tally, kind, [(ours, f"[{value}]") for value in theirs[1:-1].split(" => ")])
+    if theirs.startswith(("{u32=", "{sival_int=")):
+        ours, theirs = in_our_form(ours, theirs)
     if is_contents(theirs) and re.fullmatch(r"0x[0-9a-f]+", ours) and len(ours) > 6:
         tally.decoded[kind] += 1
         tally.bare[kind] += 1

@@ -33,7 +33,6 @@ systrace record --keep 5s --time-only -o fine true
 check_equal 'a command that succeeds leaves nothing' '0 0' "$? $(files_in fine)"
 
 # Three wait for a lock that this shell holds, and a fourth is idle. Only one scope has them all and no more.
-is_locking() { [[ $(<"/proc/$1/wchan") == *lock* ]]; }
 exec {held}>lock
 flock $held
 mkfifo go never
@@ -44,7 +43,7 @@ wait_until has_waiters
 recorder_start hung --keep 60s --on-stall 2s --time-only -p "$family,${waiters[0]},${waiters[1]},${waiters[2]}"
 exec {go}<>go
 printf '\n\n\n' >&$go
-for waiter in "${waiters[@]}"; do wait_until is_locking "$waiter"; done
+for waiter in "${waiters[@]}"; do wait_until sleeps_in "$waiter" locks_lock; done
 wait_until has_settled 1
 systrace why --json -i "$save" -o why
 check_json 'a hang is saved while it lasts, and why begins at it' why \

@@ -140,6 +140,16 @@ static void check_unseen_requests(void)
 			 "requests whose results are not seen count as lost\n");
 }
 
+/* It makes five requests. */
+static void check_blindness(void)
+{
+	struct t_run run = t_run("systrace", "io", t_workload("io_async"), "uring_files");
+
+	ksft_test_result_skip("io_uring's requests: the kernel's tracepoints do not name them\n");
+	ksft_test_result(strstr(run.out, "On this kernel, io_uring's requests") && strstr(run.out, "Not exact: 5 I/O requests"),
+			 "the report says so, and counts them as lost\n");
+}
+
 static char *workloads(unsigned int seed)
 {
 	char *script = t_format("set -e; %s; %s; %s; %s; %s %u 1500", t_workload("io_moves"),
@@ -158,9 +168,11 @@ int main(int argc, char **argv)
 
 	t_module_for_program("watch=none");
 	ksft_print_header();
+	if (t_stat("blind_io_uring"))
+		t_must(setenv("SKIP_CASES", "uring_", true));
 	check("counters", "--usage", workloads(seed));
 	check("events", "--end=1000000", workloads(seed + 1));
-	check_unseen_requests();
+	(t_stat("blind_io_uring") ? check_blindness : check_unseen_requests)();
 	ksft_set_plan(ksft_test_num());
 	ksft_finished();
 }

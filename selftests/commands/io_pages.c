@@ -96,7 +96,7 @@ TEST(the_writer_dirtied_and_the_syncer_waited)
 	json_object *writer = row_of("file_pages", "writer", "shared");
 	json_object *syncer = row_of("files", "syncer", "shared");
 
-	EXPECT_EQ(0, t_json_int(report, "lost"));
+	EXPECT_EQ(t_stat("blind_io_uring"), t_json_int(report, "lost"));
 	EXPECT_PAGES(writer, 300, 0, 300, 0);
 	EXPECT_EQ(300 * PAGE, t_json_int(writer, "device_write_bytes"));
 	EXPECT_EQ(300, t_json_int(row_of("files", "writer", "shared"), "pages_dirtied"));
@@ -160,6 +160,8 @@ TEST(io_uring_dirties_the_file_that_it_writes)
 	json_object *row = row_of("file_pages", "uring", "uring");
 
 	EXPECT_PAGES(row, 13, 13, 0, 0);
+	if (t_stat("blind_io_uring"))
+		SKIP(return, "the kernel's tracepoints do not name io_uring's requests");
 	EXPECT_EQ(13 * PAGE, t_json_int(row, "write_bytes"));
 }
 

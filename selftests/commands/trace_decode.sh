@@ -16,7 +16,12 @@ traced() {
 traced 'files and memory' 0 trace_files "$scratch"
 traced 'sockets and polls' 0 trace_sockets
 traced 'structs, and what they point to' 0 trace_structs
-traced 'io_uring and AIO' 0 trace_requests
+traced 'AIO' 0 trace_requests aio
+if is_blind io_uring; then
+	skip io_uring "the kernel's tracepoints do not name its requests"
+else
+	traced io_uring 0 trace_requests uring
+fi
 traced 'outputs that were not written, and odd numbers' 0 trace_outputs
 for report in syscalls 'trace -s --failure'; do
 	# shellcheck disable=SC2086 # a command and its flags

@@ -21,11 +21,15 @@ check_equal 'and has nothing to say once that is chosen' '' "$err"
 
 # The writer opens the pipe only after the reader has blocked in its open, and a pause.
 mkfifo pipe
-systrace record -q -o slow.st busybox sh -c 'cat pipe & until [ "$(cat /proc/$!/wchan)" = wait_for_partner ]; do :; done
-	sleep 0.3; : >pipe; wait'
+systrace record -q -o slow.st busybox sh -c 'sleep 0.02; echo $$ >reader; exec cat pipe' &
+wait_until test -s reader
+wait_until sleeps_in "$(<reader)" _partner
+pause 0.3
+: >pipe
+wait $!
 check_match 'a slow call says what it waited for' 'sleep\(.* = 0 <waited [0-9.]+ m?s uwait.sleep' "$(systrace trace -w -i slow.st)"
 systrace trace -w --json -i slow.st | jq -s . >calls
 check_json 'for each reason, within its duration, longest first' calls \
 	'map(select(.waited)) | all((.waited | map(.ns) | add) <= .duration_ns) and
-	 any(.comm == "cat" and .args.filename == "pipe" and .waited[0].ns > 3e8)'
+	 any(.args.filename == "pipe" and .waited[0].ns > 3e8)'
 finish

@@ -159,7 +159,14 @@ in_state() {
 }
 
 # sleeps_in PID WORD: the process is off the CPU, in a kernel function that has this in its name
-sleeps_in() { [[ $(<"/proc/$1/wchan") == *"$2"* ]]; }
+sleeps_in() {
+	local place
+
+	place=$(<"/proc/$1/wchan")
+	# Debian's 5.10 has no wchan.
+	[[ $place != 0 || ! ${SYSTRACE_GUEST-} || $(<"/proc/$1/stat") == *') R '* ]] || place=$(<"/proc/$1/stack")
+	[[ $place == *"$2"* ]]
+}
 
 # require_programs NAME...
 require_programs() {
@@ -209,6 +216,9 @@ stat_of() { read_stat "$1" && echo "$stat_value"; }
 
 # stat_is KEY VALUE, as in: wait_until stat_is watches 1
 stat_is() { read_stat "$1" && [[ $stat_value == "$2" ]]; }
+
+# is_blind KEY: the kernel lacks the tracepoints for that, as in: is_blind io_uring
+is_blind() { stat_is "blind_$1" 1; }
 
 # crowd_start LIVE ENDED PROCESSES FILES: returns when workloads/crowd has made its rows
 crowd_start() {

@@ -40,6 +40,7 @@ beside_strace setpriv setpriv --reuid 1 --regid 1 --groups 1,2 --inh-caps -all t
 beside_strace ipcs sh -c 'ipcmk -M 4096 -S 1 -Q && ipcs -l && ipcrm -a'
 beside_strace lsattr lsattr file
 beside_strace filefrag filefrag tree/numbers
+modprobe loop
 beside_strace losetup sh -c 'truncate -s 1M image && loop=$(losetup -f --show image) && blockdev --report $loop && losetup -d $loop'
 beside_strace dmsetup dmsetup --noudevsync ls
 beside_strace ip ip address
@@ -75,6 +76,5 @@ cp "$(command -v busybox)" bundle/rootfs/bin/true
 (cd bundle && runc spec && jq '.process.terminal = false | .process.args = ["/bin/true"]' config.json >new && mv new config.json)
 beside_strace runc runc --root "$scratch/state" run -b bundle --no-pivot beside-strace
 
-cp -r runs "$SYSTRACE_SHARE/"
 agrees_with_strace 'every value agrees, and few pointers are bare' 15000
 finish

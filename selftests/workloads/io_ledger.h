@@ -154,16 +154,17 @@ static inline void open_socketpair(struct file ends[2], int kind)
 	opened_pair(ends, fds, "unix");
 }
 
-/* Each case is a process. An argument chooses one of them. */
+/* Each case is a process. An argument chooses one of them; SKIP_CASES leaves out those that begin so. */
 static inline int run_cases(const struct io_case *cases, size_t count, int argc, char **argv)
 {
+	const char *skipped = getenv("SKIP_CASES");
 	int failures = 0;
 
 	for (size_t i = 0; i < count; i++) {
 		int status;
 		pid_t pid;
 
-		if (argc > 1 && strcmp(argv[1], cases[i].name))
+		if (argc > 1 ? strcmp(argv[1], cases[i].name) : skipped && !strncmp(cases[i].name, skipped, strlen(skipped)))
 			continue;
 		case_name = cases[i].name;
 		pid = fork();

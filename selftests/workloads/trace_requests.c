@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* trace_requests: AIO and io_uring requests, and their lines under --strings 8. It makes the file "asked" where it runs. */
+/* trace_requests aio|uring: requests, and their lines under --strings 8. It makes the file "asked" where it runs. */
 #include <fcntl.h>
 #include <liburing.h>
 #include <linux/aio_abi.h>
@@ -59,11 +59,11 @@ static void uring(int fd)
 	puts("~io_uring:timeout() = -1 ETIME Timer expired");
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
 	int fd = (int)must(open("asked", O_RDWR | O_CREAT, 0600));
 
-	aio(fd);
-	uring(fd);
+	must(ftruncate(fd, 5000000005));
+	(argc > 1 && !strcmp(argv[1], "aio") ? aio : uring)(fd);
 	return 0;
 }

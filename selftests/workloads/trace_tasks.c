@@ -3,6 +3,7 @@
  * trace_tasks PID1 COMM1 PID2 COMM2 FILE: calls on processes and signals, and their lines.
  * The two processes are not traced, and have FILE as descriptor 40 and /dev/null as 41.
  */
+#include <fcntl.h>
 #include <linux/futex.h>
 #include <linux/kcmp.h>
 #include <linux/sched.h>
@@ -100,6 +101,13 @@ static void children(const char *self)
 	expect("waitid(which: PID, upid: %ld, infop: SIGCHLD {code: CLD_KILLED, pid: %ld, status: SIGKILL}, options: WEXITED, ru: NULL)",
 	       child, child);
 	printf("~+++ killed by SIGKILL +++\n");
+
+	if (!CALL(clone, SIGCHLD, NULL, NULL, NULL, NULL)) {
+		CALL(execveat, open(self, O_PATH), "", argv, NULL, AT_EMPTY_PATH);
+		_exit(1);
+	}
+	wait(NULL);
+	printf("~execveat(fd: *</*/trace_tasks>, filename: \"\", argv: [\"first\", *], envp: NULL, flags: EMPTY_PATH) = 0\n");
 }
 
 int main(int argc, char **argv)

@@ -147,11 +147,6 @@ void show_opaque(const struct arg *arg, const struct systrace_data *bytes)
 	text_char(arg->out, ']');
 }
 
-void show_bits(const struct arg *arg, const struct systrace_data *bytes)
-{
-	put_bits(arg->out, bytes->bytes, 8UL * bytes->length, 0, NULL);
-}
-
 void decode_strings(const struct arg *arg)
 {
 	const struct systrace_data *data = arg_memory(arg, 0);

@@ -69,6 +69,20 @@ static bool trim_buffer(const struct arg *arg, struct systrace_data *data)
 	return !arg_discards(arg);
 }
 
+/* After an exec the path is the kernel's copy, which for a relative one begins with the descriptor's. */
+static bool trim_program(const struct arg *arg, struct systrace_data *data)
+{
+	char prefix[32];
+	size_t length = snprintf(prefix, sizeof(prefix), "/dev/fd/%d", (int)arg_at(arg, 0));
+
+	if (strncmp((const char *)data->bytes, prefix, length) != 0 || (data->length > length && data->bytes[length] != '/'))
+		return true;
+	length += data->length > length;
+	data->bytes += length;
+	data->length -= length;
+	return true;
+}
+
 /* Shortens the copy of an output to what was written, and returns false if nothing was. */
 typedef bool trimmer(const struct arg *arg, struct systrace_data *data);
 
@@ -76,6 +90,8 @@ static trimmer *trimmer_for(const struct arg *arg, const struct systrace_data *d
 {
 	const struct st_arg_type *type;
 
+	if (data->flags & ST_CAPTURE_PATH && arg->call_type->classes & ST_CLASS_PROCESS)
+		return !arg->call->ret && !arg->call->pending && is_call(arg, "execveat") ? trim_program : NULL;
 	if (!(data->flags & ST_CAPTURE_OUTPUT) || data->arg >= arg->call_type->arg_count)
 		return NULL;
 	type = &arg->call_type->args[data->arg];
