@@ -8,26 +8,24 @@
 
 #if !ST_HAVE_POLLED_GRACE
 /* A cookie is a count of requests. Each worker serves those that were made before its grace period began. */
-static atomic_long_t requested, served;
+static atomic_long_t requested, served_normally, served_quickly;
 
-static void serve(void (*synchronize)(void))
+static void serve(void (*synchronize)(void), atomic_long_t *served)
 {
-	long count = atomic_long_fetch_add(0, &requested), before;
+	long count = atomic_long_fetch_add(0, &requested);
 
 	synchronize();
-	before = atomic_long_read(&served);
-	while (before < count && !atomic_long_try_cmpxchg(&served, &before, count))
-		;
+	atomic_long_set_release(served, count);
 }
 
 static void serve_normally(struct work_struct *work)
 {
-	serve(synchronize_rcu);
+	serve(synchronize_rcu, &served_normally);
 }
 
 static void serve_quickly(struct work_struct *work)
 {
-	serve(synchronize_rcu_expedited);
+	serve(synchronize_rcu_expedited, &served_quickly);
 }
 
 static DECLARE_WORK(normal, serve_normally);
@@ -41,9 +39,14 @@ unsigned long st_grace_begin(bool expedited)
 	return cookie;
 }
 
+bool st_grace_lets_probes_attach(unsigned long cookie)
+{
+	return atomic_long_fetch_add(0, &served_normally) >= (long)cookie;
+}
+
 bool st_grace_has_ended(unsigned long cookie)
 {
-	return atomic_long_fetch_add(0, &served) >= (long)cookie;
+	return st_grace_lets_probes_attach(cookie) || atomic_long_fetch_add(0, &served_quickly) >= (long)cookie;
 }
 #endif
 

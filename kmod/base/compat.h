@@ -110,12 +110,16 @@ struct futex_waitv {
 #define HK_TYPE_TICK HK_FLAG_TICK
 #endif
 
-#if !ST_HAVE_POLLED_GRACE
+/* Attaching a probe waits for a grace period since the last was detached. Older kernels take only a normal one. */
+#if ST_HAVE_POLLED_GRACE
+#define st_grace_lets_probes_attach poll_state_synchronize_rcu
+#else
 #define start_poll_synchronize_rcu() st_grace_begin(false)
 #define start_poll_synchronize_rcu_expedited() st_grace_begin(true)
 #define poll_state_synchronize_rcu st_grace_has_ended
 unsigned long st_grace_begin(bool expedited);
 bool st_grace_has_ended(unsigned long cookie);
+bool st_grace_lets_probes_attach(unsigned long cookie);
 #endif
 
 /*

@@ -8,6 +8,7 @@
 #include <linux/delay.h>
 #include <linux/module.h>
 #include <linux/sched/isolation.h>
+#include <linux/sched/signal.h>
 
 #include "base/grace.h"
 #include "base/work.h"
@@ -58,4 +59,19 @@ void st_grace_wait(unsigned long cookie)
 		/* A timer of the other kind needs a softirq, and could be moved to the starved CPU. */
 		usleep_range(2000, 4000);
 	}
+}
+
+int st_grace_wait_to_attach(unsigned long cookie)
+{
+	unsigned long give_up_at = jiffies + 10 * HZ;
+
+	st_grace_wait(cookie);
+	while (!st_grace_lets_probes_attach(cookie)) {
+		if (fatal_signal_pending(current))
+			return -EINTR;
+		if (time_after(jiffies, give_up_at))
+			return -ETIMEDOUT;
+		usleep_range(2000, 4000);
+	}
+	return 0;
 }

@@ -9,6 +9,12 @@
 /* As cond_synchronize_rcu(), for a cookie from start_poll_synchronize_rcu(). */
 void st_grace_wait(unsigned long cookie);
 
+/*
+ * Waits until the kernel would attach a probe without a wait of its own, which cannot be killed.
+ * The cookie is from the last detaching. Returns 0, -EINTR or -ETIMEDOUT.
+ */
+int st_grace_wait_to_attach(unsigned long cookie);
+
 static inline void st_synchronize_rcu(void)
 {
 	st_grace_wait(start_poll_synchronize_rcu());

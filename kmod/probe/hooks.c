@@ -160,8 +160,9 @@ int st_hooks_get(unsigned int groups)
 	int err;
 
 	lockdep_assert_held(&st_watches_lock);
-	if (detached)
-		st_grace_wait(detached_at);
+	err = detached ? st_grace_wait_to_attach(detached_at) : 0;
+	if (err)
+		return err;
 	detached = false;
 	for (i = 0; i < ARRAY_SIZE(hooks); i++) {
 		err = hooks[i].group & groups ? attach(&hooks[i]) : 0;

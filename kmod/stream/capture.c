@@ -22,7 +22,7 @@ struct copy {
 	const struct st_user *user;
 	const struct st_call_event *call;
 	const struct st_capture *capture;
-	const struct st_thread *thread;	/* only for ST_CAPTURE_PIECES */
+	const struct st_thread *thread;	/* NULL at a call's entry */
 	char *buffer;			/* of at least buffer_size() bytes */
 	const char *data;		/* the buffer, unless it is somewhere else */
 	size_t room;
@@ -357,7 +357,7 @@ bool st_capture_any_path(const struct st_writer *writer, const struct st_call_ev
 			 bool (*test)(const char *path, size_t length, const void *context),
 			 const void *context)
 {
-	struct copy copy = { .user = &writer->user, .call = call };
+	struct copy copy = { .user = &writer->user, .call = call, .thread = writer->thread };
 	bool found = false;
 	long length;
 

@@ -7,6 +7,12 @@
 # shellcheck source=selftests/lib/monopoly.sh
 . "$(dirname "$0")/../lib/monopoly.sh"
 
+# Only a kernel whose tracepoints cannot make do with an expedited grace period may refuse.
+works_or_is_refused() {
+	systrace "$@" && return
+	! grep -qw start_poll_synchronize_rcu_expedited /proc/kallsyms && grep -q 'grace periods stand still' "$scratch/err"
+}
+
 module_load watch=none
 cd /dev/shm || exit 1
 # On PREEMPT_RT the kernel's own timers would stop.
@@ -14,7 +20,7 @@ if [[ $(uname -v) == *PREEMPT_RT* ]]; then monopoly_start; else monopoly_start b
 # Each of these attaches the probes that the last one detached.
 for command in time 'record --force' why; do
 	# shellcheck disable=SC2086 # a command and its flag
-	check_ends "$command" systrace $command -o "$scratch/output" "${above_the_spinner[@]}" \
+	check_ends "$command" works_or_is_refused $command -o "$scratch/output" "${above_the_spinner[@]}" \
 		"$workloads/storm" . 0.1 fork threads
 done
 monopoly_end

@@ -119,8 +119,8 @@ static void contend_for(struct t_waiter *waiter, int holders_fd, int fd)
 
 static bool waited_for_lock(struct t_waiter *waiter, enum st_reason reason)
 {
-	/* The kernel tells of a wait for a lock only as it begins. It must not pass for another. */
-	if (waiter->from == T_FROM_ASLEEP)
+	/* The kernel tells of a wait for a lock only as it begins, if at all. It must not pass for another. */
+	if (waiter->from == T_FROM_ASLEEP || t_stat("blind_kernel_locks"))
 		return t_waited(waiter, ST_REASON_OTHER, "*");
 	/* On PREEMPT_RT the writers of an rwsem queue for a mutex inside it. */
 	if (t_is_rt())
@@ -195,7 +195,7 @@ TEST_F(once, cold_lookup)
 	t_must(syncfs(fd));
 	/* The journal holds on to the blocks that it has yet to put in their places. */
 	if (disk < 0 || ioctl(fd, EXT4_IOC_CHECKPOINT, &(uint32_t){ 0 }))
-		SKIP(return, "the scratch folder is not on ext4");
+		SKIP(return, "the kernel has no EXT4_IOC_CHECKPOINT for the scratch folder");
 	T_RUN_IN(W, UNTIL_IT_SLEEPS(evict_metadata(disk), look_into_folders(folder)));
 	ASSERT_LT(0, t_waiter_end(W)->usage.read_bytes);
 	EXPECT_TRUE(t_mostly_waited(W, ST_REASON_METADATA, NULL));

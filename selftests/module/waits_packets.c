@@ -101,14 +101,17 @@ TEST_F(blocked, epoll_ended_by_a_vlan_frame)
 }
 
 /* Gives the device a thread of its own, which cannot run before the caller next sleeps. */
-static void hold_back_delivery(void)
+static bool hold_back_delivery(void)
 {
 	t_must(unshare(CLONE_NEWNS));
 	t_must(mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL));
 	t_must(mount("none", "/mnt", "sysfs", 0, NULL));
+	if (access("/mnt/class/net/tap0/threaded", F_OK))
+		return false;
 	t_must(t_write_file("/mnt/class/net/tap0/threaded", "1"));
 	t_pin((pid_t)strtol(t_run("pgrep", "-n", "^napi/tap0").out, NULL, 10), 0);
 	t_pin(0, 0);
+	return true;
 }
 
 TEST_F(blocked, epoll_ended_by_the_first_of_a_batch)
@@ -117,7 +120,8 @@ TEST_F(blocked, epoll_ended_by_the_first_of_a_batch)
 
 	if (tap < 0)
 		SKIP(return, "the kernel has no CONFIG_TUN");
-	hold_back_delivery();
+	if (!hold_back_delivery())
+		SKIP(return, "the kernel has no threaded NAPI");
 	T_BLOCK_IN(W, t_must(epoll_wait(epoll, &(struct epoll_event){}, 1, -1)));
 	t_waiter_hold(W, 'S');
 	t_must(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }));

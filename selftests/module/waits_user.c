@@ -53,6 +53,8 @@ TEST_F(blocked, futex_among_several)
 	struct futex_waitv both[] = { futex_at(words), futex_at(words + 1) };
 	pthread_t waker;
 
+	if (syscall(SYS_futex_waitv, NULL, 0, 0, NULL, 0) && errno == ENOSYS)
+		SKIP(return, "the kernel has no futex_waitv");
 	T_BLOCK_IN(W, pthread_create(&waker, NULL, wake_when_told, words + 1);
 		   t_must(syscall(SYS_futex_waitv, both, 2, 0, NULL, 0)));
 	t_wait_syscall(W->pid, SYS_futex_waitv);

@@ -164,7 +164,9 @@ static inline int run_cases(const struct io_case *cases, size_t count, int argc,
 		int status;
 		pid_t pid;
 
-		if (argc > 1 ? strcmp(argv[1], cases[i].name) : skipped && !strncmp(cases[i].name, skipped, strlen(skipped)))
+		if (argc > 1 && strcmp(argv[1], cases[i].name))
+			continue;
+		if (argc <= 1 && skipped && !strncmp(cases[i].name, skipped, strlen(skipped)))
 			continue;
 		case_name = cases[i].name;
 		pid = fork();

@@ -60,7 +60,7 @@ static void data(void)
 	expect("ftruncate(fd: %s, length: 5000000000)", file);
 }
 
-static void attributes(void)
+static void metadata(void)
 {
 	struct timespec times[] = { { 5, 7 }, { 0, UTIME_OMIT } };
 	struct statx extended;
@@ -161,7 +161,7 @@ int main(int argc, char **argv)
 	snprintf(file, sizeof(file), "3<%s/a>", folder);
 	opening();
 	data();
-	attributes();
+	metadata();
 	control();
 	memory();
 	untouched_pages();

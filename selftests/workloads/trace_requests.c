@@ -7,7 +7,7 @@
 #include "trace_expect.h"
 #include "workload.h"
 
-static void aio(int fd)
+static void through_aio(int fd)
 {
 	struct iocb request = {
 		.aio_data = 0x77, .aio_lio_opcode = IOCB_CMD_PWRITE, .aio_fildes = fd, .aio_buf = (uintptr_t)"abcde",
@@ -30,7 +30,7 @@ static void finish(struct io_uring *ring)
 	io_uring_cq_advance(ring, 1);
 }
 
-static void uring(int fd)
+static void through_uring(int fd)
 {
 	struct __kernel_timespec brief = { 0, 1000 };
 	struct io_uring_params params = { .flags = IORING_SETUP_CLAMP };
@@ -64,6 +64,6 @@ int main(int argc, char **argv)
 	int fd = (int)must(open("asked", O_RDWR | O_CREAT, 0600));
 
 	must(ftruncate(fd, 5000000005));
-	(argc > 1 && !strcmp(argv[1], "aio") ? aio : uring)(fd);
+	(argc > 1 && !strcmp(argv[1], "aio") ? through_aio : through_uring)(fd);
 	return 0;
 }

@@ -79,7 +79,7 @@ static inline uint64_t data_uint(const struct systrace_data *data, size_t offset
 
 static inline int64_t data_int(const struct systrace_data *data, size_t offset, size_t size)
 {
-	unsigned int unused = 64 - 8 * size;
+	unsigned int unused = (64 - 8 * size) % 64;
 
 	return (int64_t)(data_uint(data, offset, size) << unused) >> unused;
 }

@@ -3,6 +3,8 @@
 
 usage: gen_shapes.py names|rows structs.tbl calls.tbl constant_values.h
 """
+from __future__ import annotations
+
 import re
 import sys
 

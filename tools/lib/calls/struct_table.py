@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Reads structs.tbl, and lays its structs out as a compiler would for each ABI."""
+from __future__ import annotations
+
 import re
 from dataclasses import dataclass, field
 
