@@ -13,7 +13,7 @@ finds() {
 	check_match "$1" "^$3 (.*"$'\n'")?$4 +$5 +[^"$'\n'"]*$6[^"$'\n'"]*"$'\n'" +-> [^"$'\n'"]*$7" "$status $out$err"
 }
 
-finds 'an old kernel' 'setarch --uname-2.6' 1 failed kernel 'too old' 'boot 6.1 or later'
+finds 'an old kernel' 'setarch --uname-2.6' 1 failed kernel 'too old' 'boot 5.10 or later'
 finds 'another architecture' 'setarch linux32' 1 failed kernel 'not supported' 'x86-64 or arm64'
 
 printf 'CONFIG_%s=y\n' MODULES HAVE_SYSCALL_TRACEPOINTS TRACEPOINTS_AND_MORE >"$scratch/config"
