@@ -59,6 +59,12 @@
 #define ST_PF_WORKER PF_IO_WORKER
 #endif
 
+#ifdef CONFIG_SMP
+#define st_task_on_cpu(task) READ_ONCE((task)->on_cpu)
+#else
+#define st_task_on_cpu(task) ((task) == current)
+#endif
+
 /* A task that slept always left its run queue. */
 #if ST_HAVE_SCHED_DELAYED
 #define st_task_queued(task) (READ_ONCE((task)->on_rq) && !(task)->se.sched_delayed)

@@ -96,7 +96,7 @@ static void peek_unix(const struct sock *sk, struct st_socket *socket)
 	socket->sum = hash32_ptr(socket->path);
 }
 
-static void peek_address6(struct in6_addr *to, const struct in6_addr *from)
+static __maybe_unused void peek_address6(struct in6_addr *to, const struct in6_addr *from)
 {
 	unsigned int i;
 

@@ -82,7 +82,7 @@ void st_wait_adopt(struct st_task *t, struct st_thread *thread)
 	struct st_wait wait = {};
 	struct pt_regs regs;
 
-	if (task == current || (READ_ONCE(task->on_cpu) && st_task_queued(task)))
+	if (task == current || (st_task_on_cpu(task) && st_task_queued(task)))
 		wait.reason = ST_REASON_ONCPU;
 	else if (!state || state & (TASK_NEW | TASK_WAKING) || st_task_queued(task))
 		wait.reason = ST_REASON_RUNQUEUE;
