@@ -4,7 +4,7 @@
 # shellcheck disable=SC2016,SC2317 # for jq and the inner shells; called by wait_until
 . "$(dirname "$0")/../lib/testlib.sh"
 . "$(dirname "$0")/../lib/flight.sh"
-require_programs jq fsfreeze
+require_programs jq fsfreeze python3
 . "$(dirname "$0")/../lib/services.sh"
 
 "$workloads/backend" 7791 5 >backend.7791 &
@@ -33,6 +33,22 @@ check_json 'a connection from before the window has its peer and its sides' peer
 check_match 'its stacks have names' 'main' "$(systrace export --format folded -i "$save" -o - 2>&1)"
 recorder_stop
 kill $client
+
+mkfifo order
+python3 -c 'import os, threading
+threading.Thread(target=lambda: open("order").read() and os.execlp("sleep", "sleep", "1000")).start()' &
+execer=$!
+exec {order}>order
+recorder_start heir --keep 3s --time-only -p $execer
+pause 4
+echo go >&$order
+exec {order}>&-
+wait_until grep -qx sleep /proc/$execer/comm
+ask_for_save 1
+recorder_stop
+kill $execer
+check_equal 'a thread from before the window that execs in it has its name, and no gap' '' \
+	"$(systrace dump --json "$save" 2>/dev/null | jq -c 'select(.type == "state" and (.gap or .pid != '$execer'))')"
 
 slow_disk disk 0
 mkdir disk/saves

@@ -34,6 +34,6 @@ for calls in --time-only ''; do
 	systrace time --json -i "$save" -o stalls
 	check_json "$mode: the server is first, then each client, and all ended" stalls \
 		'.save.stalls | .[0].tid == $redis and .[0].reason == "disk.sync" and .[0].ns > 1.7e9 and all(.ended) and
-		 ([.[] | select(.comm == "redis-cli") | .tid] | sort) == $ARGS.positional' --argjson redis $redis --jsonargs "${clients[@]}"
+		 ([.[] | select(.comm == "redis-cli") | .tid] | sort) == $clients' --argjson redis $redis --argjson clients "[${clients[0]},${clients[1]},${clients[2]}]"
 done
 finish

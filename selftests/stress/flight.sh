@@ -7,7 +7,7 @@
 # shellcheck source=selftests/lib/flight.sh
 . "$(dirname "$0")/../lib/flight.sh"
 
-size_kb=4096 overhead_kb=32768 periods=12
+size_kb=4096 periods=12
 module_load watch=none
 cd "$scratch" || exit
 
@@ -20,6 +20,8 @@ measure() {
 storm_start
 for flags in --time-only '' '--time-only --stacks'; do
 	mode=${flags:-'with calls'} folder=saves${flags// /} early=0 late=0 most=0 samples=''
+	overhead_kb=32768
+	[[ $flags != *--stacks ]] || ((overhead_kb += $(nproc) * 16384))
 	# shellcheck disable=SC2086
 	recorder_start "$folder" --keep 3s --max-size ${size_kb}K --max-saves 2 $flags -a
 	for ((period = 0; period < periods; period++)); do

@@ -63,4 +63,10 @@ uint64_t st_backlog_last_bytes(const struct st_backlog *backlog, uint64_t begin,
 int st_backlog_fold(struct st_backlog *backlog, uint64_t time);
 void st_backlog_free(struct st_backlog *backlog);
 
+/* In no order of time. A "break" does not leave it. */
+#define st_backlog_for_each(record, backlog)								\
+	for (const struct st_round *round_ = (backlog)->first; round_; round_ = round_->next)		\
+		for (const struct st_stretch *part_ = round_->stretches; part_; part_ = part_->next)	\
+			st_records_for_each(record, part_->records, part_->size)
+
 #endif /* ST_FLIGHT_BACKLOG_H */

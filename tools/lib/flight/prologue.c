@@ -44,6 +44,38 @@ static void add_thread(struct st_records *out, const struct systrace_thread *thr
 		add_begin(out, thread->process, thread->tid, thread->comm);
 }
 
+static void add_heir(const struct st_save *save, struct st_records *out, const struct st_rec_exec *exec)
+{
+	st_array_for_each(process, &save->whole->processes)
+		if (process->pid == exec->h.tid && process->begin == save->cut->begin) {
+			add_begin(out, process, exec->old_tid, process->comm);
+			return;
+		}
+}
+
+/* A thread that execs takes its leader's tid, so no row has the one that it had when the window began. */
+static int add_heirs(const struct st_save *save, struct st_records *out)
+{
+	ST_ARRAY(const struct st_rec_exec *) execs = {};
+	struct st_map born = {};
+	int err = 0;
+
+	st_backlog_for_each(record, &save->flight->backlog) {
+		const struct st_rec_exec *exec = (const void *)record;
+
+		if (record->type == ST_REC_BEGIN && record->time >= save->cut->begin)
+			err = err ?: st_map_put(&born, record->tid, record);
+		if (record->type == ST_REC_EXEC && record->time >= save->cut->begin && exec->old_tid != record->tid)
+			err = err ?: st_array_append(&execs, exec);
+	}
+	st_array_for_each(exec, &execs)
+		if (!st_map_get(&born, (*exec)->old_tid))
+			add_heir(save, out, *exec);
+	st_array_free(&execs);
+	st_map_free(&born);
+	return err;
+}
+
 static void add_name(struct st_records *out, const struct st_rec_file *file)
 {
 	const struct st_file_tail tail = st_file_tail(file);
@@ -87,6 +119,7 @@ int st_save_prologue(const struct st_save *save, struct st_records *out)
 {
 	const struct st_past *past = &save->flight->backlog.past;
 	const uint64_t begin = save->cut->begin;
+	int err;
 
 	if (begin == save->flight->rings.info.begin)
 		return 0;
@@ -104,6 +137,7 @@ int st_save_prologue(const struct st_save *save, struct st_records *out)
 	st_array_for_each(thread, &save->whole->threads)
 		if (thread->begin == begin)
 			add_thread(out, thread);
+	err = add_heirs(save, out);
 	st_records_for_each(record, save->rows.bytes, save->rows.size) {
 		const struct st_rec_file *file = (const void *)record;
 
@@ -114,5 +148,5 @@ int st_save_prologue(const struct st_save *save, struct st_records *out)
 	st_records_for_each(record, save->cut->rows.items, save->cut->rows.count)
 		if (record->type == ST_REC_THREAD)
 			add_pending(save, out, (const void *)record);
-	return out->error;
+	return err ?: out->error;
 }

@@ -18,6 +18,7 @@
 #define ANNOTATE_SECONDS 3
 #define DISPLACED	(1ULL << 32)
 #define KNOWN		(1ULL << 32)
+#define NOT_YET_KNOWN	((void *)1)
 
 struct copying {
 	struct st_save *save;
@@ -67,25 +68,25 @@ static uint64_t first_lost_state(const struct st_save *save)
 {
 	uint64_t since = UINT64_MAX;
 
-	for (const struct st_round *round = save->flight->backlog.first; round; round = round->next)
-		for (const struct st_stretch *stretch = round->stretches; stretch; stretch = stretch->next)
-			st_records_for_each(record, stretch->records, stretch->size)
-				if (record->type == ST_REC_LOST && record->time >= save->cut->begin &&
-				    ((const struct st_rec_lost *)record)->cause == ST_LOSS_STATE_EVENTS)
-					since = MIN(since, ((const struct st_rec_lost *)record)->since);
+	st_backlog_for_each(record, &save->flight->backlog)
+		if (record->type == ST_REC_LOST && record->time >= save->cut->begin &&
+		    ((const struct st_rec_lost *)record)->cause == ST_LOSS_STATE_EVENTS)
+			since = MIN(since, ((const struct st_rec_lost *)record)->since);
 	return since;
 }
 
 /* Readers expect a thread's first STATE to be number 1, unless some were lost. */
 static int renumber(struct copying *copying, struct st_rec_state *state)
 {
-	const uint64_t key = state->h.tid | (state->h.flags & ST_STATE_DISPLACED ? DISPLACED : 0);
+	/* A leader is displaced a while before the EXEC, and until then has its tid to itself. */
+	const bool shares = state->h.flags & ST_STATE_DISPLACED && st_map_get(&copying->shifts, state->h.tid | DISPLACED);
+	const uint64_t key = state->h.tid | (shares ? DISPLACED : 0);
 	const uint32_t first = state->sequence != 1 && state->h.time >= copying->lost_from ? 2 : 1;
 	void **slot = st_map_slot(&copying->shifts, key);
 
 	if (!slot)
 		return -ENOMEM;
-	if (!*slot)
+	if (!((uintptr_t)*slot & KNOWN))
 		*slot = (void *)(uintptr_t)(KNOWN | (state->sequence - first));
 	state->sequence -= (uint32_t)(uintptr_t)*slot;
 	if (state->reason == ST_REASON_ENDED)
@@ -95,9 +96,7 @@ static int renumber(struct copying *copying, struct st_rec_state *state)
 
 static int move_count(struct copying *copying, uint64_t from, uint64_t to)
 {
-	void *count = st_map_remove(&copying->shifts, from);
-
-	return count ? st_map_put(&copying->shifts, to, count) : 0;
+	return st_map_put(&copying->shifts, to, st_map_remove(&copying->shifts, from) ?: NOT_YET_KNOWN);
 }
 
 /* The thread takes its leader's tid, whose last records may be yet to come. */
@@ -124,6 +123,9 @@ static int rebase(struct copying *copying, struct st_record *record)
 		return renumber(copying, (void *)record);
 	case ST_REC_EXEC:
 		return follow_exec(copying, (const void *)record);
+	case ST_REC_EXIT:
+		st_map_remove(&copying->shifts, record->tid | DISPLACED);
+		return 0;
 	case ST_REC_SAMPLING:
 		((struct st_rec_sampling *)record)->lost -= copying->save->flight->backlog.past.sampling.lost;
 		return 0;
