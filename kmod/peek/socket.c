@@ -93,7 +93,7 @@ static void peek_unix(const struct sock *sk, struct st_socket *socket)
 	socket->stage = peer ? ST_SOCKET_CONNECTED :
 			socket->path ? ST_SOCKET_BOUND : ST_SOCKET_BARE;
 	socket->settled = peer && socket->stream;
-	socket->sum = hash32_ptr(socket->path);
+	socket->sum = socket->path ? hash32_ptr(socket->path) | 1 : ST_SUM_OF_NO_PATH;
 }
 
 static __maybe_unused void peek_address6(struct in6_addr *to, const struct in6_addr *from)

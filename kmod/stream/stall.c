@@ -3,7 +3,16 @@
  * Records for long waits. Only the kernel can tell whether one that goes on is a wait for
  * work. Which of them matter, and which belong together, is for the reader to say.
  */
+#include "peek/socket.h"
 #include "stream/stall.h"
+
+/* Neither end has an address, so neither is known to be the one that asks. */
+static bool is_socket_pair(const struct st_row *row)
+{
+	const struct st_name *name = row && row->family == AF_UNIX ? st_row_name(row) : NULL;
+
+	return name && name->sum == ST_SUM_OF_NO_PATH;
+}
 
 static bool write_stall(const struct st_writer *writer, struct st_rec_stall record, const struct st_row *row)
 {
@@ -13,6 +22,7 @@ static bool write_stall(const struct st_writer *writer, struct st_rec_stall reco
 		return true;
 	record.h.type = ST_REC_STALL;
 	record.h.flags |= record.since == thread->begin && st_reason_blocked(record.reason) ? ST_STALL_EARLIER : 0;
+	record.h.flags |= is_socket_pair(row) ? ST_STALL_PAIR : 0;
 	record.object = row ? row->key.id : 0;
 	record.file = row ? row->id : 0;
 	record.pid = thread->group->pid;

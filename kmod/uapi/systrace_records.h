@@ -353,6 +353,7 @@ enum st_stall_flags {
 	ST_STALL_PENDING	= 1 << 0,	/* it goes on; its end has a record too */
 	ST_STALL_IDLE		= 1 << 1,	/* it was pending, but its end shows a wait for work */
 	ST_STALL_EARLIER	= 1 << 2,	/* it began before the thread was watched */
+	ST_STALL_PAIR		= 1 << 3,	/* it is on one end of a socketpair */
 };
 
 /* A thread that is not the kernel's has spent stall_ns off the CPU, in one state that is not idle. */

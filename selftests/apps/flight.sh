@@ -39,7 +39,7 @@ python3 -c 'import os, threading
 threading.Thread(target=lambda: open("order").read() and os.execlp("sleep", "sleep", "1000")).start()' &
 execer=$!
 exec {order}>order
-recorder_start heir --keep 3s --time-only -p $execer
+recorder_start heir --keep 3s --time-only -p $execer {order}>&-
 pause 4
 echo go >&$order
 exec {order}>&-
@@ -49,6 +49,26 @@ recorder_stop
 kill $execer
 check_equal 'a thread from before the window that execs in it has its name, and no gap' '' \
 	"$(systrace dump --json "$save" 2>/dev/null | jq -c 'select(.type == "state" and (.gap or .pid != '$execer'))')"
+
+# Both wait long in a read. Only the client is known to have asked for something.
+python3 -c 'import socket, sys, threading
+listener, client, pair = socket.socket(socket.AF_UNIX), socket.socket(socket.AF_UNIX), socket.socketpair()
+listener.bind("deaf")
+listener.listen()
+open("order").read()
+threading.Thread(target=pair[0].recv, args=(1,)).start()
+client.connect("deaf")
+client.recv(1)' &
+asker=$!
+exec {order}>order
+recorder_start asked --keep 5s --on-stall 1s --time-only -p $asker {order}>&-
+exec {order}>&-
+wait_until has_settled 1
+recorder_stop
+kill $asker
+systrace time --json -i "$save" -o stalls 2>/dev/null
+check_json 'a client of a Unix socket stalls, and a worker behind a socket pair does not' stalls \
+	'[.save.stalls[] | select(.reason == "net.unix") | .on] == ["unix:deaf"]'
 
 slow_disk disk 0
 mkdir disk/saves

@@ -36,7 +36,7 @@ static enum kind kind_of(const struct st_rec_stall *stall)
 	if (stall->reason == ST_REASON_RECLAIM || stall->reason == ST_REASON_OTHER)
 		return KERNEL;
 	/* Nobody saw it ask for anything. */
-	return kind == PEER && stall->h.flags & ST_STALL_EARLIER ? NO_STALL : kind;
+	return kind == PEER && stall->h.flags & (ST_STALL_EARLIER | ST_STALL_PAIR) ? NO_STALL : kind;
 }
 
 static bool lasts(const struct st_rec_stall *stall)
