@@ -15,9 +15,9 @@
 
 enum st_socket_stage { ST_SOCKET_BARE, ST_SOCKET_BOUND, ST_SOCKET_CONNECTED };
 
-/* A socket's addresses at one instant. */
 #define ST_SUM_OF_NO_PATH 0	/* of a Unix socket */
 
+/* A socket's addresses at one instant. */
 struct st_socket {
 	enum st_socket_stage stage;
 	bool settled;			/* they will not change again */

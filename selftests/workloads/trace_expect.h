@@ -4,6 +4,7 @@
 #define WORKLOADS_TRACE_EXPECT_H
 
 #include <errno.h>
+#include <link.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -12,6 +13,20 @@
 
 static long result;
 static int result_errno;
+
+static int touch_constants(struct dl_phdr_info *program, size_t size, void *data)
+{
+	for (const ElfW(Phdr) *segment = program->dlpi_phdr; segment < program->dlpi_phdr + program->dlpi_phnum; segment++)
+		for (size_t at = 0; segment->p_type == PT_LOAD && at < segment->p_filesz; at += 8)
+			(void)*(const _Atomic char *)(program->dlpi_addr + segment->p_vaddr + at);
+	return 1;
+}
+
+/* A call may fail before it reads a string, and the module copies only what is present. */
+static __attribute__((constructor)) void make_constants_present(void)
+{
+	dl_iterate_phdr(touch_constants, NULL);
+}
 
 static inline long keep_result(long value)
 {
