@@ -94,6 +94,21 @@ static size_t kernel_part(const struct st_record *record)
 	}
 }
 
+/* A keyed hash can look like anything. A whole address would not fit there. */
+static uint64_t without_tag(const struct st_record *record, size_t offset)
+{
+	const struct st_rec_name *name = (const void *)record;
+	uint8_t bytes[sizeof(uint64_t)];
+	uint64_t word;
+
+	memcpy(bytes, (const char *)record + offset, sizeof(bytes));
+	for (size_t i = 0; record->type == ST_REC_NAME && i < sizeof(bytes); i++)
+		if (offset + i - (sizeof(*name) + name->length + offsetof(struct st_location, tag)) < sizeof(uint32_t))
+			bytes[i] = 0;
+	memcpy(&word, bytes, sizeof(word));
+	return word;
+}
+
 static void check_ring(const struct st_ring_page *ring, unsigned int *types)
 {
 	const char *data = (const char *)ring + getpagesize();
@@ -103,7 +118,7 @@ static void check_ring(const struct st_ring_page *ring, unsigned int *types)
 		record = (const void *)(data + at);
 		*types |= 1U << record->type;
 		for (size_t i = 8; i < kernel_part(record); i += 8)
-			if (t_is_kernel_address(*(const uint64_t *)(data + at + i)))
+			if (t_is_kernel_address(without_tag(record, i)))
 				t_die("byte %zu of a record of type %d", i, record->type);
 	}
 }
