@@ -142,15 +142,19 @@ static inline struct st_row *st_row_find(u64 owner, struct st_row_key key)
 	return NULL;
 }
 
-/* Under RCU: the current task's row for a descriptor, if there is one yet. */
-static __always_inline struct st_row *st_row_find_fd(const struct st_thread *thread, int fd)
+/* Under RCU: the current task's row for a descriptor and its st_file_of_fd(), if there is one yet. */
+static __always_inline struct st_row *st_row_find_open(const struct st_thread *thread, int fd, const struct file *file)
 {
-	struct file *file = st_file_of_fd(fd);
 	struct st_file_id id;
 
 	if (unlikely(!file || !st_file_identify(file, true, &id)))
 		return NULL;
 	return st_row_find(thread->owner, st_key_of_file(&id, fd));
+}
+
+static __always_inline struct st_row *st_row_find_fd(const struct st_thread *thread, int fd)
+{
+	return st_row_find_open(thread, fd, st_file_of_fd(fd));
 }
 
 /* Whether a use can be counted on it with no more ado. */

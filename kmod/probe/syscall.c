@@ -71,12 +71,10 @@ static struct st_row *row_in(struct st_thread *thread, const struct pt_regs *reg
 	return st_row_of_fd(thread, st_arch_reg(regs, (word - 1) * sizeof(long)));
 }
 
-static inline void note_for_record(struct st_thread *thread, const struct st_call *call)
+static inline void note_for_record(struct st_thread *thread, const struct st_call *call, bool files)
 {
-	if (!(call->steps & ST_STEP_RECORD))
-		return;
 	thread->stream->call.written_back = atomic_read(&st_pages_written_back);
-	if (call->fd[0] && call->detail->rule)
+	if (files && call->detail->rule)
 		st_call_note_files(thread, call);
 }
 
@@ -99,7 +97,8 @@ static noinline void enter_general(struct st_thread *thread, struct st_call *cal
 		st_storage_enter(thread);
 	if (call->detail && call->detail->at_entry)
 		st_call_begin(thread, call, regs);
-	note_for_record(thread, call);
+	if (call->steps & ST_STEP_RECORD)
+		note_for_record(thread, call, call->fd[0]);
 	thread->call_off_cpu = 0;
 	thread->call_begin = st_now();
 	thread->call = call;
@@ -109,12 +108,15 @@ static noinline void enter_general(struct st_thread *thread, struct st_call *cal
 static __always_inline bool find_file_fast(struct st_thread *thread, const struct st_call *call,
 					   const struct pt_regs *regs)
 {
-	struct st_row *row = st_row_find_fd(thread, st_arch_arg(regs, false, 0));
+	int fd = st_arch_arg(regs, false, 0);
+	const struct file *file = st_file_of_fd(fd);
+	struct st_row *row = st_row_find_open(thread, fd, file);
 
 	if (!st_row_ready(row))
 		return false;
 	thread->uses[ST_USE_FD0] = row;
-	note_for_record(thread, call);
+	if (call->steps & ST_STEP_RECORD)
+		note_for_record(thread, call, unlikely(row->family == AF_NETLINK || st_file_deleted(file)));
 	return true;
 }
 
