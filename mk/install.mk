@@ -21,7 +21,7 @@ INSTALLED_FLIGHT_SETTINGS = $(SYSCONFDIR)/default/$(notdir $(FLIGHT_SETTINGS))
 
 # $(call into,FOLDER,FILES): rows of the form SOURCE:DESTINATION
 into = $(foreach f,$(2),$(f):$(1)/$(notdir $(f)))
-INSTALLED = $(call into,$(BINDIR),$(PROGRAMS)) \
+INSTALLED = $(call into,$(BINDIR),$(TOOL_PROGRAMS)) \
 	$(call into,$(LIBDIR),$(SHARED:=.$(SOVERSION)) $(SHARED)) \
 	$(foreach l,$(LIBRARIES),mk/lib$(l).pc.in:$(LIBDIR)/pkgconfig/lib$(l).pc) \
 	$(call into,$(INCLUDEDIR)/systrace,$(wildcard tools/lib/include/systrace/*.h kmod/uapi/*.h)) \

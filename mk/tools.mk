@@ -15,14 +15,14 @@ TOOL_SOURCES := $(LIB_SOURCES) $(IPT_SOURCES) $(CLI_SOURCES)
 LIBRARIES := systrace $(if $(IPT_SOURCES),systrace-ipt)
 ARCHIVES := $(if $(IPT_SOURCES),$(O)/lib/libsystrace-ipt.a) $(O)/lib/libsystrace.a
 SHARED := $(LIBRARIES:%=$(O)/lib/lib%.so)
-PROGRAMS := $(addprefix $(O)/bin/,systrace $(ALIASES))
+TOOL_PROGRAMS := $(addprefix $(O)/bin/,systrace $(ALIASES))
 EXAMPLES := $(EXAMPLE_SOURCES:tools/%.c=$(O)/%)
 
 GENERATED += $(PROTO_SOURCES)
 OBJECTS += $(call objects,$(TOOL_SOURCES) $(EXAMPLE_SOURCES))
 
 .PHONY: tools
-tools: $(PROGRAMS) $(ARCHIVES) $(SHARED) $(EXAMPLES)
+tools: $(TOOL_PROGRAMS) $(ARCHIVES) $(SHARED) $(EXAMPLES)
 	@:
 
 vpath %.proto $(sort $(dir $(PROTOS)))

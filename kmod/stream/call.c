@@ -186,10 +186,14 @@ void st_call_begin(struct st_thread *thread, const struct st_call *call, const s
 		st_capture_at_entry(event, call->compat);
 }
 
-static u16 facts_of(const struct st_row *row, unsigned int index)
+static __always_inline u16 facts_of(const struct st_row *row, unsigned int index)
 {
-	struct file *file = row ? st_file_of_fd(row->key.fd) : NULL;
+	struct file *file;
 
+	/* These cannot be deleted. */
+	if (!row || row->type == ST_TYPE_ANON || (row->family && row->family != AF_NETLINK))
+		return 0;
+	file = st_file_of_fd(row->key.fd);
 	if (!file)
 		return 0;
 	if (row->family == AF_NETLINK && !index)

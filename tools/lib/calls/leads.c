@@ -147,6 +147,19 @@ static bool is_plain(const struct st_lead *lead, struct st_capture *capture)
 	return true;
 }
 
+/* The module's plain captures are cheaper, and can test one argument. */
+static bool is_plain_if(const struct st_lead *leads, const struct st_lead *lead, struct st_capture *capture)
+{
+	if (lead->kind != ST_LEAD_CHOICE || lead->count != 1 || lead->amount.source != ST_FROM_ARG)
+		return is_plain(lead, capture);
+	if (!is_plain(&leads[lead->first], capture))
+		return false;
+	capture->if_arg = lead->amount.at;
+	capture->if_mask = leads[lead->first].if_mask;
+	capture->if_value = leads[lead->first].if_value;
+	return true;
+}
+
 bool st_shape_capture(struct st_lead_table *table, const struct st_call_type *call, unsigned int index,
 		      enum st_call_abi abi, struct st_capture *capture)
 {
@@ -162,7 +175,7 @@ bool st_shape_capture(struct st_lead_table *table, const struct st_call_type *ca
 	*capture = (struct st_capture){
 		.kind = ST_CAPTURE_PIECES, .arg = index, .unit = root, .max = ST_PIECES_MAX,
 	};
-	if (is_plain(&table->leads[root], capture)) {
+	if (is_plain_if(table->leads, &table->leads[root], capture)) {
 		capture->flags |= making.arg->flow == ST_FLOW_IN_OUT ? ST_CAPTURE_AT_ENTRY : 0;
 		table->count = root;
 	}
