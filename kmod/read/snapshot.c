@@ -33,6 +33,12 @@ static u16 add_counts(struct st_cursor *cursor, struct st_tally *const *tally, u
 	return added;
 }
 
+/* A fork or an exec that was under way when the watch stopped has a later time. */
+static u64 within_watch(const struct st_cursor *cursor, u64 time)
+{
+	return min(time, READ_ONCE(cursor->watch->end));
+}
+
 static void add_process(struct st_cursor *cursor, const struct st_group *group,
 			const struct st_process *process)
 {
@@ -40,7 +46,7 @@ static void add_process(struct st_cursor *cursor, const struct st_group *group,
 		.h = { .flags = READ_ONCE(process->flags), .tid = group->pid },
 		.id = process->id,
 		.parent = process->parent,
-		.begin = process->begin,
+		.begin = within_watch(cursor, process->begin),
 		.ppid = process->ppid,
 		.status = process->status,
 		.max_rss_kb = process->max_rss_kb,
@@ -50,8 +56,7 @@ static void add_process(struct st_cursor *cursor, const struct st_group *group,
 	};
 
 	if (record.h.flags & ST_PROCESS_REPLACED || !atomic_read(&group->running))
-		record.end = clamp(READ_ONCE(process->end), process->begin,
-				   max(process->begin, READ_ONCE(cursor->watch->end)));
+		record.end = max(record.begin, within_watch(cursor, READ_ONCE(process->end)));
 	memcpy(record.comm, process->comm, sizeof(record.comm));
 	memcpy(record.carried_ns, process->carried_ns, sizeof(record.carried_ns));
 	st_record_add(cursor, &record.h, sizeof(record), ST_REC_PROCESS);
@@ -212,9 +217,9 @@ static noinline void add_thread(struct st_cursor *cursor, const struct st_thread
 	struct st_rec_thread record = {
 		.h = { .flags = view->idle ? ST_THREAD_IDLE : 0, .tid = thread->tid },
 		.cgroup = view->cgroup_id,
-		.begin = thread->begin,
+		.begin = within_watch(cursor, thread->begin),
 		.lifetime_ns = view->lifetime,
-		.since = view->since,
+		.since = within_watch(cursor, view->since),
 		.pid = thread->group->pid,
 		.ppid = view->ppid,
 		.file = view->row ? view->row->id : 0,
