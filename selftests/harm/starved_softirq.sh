@@ -8,6 +8,7 @@
 . "$(dirname "$0")/../lib/monopoly.sh"
 
 # Only a kernel whose tracepoints cannot make do with an expedited grace period may refuse.
+# shellcheck disable=SC2317 # called by check_ends
 works_or_is_refused() {
 	systrace "$@" && return
 	! grep -qw start_poll_synchronize_rcu_expedited /proc/kallsyms && grep -q 'grace periods stand still' "$scratch/err"
