@@ -98,7 +98,7 @@ static noinline void enter_general(struct st_thread *thread, struct st_call *cal
 	if (call->detail && call->detail->at_entry)
 		st_call_begin(thread, call, regs);
 	if (call->steps & ST_STEP_RECORD)
-		note_for_record(thread, call, call->fd[0]);
+		note_for_record(thread, call, call->fd[0] && call->detail);
 	thread->call_off_cpu = 0;
 	thread->call_begin = st_now();
 	thread->call = call;
