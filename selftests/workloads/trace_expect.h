@@ -16,9 +16,9 @@ static int result_errno;
 
 static int touch_constants(struct dl_phdr_info *program, size_t size, void *data)
 {
-	for (const Elf64_Phdr *segment = program->dlpi_phdr; segment < program->dlpi_phdr + program->dlpi_phnum; segment++)
-		for (size_t at = 0; segment->p_type == PT_LOAD && at < segment->p_filesz; at += 8)
-			(void)*(const _Atomic char *)(program->dlpi_addr + segment->p_vaddr + at);
+	for (int i = 0; i < program->dlpi_phnum; i++)
+		for (size_t at = 0; program->dlpi_phdr[i].p_type == PT_LOAD && at < program->dlpi_phdr[i].p_filesz; at += 8)
+			(void)*(const _Atomic char *)(program->dlpi_addr + program->dlpi_phdr[i].p_vaddr + at);
 	return 1;
 }
 
