@@ -35,20 +35,27 @@ recorder_stop
 kill $client
 
 mkfifo order
-python3 -c 'import os, threading
-threading.Thread(target=lambda: open("order").read() and os.execlp("sleep", "sleep", "1000")).start()' &
-execer=$!
-exec {order}>order
-recorder_start heir --keep 3s --time-only -p $execer {order}>&-
-pause 4
-echo go >&$order
-exec {order}>&-
-wait_until grep -qx sleep /proc/$execer/comm
-ask_for_save 1
-recorder_stop
-kill $execer
-check_equal 'a thread from before the window that execs in it has its name, and no gap' '' \
-	"$(systrace dump --json "$save" 2>/dev/null | jq -c 'select(.type == "state" and (.gap or .pid != '$execer'))')"
+for leader in waits ends; do
+	python3 -c 'import ctypes, os, sys, threading
+order = open("order")
+order.readline()
+threading.Thread(target=lambda: order.readline() and os.execlp("sleep", "sleep", "1000")).start()
+if sys.argv[1] == "ends":
+    ctypes.CDLL(None).pthread_exit(0)' $leader &
+	execer=$!
+	exec {order}>order
+	recorder_start heir --keep 2s --time-only -p $execer {order}>&-
+	echo >&$order
+	pause 3
+	echo >&$order
+	exec {order}>&-
+	wait_until grep -qx sleep /proc/$execer/comm
+	ask_for_save 1
+	recorder_stop
+	kill $execer
+	check_equal "a thread from before the window execs in it, with its name and no gap, while its leader $leader" '' \
+		"$(systrace dump --json "$save" 2>/dev/null | jq -c 'select(.type == "state" and (.gap or .pid != '$execer'))')"
+done
 
 # Both wait long in a read. Only the client is known to have asked for something.
 python3 -c 'import socket, sys, threading

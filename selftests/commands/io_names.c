@@ -295,7 +295,8 @@ static void poll_for_two_reasons(void)
 	t_must(epoll_ctl(epoll, EPOLL_CTL_ADD, pair[0], &event));
 	if (!t_fork()) {
 		send_when_polled(poller, pair[1]);
-		pause();
+		/* On arm64, pause() is a poll. */
+		sigsuspend(&(sigset_t){});
 	}
 	t_must(epoll_pwait(epoll, &event, 1, -1, NULL));
 	t_must(epoll_pwait(epoll, &event, 1, 50, NULL));

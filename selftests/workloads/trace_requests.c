@@ -2,6 +2,7 @@
 /* trace_requests aio|uring: requests, and their lines under --strings 8. It makes the file "asked" where it runs. */
 #include <fcntl.h>
 #include <liburing.h>
+#include <sys/utsname.h>
 #include <linux/aio_abi.h>
 
 #include "trace_expect.h"
@@ -30,8 +31,18 @@ static void finish(struct io_uring *ring)
 	io_uring_cq_advance(ring, 1);
 }
 
+/* On PREEMPT_RT a file is named after its first request's line, and which thread ends a request varies. */
+static const char *name_in_request(void)
+{
+	struct utsname kernel;
+
+	must(uname(&kernel));
+	return strstr(kernel.version, "PREEMPT_RT") ? "*" : "*/asked";
+}
+
 static void through_uring(int fd)
 {
+	const char *name = name_in_request();
 	struct __kernel_timespec brief = { 0, 1000 };
 	struct io_uring_params params = { .flags = IORING_SETUP_CLAMP };
 	struct io_uring ring;
@@ -44,16 +55,16 @@ static void through_uring(int fd)
 	expect("io_uring_register(*, opcode: REGISTER_FILES, arg: [%d], nr_args: 1)", fd);
 	io_uring_prep_read(io_uring_get_sqe(&ring), fd, bytes, sizeof(bytes), 5000000002);
 	finish(&ring);
-	printf("~io_uring:read(fd: %d<*/asked>, len: 100, offset: 5000000002) = 3\n", fd);
+	printf("~io_uring:read(fd: %d<%s>, len: 100, offset: 5000000002) = 3\n", fd, name);
 	io_uring_prep_writev(io_uring_get_sqe(&ring), fd, (struct iovec[]){ { bytes, 2 }, { bytes, 9 } }, 2, 7);
 	finish(&ring);
-	printf("~io_uring:writev(fd: %d<*/asked>, vlen: 2, offset: 7) = 11\n", fd);
+	printf("~io_uring:writev(fd: %d<%s>, vlen: 2, offset: 7) = 11\n", fd, name);
 	io_uring_prep_fsync(io_uring_get_sqe(&ring), fd, 0);
 	finish(&ring);
-	printf("~io_uring:fsync(fd: %d<*/asked>) = 0\n", fd);
+	printf("~io_uring:fsync(fd: %d<%s>) = 0\n", fd, name);
 	io_uring_prep_openat(io_uring_get_sqe(&ring), AT_FDCWD, "asked", O_RDONLY, 0);
 	finish(&ring);
-	puts("~io_uring:openat() = *<*/asked>");
+	printf("~io_uring:openat() = *<%s>\n", name);
 	io_uring_prep_timeout(io_uring_get_sqe(&ring), &brief, 0, 0);
 	finish(&ring);
 	puts("~io_uring:timeout() = -1 ETIME Timer expired");
