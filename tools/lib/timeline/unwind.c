@@ -11,6 +11,9 @@
 #include "timeline/internal.h"
 #include "timeline/unwind.h"
 
+/* In arm64's signal frame: x0 to x30, sp and pc, after a siginfo, the head of a ucontext and a fault address. */
+#define ARM64_SAVED_REGISTERS (128 + 176 + 8)
+
 struct architecture {
 	unsigned int machine, word;
 	unsigned int registers, sp, fp;	/* by their DWARF numbers */
@@ -31,6 +34,8 @@ struct st_unwinder {
 	struct st_chain *chain;
 	size_t max;
 	uint64_t pc, sp;	/* of the last frame that libdw gave, or 0 */
+	uint64_t saved_at;	/* where the next registers are in the stack; 0 for the record's own */
+	bool resumes;		/* that has just been set */
 	bool skipped;		/* that frame was not added */
 	bool overran;		/* since then, a word beyond the copy was wanted */
 };
@@ -126,7 +131,9 @@ static bool set_registers(Dwfl_Thread *thread, void *data)
 
 	for (unsigned int i = 0; i < arch->registers; i++)
 		regs[i] = unwinder->stack->regs[i] & arch->address_mask;
-	add_module(unwinder, chain->addresses[0]);
+	for (unsigned int i = 0; unwinder->saved_at && i < arch->registers; i++)
+		read_word(NULL, unwinder->saved_at + 8ULL * i, &regs[i], data);
+	add_module(unwinder, chain->addresses[chain->count - 1]);
 	/* The 32-bit vDSO cannot be read from here, but its syscall stub saves three registers. */
 	if (arch->machine == EM_386 && section && !strcmp(section->map.name, "[vdso]")) {
 		if (!read_word(NULL, regs[arch->sp], &regs[arch->fp], data) ||
@@ -145,6 +152,23 @@ static bool is_repeat(const struct st_unwinder *unwinder)
 {
 	return unwinder->arch->machine == EM_AARCH64 && unwinder->chain->count > 1 &&
 	       !unwinder->skipped && rules_of(unwinder, 1) == NO_RULES && rules_of(unwinder, 2);
+}
+
+/* arm64's vDSO has no table for the return from a handler, so the walk begins anew where the signal came. */
+static bool resume_after_signal(struct st_unwinder *unwinder)
+{
+	const struct st_section *section = st_image_section(unwinder->image, unwinder->pc);
+	const uint64_t saved_at = unwinder->sp + ARM64_SAVED_REGISTERS;
+	Dwarf_Word pc;
+
+	if (unwinder->arch->machine != EM_AARCH64 || !section || strcmp(section->map.name, "[vdso]") ||
+	    unwinder->chain->count >= unwinder->max ||
+	    !read_word(NULL, saved_at + 8ULL * unwinder->arch->registers, &pc, unwinder) || !add_module(unwinder, pc))
+		return false;
+	unwinder->chain->addresses[unwinder->chain->count++] = pc;
+	unwinder->saved_at = saved_at;
+	unwinder->resumes = true;
+	return true;
 }
 
 static int add_frame(Dwfl_Frame *frame, void *data)
@@ -170,7 +194,7 @@ static int add_frame(Dwfl_Frame *frame, void *data)
 	/* libdw says so both of a signal's own frame and of the one that it interrupted. */
 	dwfl_frame_pc(frame, &pc, &by_signal);
 	chain->addresses[chain->count] = by_signal && rules_of(unwinder, 1) == SIGNAL_RULES ? pc : pc - 1;
-	return ++chain->count < unwinder->max ? DWARF_CB_OK : DWARF_CB_ABORT;
+	return ++chain->count < unwinder->max && !resume_after_signal(unwinder) ? DWARF_CB_OK : DWARF_CB_ABORT;
 }
 
 static pid_t next_thread(Dwfl *dwfl, void *data, void **thread_data)
@@ -243,10 +267,14 @@ void st_unwind(struct st_chain *chain, size_t max, const struct st_rec_stack *st
 	unwinder->stack = stack;
 	unwinder->chain = chain;
 	unwinder->max = MIN(max, ST_CHAIN_MAX);
-	unwinder->pc = 0;
-	unwinder->sp = 0;
-	unwinder->overran = false;
-	chain->whole = !dwfl_getthread_frames(unwinder->dwfl, 1, add_frame, unwinder) && !unwinder->overran;
+	unwinder->saved_at = 0;
+	do {
+		unwinder->pc = 0;
+		unwinder->sp = 0;
+		unwinder->overran = false;
+		unwinder->resumes = false;
+		chain->whole = !dwfl_getthread_frames(unwinder->dwfl, 1, add_frame, unwinder) && !unwinder->overran;
+	} while (unwinder->resumes);
 	/* A frame pointer may hold anything, so a miss by that does not show that the copy is short. */
 	chain->cut = chain->count < unwinder->max && unwinder->overran && rules_of(unwinder, 1);
 }
