@@ -61,6 +61,9 @@ static void check_exits(struct run *run)
 		const struct systrace_process *process = st_totals_find_process(run->totals, entry->key);
 		uint32_t status = (uintptr_t)entry->value - 1;
 
+		/* In a window, a process that is still dying at its end has not ended. */
+		if (process && run->totals->saved.trigger && !process->end && st_map_get(&run->at_edges, process->pid))
+			continue;
 		if (!process || !(process->flags & ST_PROCESS_EXITED) || process->status != status)
 			complain(run, "process %u exited with %#x, which the totals do not say",
 				 process ? process->pid : 0, status);

@@ -99,7 +99,8 @@ static void take_turns(struct turns *turns, int64_t ns)
 static void await_stop(pid_t pid)
 {
 	t_must(waitpid(pid, NULL, WUNTRACED));
-	t_wait_until(t_task_syscall(pid) >= 0);
+	/* The read waits for that. On arm64 it then shows no call. */
+	t_task_syscall(pid);
 }
 
 static const struct st_rec_thread *child_now(const struct t_waiter *waiter)

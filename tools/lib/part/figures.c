@@ -60,6 +60,9 @@ static void window_thread(const struct st_part *part, struct systrace_totals *to
 	thread->usage = (struct st_usage){ .cpu_ns = (int64_t)thread->bucket_ns[ST_BUCKET_ONCPU] };
 	if (end >= part->end)
 		set_state(totals, thread, &life->last);
+	/* A process that was still dying when the totals were taken has only the time of its exit. */
+	if (end > part->end && thread->tid && thread->process->end)
+		thread->process->end = MAX(thread->process->end, end);
 }
 
 static void window_process(const struct st_part *part, const struct systrace_totals *totals,
