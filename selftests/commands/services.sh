@@ -12,7 +12,7 @@ check_json 'each wait for work is idle, and each other is not' idle '
 		if .comm < "i" then held < 200e6 else held != 0 or .idle_ns < 200e6 end) | .comm) |
 		if length == 0 then true else error(join(" ")) end)'
 check_json 'a join is idle, a pool is one group, a lock has its symbol, and epoll its descriptor' idle '
-	(.tasks[] | select(.comm == "waiters" and .reasons["ulock.futex"]) | .idle_ns >= .ulock_ns + .uwait_ns) and
+	([.waits[] | select(.thread == "waiters" and .reason == "ulock.futex")] | max_by(.wait_ns) | .wait_ns > 0 and .idle_ns == .wait_ns) and
 	(.groups[] | select(.name == "i-pool-*").threads) == 2 and
 	(.waits[] | select(.symbol == "contended_lock") | .thread == "h-mutex" and .idle_ns == 0) and
 	(.waits[] | select(.name == $connection) | .thread == "h-loop" and .wait_ns >= 200e6 and .idle_ns == 0) and

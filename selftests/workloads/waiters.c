@@ -217,6 +217,8 @@ static void answer_then_sleep(struct waiter *w)
 
 static struct waiter waiters[] = {
 	{ "h-loop", tcp_client, do_loop },
+	/* Early: a lock's symbol is not sought while a burst of new threads has the module's stock low. */
+	{ "h-mutex", NULL, take_mutex },
 	{ "i-accept", listener, do_accept },
 	{ "i-tcp", tcp_server, do_read },
 	{ "i-unix", unix_server, do_read },
@@ -236,7 +238,6 @@ static struct waiter waiters[] = {
 	{ "h-unix", unix_client, do_read },
 	{ "h-unix-loop", unix_client, do_loop },
 	{ "h-poll", tcp_client, do_poll },
-	{ "h-mutex", NULL, take_mutex },
 	{ "h-shared", NULL, take_shared },
 	{ "h-often", NULL, look_often },
 	{ "h-owes-loop", tcp_server, loop_then_time_out },
