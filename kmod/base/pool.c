@@ -178,6 +178,17 @@ bool st_pool_low(void)
 	return raw_cpu_read(stocks.low);
 }
 
+/* Whether this CPU has half of its rows and names left, so that an extra can be spared. */
+bool st_pool_can_spare(void)
+{
+	unsigned int class;
+
+	for (class = 0; class <= class_of(256); class++)
+		if (raw_cpu_read(stocks.count[class]) < depth[class] / 2)
+			return false;
+	return true;
+}
+
 /* Lets a task that drains this CPU's stock pay for it, since it may starve the worker. */
 void st_pool_refill(void)
 {

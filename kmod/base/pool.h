@@ -24,6 +24,7 @@ bool st_pool_nearly_spent(void);
 DECLARE_PER_CPU(unsigned int, st_pool_entered);
 
 bool st_pool_low(void);
+bool st_pool_can_spare(void);
 void st_pool_refill(void);
 
 /* A number that is never 0 and never given twice. */

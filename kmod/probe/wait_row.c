@@ -60,7 +60,7 @@ struct st_row *st_wait_begin(struct st_thread *thread, const struct st_wait *wai
 	st_wait_use_row(thread, row);
 	/* A symbol can wait for the next time, so it takes nothing that other threads' rows need. */
 	if (row->key.kind == ST_ROW_FUTEX && unlikely(!row->image_sought) && wait->idleness == ST_IDLE_NEVER &&
-	    !thread->watch->machine && !st_pool_low())
+	    !thread->watch->machine && st_pool_can_spare())
 		st_row_find_image(thread, t, row);
 	if (unlikely(wait->metadata) && row->type != ST_TYPE_STACK)
 		WRITE_ONCE(thread->uses[ST_USE_METADATA], row);
