@@ -285,13 +285,12 @@ static void send_when_polled(pid_t poller, int fd)
 }
 
 /* The first wait is the socket's, which ends it. The last times out. */
-static void poll_for_two_reasons(void)
+static void poll_for_two_reasons(const int pair[2])
 {
-	int pair[2], epoll = t_must(epoll_create1(0));
+	int epoll = t_must(epoll_create1(0));
 	struct epoll_event event = { .events = EPOLLIN | EPOLLONESHOT };
 	pid_t poller = getpid();
 
-	t_socket_pair(AF_INET, SOCK_STREAM, pair);
 	t_must(epoll_ctl(epoll, EPOLL_CTL_ADD, pair[0], &event));
 	if (!t_fork()) {
 		send_when_polled(poller, pair[1]);
@@ -305,9 +304,12 @@ static void poll_for_two_reasons(void)
 TEST(a_row_has_its_waits_by_reason)
 {
 	json_object *report, *reasons, *all, *waits;
+	int pair[2];
 
+	/* Not under the watch: a connect waits too, if the kernel leaves its packet to ksoftirqd. */
+	t_socket_pair(AF_INET, SOCK_STREAM, pair);
 	enter_scratch();
-	RECORD(poll_for_two_reasons());
+	RECORD(poll_for_two_reasons(pair));
 	report = t_tool_json("time", "-i", "systrace.data");
 	all = t_json_get(t_json_get(report, "totals"), "reasons");
 	waits = t_json_get(report, "waits");
