@@ -140,7 +140,7 @@ static enum st_reason reason_by_call(const struct st_signs *signs)
 		return HAS(signs, INTERRUPTIBLE) && signs->on[0] != ST_ON_DISK ?
 		       ST_REASON_UWAIT_OTHER : ST_REASON_METADATA;
 	case ST_WAIT_EXEC:
-		return ST_REASON_METADATA;
+		return HAS(signs, SIBLINGS) ? ST_REASON_CHILD : ST_REASON_METADATA;
 	case ST_WAIT_CLONE:
 		return HAS(signs, VFORK) ? ST_REASON_CHILD : ST_REASON_OTHER;
 	default:

@@ -95,6 +95,7 @@ enum st_sign {
 	ST_SIGN_IDLE		= 1 << 8,	/* a kernel thread or worker with nothing to do */
 	ST_SIGN_VFORK		= 1 << 9,	/* the kind of sleep that vfork uses */
 	ST_SIGN_NO_CALL		= 1 << 10,	/* a kernel thread, or exiting */
+	ST_SIGN_SIBLINGS	= 1 << 11,	/* in an exec, until its other threads have died */
 };
 
 struct st_signs {

@@ -165,6 +165,8 @@ static void read_sleep(const struct st_task *t, unsigned int state, struct st_si
 	}
 	if (st_task_in_vfork(task, state))
 		signs->flags |= ST_SIGN_VFORK;
+	if (task->in_execve && READ_ONCE(task->signal->notify_count))
+		signs->flags |= ST_SIGN_SIBLINGS;
 #ifdef CONFIG_PSI
 	/* A read of a page that was lately evicted is a memory stall too, but waits for I/O. */
 	if (task->in_memstall && !task->in_iowait)

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
+#include <pthread.h>
 #include <sched.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
@@ -317,6 +318,56 @@ TEST(a_row_has_its_waits_by_reason)
 	EXPECT_EQ(t_json_int(all, "uwait.poll"), t_json_int(reasons, "uwait.poll"));
 	reasons = t_json_get(t_json_find(waits, "type", "net"), "reasons");
 	EXPECT_EQ(t_json_int(all, "net.tcp"), t_json_int(reasons, "net.tcp"));
+}
+
+struct stuck_exec {
+	pid_t leader, sibling;
+	int asked[2];
+	char *path;
+	int64_t held;
+};
+
+static void *look_up(void *data)
+{
+	struct stuck_exec *stuck = data;
+
+	stuck->sibling = gettid();
+	return access(stuck->path, F_OK) ? NULL : data;
+}
+
+static void exec_beside_a_lookup(struct stuck_exec *stuck)
+{
+	pthread_t sibling;
+
+	stuck->leader = getpid();
+	t_must(-pthread_create(&sibling, NULL, look_up, stuck));
+	t_receive(stuck->asked[0]);
+	t_must(execlp("true", "true", NULL));
+}
+
+TEST(an_exec_that_waits_for_its_threads_is_not_waiting_for_a_disk)
+{
+	struct t_slow_fs fs = t_slow_fs_mount(FUSE_LOOKUP);
+	struct stuck_exec *stuck = t_shared(sizeof(*stuck));
+	json_object *totals;
+
+	stuck->path = t_format("%s/file", fs.folder);
+	t_must(pipe(stuck->asked));
+	enter_scratch();
+	if (!t_fork()) {
+		t_slow_fs_await(&fs);
+		t_send(stuck->asked[1]);
+		/* The exec kills the sibling, which cannot go before its request is answered. */
+		t_wait_until(t_task_state(stuck->sibling) == 'D' && t_task_state(stuck->leader) == 'D');
+		stuck->held = -t_now();
+		t_sleep(50 * T_MS);
+		stuck->held += t_now();
+		t_slow_fs_answer(&fs);
+		_exit(0);
+	}
+	RECORD(exec_beside_a_lookup(stuck));
+	totals = t_json_get(t_tool_json("time", "-i", "systrace.data"), "totals");
+	EXPECT_LE(stuck->held * 49 / 50, t_json_int(t_json_get(totals, "reasons"), "uwait.child"));
 }
 
 TEST(a_slow_stat_is_a_request)

@@ -20,6 +20,7 @@ static const struct {
 	CASE("read of a timerfd", SLEEP, ASLEEP, CALL(READ, ST_ON_TIMER)),
 	CASE("wait4", CHILD, ASLEEP, CALL(CHILD, 0)),
 	CASE("vfork", CHILD, ST_SIGN_VFORK, CALL(CLONE, 0)),
+	CASE("exec, for the threads that it kills", CHILD, ST_SIGN_SIBLINGS, CALL(EXEC, 0)),
 	CASE("fork short of memory", OTHER, 0, CALL(CLONE, 0)),
 	CASE("read of a pipe", PIPE, ASLEEP, CALL(READ, ST_ON_PIPE)),
 	CASE("a pipe's mutex, if no probe saw it taken", OTHER, 0, CALL(WRITE, ST_ON_PIPE)),
