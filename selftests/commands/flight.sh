@@ -29,6 +29,19 @@ wait_until has_settled 2
 check_equal 'the signal was not passed on; the end of a killed command is saved' '143 2' "$status $(files_in asked)$(ls passed-on 2>/dev/null)"
 check_match 'and that save says so' 'Saved because the command failed, with exit status 143' "$(systrace time -i "$save")"
 
+FAMILY_LOG=turns recorder_start leaderless --keep 1s --time-only "$workloads/family" leaderless
+wait_until grep -qs 'turn 30' turns
+ask_for_save 1
+systrace time --json -i "$save" -o leaderless.json
+check_json 'a first thread that ended before the window has no time in it' leaderless.json \
+	'.lost == 0 and .totals.lifetime_ns == 1e9'
+systrace why --json -i "$save" -o why
+check_json 'nor is it on the path' why '.lost == 0 and all(.path[]; .tid != .pid and .bucket != "unknown")'
+systrace record --time-only -d 0.3 -p "$(jq '.tasks[0].pid' leaderless.json)" -o attached.st
+systrace why --json -i attached.st -o why
+check_json 'nor when a watch begins after its end' why '.lost == 0 and all(.path[]; .tid != .pid and .bucket != "unknown")'
+recorder_stop
+
 systrace record --keep 5s --time-only -o fine true
 check_equal 'a command that succeeds leaves nothing' '0 0' "$? $(files_in fine)"
 

@@ -91,6 +91,24 @@ static int do_thread_exec(char **args)
 	return 0;
 }
 
+static void *count_after(void *main_thread)
+{
+	pthread_join(*(pthread_t *)main_thread, NULL);
+	for (long turn = 0; !usleep(50000); turn++)
+		note("turn", turn);
+	return NULL;
+}
+
+/* The first thread ends, and a second goes on until it is killed. */
+static int do_leaderless(char **args)
+{
+	static pthread_t main_thread, second;
+
+	main_thread = pthread_self();
+	require(!pthread_create(&second, NULL, count_after, &main_thread));
+	pthread_exit(NULL);
+}
+
 static int do_reuse(char **args)
 {
 	pid_t pid = must_fork();
@@ -302,7 +320,7 @@ int main(int argc, char **argv)
 		{ "reuse", do_reuse }, { "double-fork", do_double_fork }, { "endings", do_endings },
 		{ "work", do_work, 1 }, { "usage", do_usage, 1 }, { "show", do_show },
 		{ "clone-parent", do_clone_parent }, { "touch", do_touch, 1 }, { "large", do_large },
-		{ "execs", do_execs, 1 },
+		{ "execs", do_execs, 1 }, { "leaderless", do_leaderless },
 	};
 
 	self = argv[0];

@@ -131,6 +131,16 @@ static int close_track(struct settling *settling, struct st_track *track)
 	return 0;
 }
 
+/* A process from before the watch is announced under its leader's tid, even if that thread has ended. */
+static void close_if_never_there(const struct settling *settling, struct st_track *track, bool has_row)
+{
+	if (has_row || track->ended || !track->earlier || st_track_last(track)->reason != ST_PATH_UNWATCHED ||
+	    !settling->totals->stopped || has_loss(settling->totals, st_loss_key(ST_LOSS_STATE_EVENTS)))
+		return;
+	track->end = st_track_begin(track);
+	track->ended = true;
+}
+
 /* Latest first, so that a track ends no later than the next one with its tid began. */
 static int close_tracks(struct settling *settling)
 {
@@ -140,8 +150,12 @@ static int close_tracks(struct settling *settling)
 		struct st_track *track = history->tracks.items[i];
 		struct st_track *old = st_track_at(history, track->displaced);
 
+		close_if_never_there(settling, track, st_map_get(&settling->threads, track->tid));
 		if (!track->ended && close_track(settling, track))
 			return -ENOMEM;
+		/* One that was there changed state when the exec killed it. */
+		if (old)
+			close_if_never_there(settling, old, false);
 		if (old && !old->ended) {
 			forget_last_state(old);
 			old->end = st_track_begin(track);

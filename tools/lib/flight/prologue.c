@@ -44,29 +44,11 @@ static void add_thread(struct st_records *out, const struct systrace_thread *thr
 		add_begin(out, thread->process, thread->tid, thread->comm);
 }
 
-/* The leader may have ended before the window, but its BEGIN stands for the process. */
-static void end_absent_leader(const struct st_save *save, struct st_records *out, uint32_t pid)
-{
-	unsigned int rows = 0;
-	struct st_rec_state *state;
-
-	st_array_for_each(thread, &save->whole->threads)
-		rows += thread->tid == pid && thread->begin == save->cut->begin;
-	if (rows > 1)
-		return;
-	out->tid = pid;
-	state = st_records_add(out, ST_REC_STATE, sizeof(*state));
-	state->reason = ST_REASON_ENDED;
-	state->ended = ST_REASON_ONCPU;
-	state->sequence = 1;
-}
-
 static void add_heir(const struct st_save *save, struct st_records *out, const struct st_rec_exec *exec)
 {
 	st_array_for_each(process, &save->whole->processes)
 		if (process->pid == exec->h.tid && process->begin == save->cut->begin) {
 			add_begin(out, process, exec->old_tid, process->comm);
-			end_absent_leader(save, out, process->pid);
 			return;
 		}
 }
