@@ -111,7 +111,7 @@ static void print_text(struct output *out, const struct st_rec_sampling *samplin
 	for (size_t i = 0; i < review->gaps.count && i < USUAL_GAPS; i++) {
 		const struct gap *gap = &review->gaps.items[i];
 
-		fprintf(file, "  %s%s%s: %s frame%s, under %s of the time.\n    To cure that, %s.\n", kinds[gap->frame->kind].words,
+		fprintf(file, "  %s%s%s: %s frame%s, in %s of the time.\n    To cure that, %s.\n", kinds[gap->frame->kind].words,
 			gap->frame->file ? " " : "", safe(gap->frame->file ? basename(gap->frame->file) : ""),
 			human_count(gap->frames).text, gap->frames == 1 ? "" : "s", human_share(gap->ns, review->all_ns).text,
 			kinds[gap->frame->kind].cure);
