@@ -255,7 +255,18 @@ FIXTURE_TEARDOWN(watermark) {
 	t_write_file(VM "min_free_kbytes", "%s", self->min_free);
 }
 
-/* Filling an emulated machine is slow, so kswapd's watermark, 5/4 of the minimum, is raised. */
+/*
+ * Shell text that raises kswapd's watermark, 5/4 of the minimum, to so many MiB under what is free. Zones
+ * share the minimum by their size, and kswapd is woken when all are low: so the emptiest large one decides.
+ */
+static char *leave_free(int mib)
+{
+	return t_format("awk '$1 == \"pages\" { spare = $3 - %d } $1 == \"managed\" { all += $2 } "
+			"$1 == \"managed\" && $2 > 16384 && spare / $2 > most { most = spare / $2 } "
+			"END { print int(most * all * 4 * 4 / 5) }' /proc/zoneinfo >" VM "min_free_kbytes", mib * 256);
+}
+
+/* Filling an emulated machine is slow, so the watermark is raised. */
 TEST_F(watermark, a_read_under_pressure_wakes_kswapd)
 {
 	/* Free, but of no use to the kernel's own allocations. */
@@ -271,10 +282,7 @@ TEST_F(watermark, a_read_under_pressure_wakes_kswapd)
 		/* kswapd frees slabs too, which the kernel does not count as stolen. */
 		slabs = vm_counter("nr_slab_reclaimable") + vm_counter("nr_slab_unreclaimable");
 		stolen = vm_counter("pgsteal_kswapd");
-		read = big_read(t_format("while read key kb _; do [ $key != MemFree: ] || break; "
-					 "done </proc/meminfo; echo $(((kb - %d000) * 4 / 5)) >"
-					 VM "min_free_kbytes", reserved + margin),
-				reserved + margin + 56);
+		read = big_read(leave_free(reserved + margin), reserved + margin + 56);
 		stolen = vm_counter("pgsteal_kswapd") - stolen;
 	}
 
