@@ -428,6 +428,39 @@ TEST_F(run, sums_short_processes_and_short_files)
 	EXPECT_STREQ("in disk reads on 100 files", t_json_string(element(report, "causes", 1), "what"));
 }
 
+/* Three children in turn sync one file: the first for so long, and the others for 10 each. */
+static unsigned long sync_in_turn(struct story *story, unsigned long first_us)
+{
+	unsigned long now = 0;
+
+	for (int child = 2; child <= 4; child++) {
+		spawn(story_at(story, now), 1, child, "db");
+		story_wait(story, 1, ST_REASON_CHILD, NULL);
+		story_wait(story, child, ST_REASON_SYNC, "/log");
+		now += child == 2 ? first_us : 10;
+		resume(story_at(story, now), child, ST_WAKER_INTERRUPT, 0);
+		reap(story, 1, child);
+	}
+	story_exit(story, 1);
+	return now;
+}
+
+TEST_F(run, sums_siblings_that_wait_on_one_file)
+{
+	json_object *cause = element(why_after(sync_in_turn(self->story, 170)), "causes", 0);
+
+	EXPECT_STREQ("in fsync on /log, in 3 processes", t_json_string(cause, "what"));
+	EXPECT_EQ(190000, t_json_int(cause, "ns"));
+}
+
+TEST_F(run, names_the_sibling_that_has_nearly_all_of_such_a_sum)
+{
+	json_object *cause = element(why_after(sync_in_turn(self->story, 190)), "causes", 0);
+
+	EXPECT_EQ(2, t_json_int(cause, "pid"));
+	EXPECT_EQ(190000, t_json_int(cause, "ns"));
+}
+
 TEST_F(run, measures_parallelism)
 {
 	json_object *report;

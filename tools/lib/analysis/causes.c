@@ -4,6 +4,7 @@
  * waits on many files, and the series of series.h are each one.
  */
 #include <string.h>
+#include <sys/param.h>
 
 #include "analysis/path.h"
 #include "analysis/series.h"
@@ -44,7 +45,7 @@ struct track_sum {
 
 /* Siblings' waits on one file. */
 struct shared {
-	uint64_t ns;
+	uint64_t ns, most_ns;		/* of them all, and of the one that has most */
 	uint32_t processes, first;
 };
 
@@ -148,19 +149,11 @@ static struct st_history_file folded_file(const struct ranking *ranking, uint32_
 	return file;
 }
 
-/* Returns 1 if @key is new in @seen, 0 if it is not, or -ENOMEM. */
-static int is_new(struct st_dict *seen, const void *key, size_t size)
-{
-	size_t count = seen->count;
-
-	return st_dict_add(seen, key, size) ? seen->count > count : -ENOMEM;
-}
-
 static int share(struct ranking *ranking, struct sum *sum, uint64_t ns)
 {
 	const struct st_history_process *process = process_of(ranking, sum->part.who);
 	struct part sharer = sum->part, key;
-	int fresh;
+	uint64_t *own_ns;
 
 	if (!process || !sharer.on || sharer.idle)
 		return 0;
@@ -169,11 +162,13 @@ static int share(struct ranking *ranking, struct sum *sum, uint64_t ns)
 	key = sharer;
 	key.who = id_of(process->parent);
 	sum->shared = st_dict_value(&ranking->shared, &key, sizeof(key), sizeof(*sum->shared));
-	fresh = sum->shared ? is_new(&ranking->sharers, &sharer, sizeof(sharer)) : -ENOMEM;
-	if (fresh < 0)
-		return fresh;
+	own_ns = st_dict_value(&ranking->sharers, &sharer, sizeof(sharer), sizeof(*own_ns));
+	if (!sum->shared || !own_ns)
+		return -ENOMEM;
+	sum->shared->processes += !*own_ns;
+	*own_ns += ns;
 	sum->shared->ns += ns;
-	sum->shared->processes += fresh;
+	sum->shared->most_ns = MAX(sum->shared->most_ns, *own_ns);
 	sum->shared->first = sum->shared->first ?: sum->part.who;
 	return 0;
 }
@@ -207,6 +202,12 @@ static int add_to_pool(struct ranking *ranking, struct part part, struct track_s
 	return share(ranking, sum, ns);
 }
 
+/* If one process has nearly all of it, the sum would only hide which. */
+static bool is_one_cause(const struct ranking *ranking, const struct shared *shared)
+{
+	return shared->ns >= st_path_ns(ranking->path) / SHARED_FILE && shared->ns - shared->most_ns > shared->ns / 10;
+}
+
 static int sum_by_pool(struct ranking *ranking)
 {
 	st_dict_for_each(entry, &ranking->parts) {
@@ -219,7 +220,7 @@ static int sum_by_pool(struct ranking *ranking)
 	st_dict_for_each(entry, &ranking->sums) {
 		struct sum *sum = entry->value;
 
-		if (sum->shared && (sum->shared->processes < 2 || sum->shared->ns < st_path_ns(ranking->path) / SHARED_FILE))
+		if (sum->shared && !is_one_cause(ranking, sum->shared))
 			sum->shared = NULL;
 		if (sum->part.who && !sum->shared)
 			ranking->own_ns[sum->part.who - 1] += sum->ns;
