@@ -57,6 +57,29 @@ if sys.argv[1] == "ends":
 		"$(systrace dump --json "$save" 2>/dev/null | jq -c 'select(.type == "state" and (.gap or .pid != '$execer'))')"
 done
 
+# Its poll is open at the end of most windows, and a packet ends it before the save is made.
+python3 -c 'import select, socket, threading, time
+listener = socket.create_server(("127.0.0.1", 0))
+client, served = socket.create_connection(listener.getsockname()), listener.accept()[0]
+def ping():
+    while client.send(b"x"):
+        time.sleep(0.002)
+threading.Thread(target=ping).start()
+open("polling", "w")
+while select.select([served], [], []):
+    served.recv(99)' &
+poller=$!
+wait_until test -e polling
+recorder_start polls --keep 1s --time-only -p $poller
+failed=''
+for number in {1..6}; do
+	ask_for_save $number
+	failed+=$("$SYSTRACE_BUILD/selftests/invariants/check" "$save" 2>&1) || failed+=" in $save"
+done
+recorder_stop
+kill $poller
+check_equal "a wait that outlasts the window has one reason in the save's totals and on its path" '' "$failed"
+
 # Both wait long in a read. Only the client is known to have asked for something.
 python3 -c 'import socket, sys, threading
 listener, client, pair = socket.socket(socket.AF_UNIX), socket.socket(socket.AF_UNIX), socket.socketpair()

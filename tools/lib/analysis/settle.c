@@ -94,6 +94,15 @@ static int open_tracks(struct settling *settling)
 	return 0;
 }
 
+static int take_last_state(struct settling *settling, struct st_track *track, const struct systrace_thread *thread)
+{
+	st_track_last(track)->reason = thread->reason;
+	track->last_wait.on = 0;
+	if (!thread->waits_on || thread->waits_on->type == ST_TYPE_STACK || st_reason_is_active(thread->reason))
+		return 0;
+	return st_map_put(&settling->waits_on, track->index, (void *)thread->waits_on);
+}
+
 /* For a track whose end no event showed. */
 static int close_track(struct settling *settling, struct st_track *track)
 {
@@ -117,9 +126,11 @@ static int close_track(struct settling *settling, struct st_track *track)
 		if (changed && (st_track_seal(settling->history, track) ||
 				st_track_add_span(track, thread->since, thread->reason, 0)))
 			return -ENOMEM;
-		st_track_last(track)->reason = thread->reason;
-		if (thread->waits_on && !st_reason_is_active(thread->reason) &&
-		    st_map_put(&settling->waits_on, track->index, (void *)thread->waits_on))
+		if (take_last_state(settling, track, thread))
+			return -ENOMEM;
+	} else if (thread && settling->totals->saved.trigger && thread->since == st_track_last(track)->start) {
+		/* A save's totals also know what ended that state, if it ended just after the window. */
+		if (take_last_state(settling, track, thread))
 			return -ENOMEM;
 	}
 	last = st_track_last(track);
