@@ -66,8 +66,12 @@ def threads_of(folder):
 
 
 def is_cut_off(lines):
-    """A thread that another's exit kills may be entering a call that only one of the two sees."""
-    return len(lines) == 1 and lines[0].endswith(("= ?", "<unfinished ...>", "<unavailable>"))
+    """A thread that another's exit kills may be entering a call that only one of the two sees.
+
+    If it was stopped for strace there, the kernel skips the call, and leaves ENOSYS as its result.
+    """
+    ends = "= ?", "<unfinished ...>", "<unavailable>", "= -1 ENOSYS Function not implemented"
+    return len(lines) == 1 and lines[0].endswith(ends)
 
 
 def main():
@@ -76,7 +80,7 @@ def main():
         for path, ours, theirs in threads_of(folder):
             shared = min(len(ours), len(theirs))
             if len(ours) != len(theirs) and not is_cut_off(ours[shared:] + theirs[shared:]):
-                faults[path] = f"{path} has {len(theirs)} calls, and we have {len(ours)}"
+                faults[path] = f"{path} has {len(theirs)} calls, and we have {len(ours)}: {(ours[shared:] + theirs[shared:])[:3]}"
             for own, other in zip(ours, theirs):
                 try:
                     if not other.endswith(("<unfinished ...>", "<unavailable>")):
