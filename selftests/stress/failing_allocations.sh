@@ -5,7 +5,8 @@
 . "$(dirname "$0")/../lib/storm.sh"
 
 faults=(/sys/kernel/debug/{failslab,fail_page_alloc,fail_usercopy})
-[[ -e ${faults[0]}/require-start && $(uname -m) == x86_64 ]] || skip_all 'the kernel has no fault injection'
+[[ -e ${faults[0]}/require-start && $(uname -m) == x86_64 ]] ||
+	skip_all 'the kernel cannot inject faults into one module: that takes FAULT_INJECTION_STACKTRACE_FILTER'
 
 # fail PERCENT
 fail() {
