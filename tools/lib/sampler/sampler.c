@@ -17,6 +17,8 @@
 
 #define CLOCK_TRIES	3
 #define BATCH_BYTES	(32U << 10)
+#define STEP_NS		(200 * NS_PER_MS)
+#define STEPS_MOST	1024
 /* For st_sampler_keep_small(). Symbols take long to read again, hence the pause. */
 #define RENEW_STACKS	(1U << 16)
 #define RENEW_FILES	256
@@ -47,6 +49,7 @@ struct st_sampler {
 	ST_ARRAY(struct st_run_sample) runs;
 	ST_ARRAY(struct st_wait_sample) waits;
 	uint64_t queued, unkept, begin;
+	uint64_t done_until;
 	uint64_t clock_offset;		/* the module's clock less CLOCK_MONOTONIC */
 	uint64_t renew_from;		/* UINT64_MAX for never */
 };
@@ -282,14 +285,14 @@ static int by_time(const void *left, const void *right)
 	return ST_COMPARE(a->time, b->time) ?: ST_COMPARE(a->order, b->order);
 }
 
-static int run_queue(struct st_sampler *sampler, const struct st_rings *rings)
+static int run_queue(struct st_sampler *sampler, const struct st_rings *rings, uint64_t until)
 {
 	struct task **tasks = sampler->queue.items;
 	size_t done = 0;
 	int err = 0;
 
 	st_array_sort(&sampler->queue, by_time);
-	for (; done < sampler->queue.count && !err && (rings->stopped || tasks[done]->time <= rings->until); done++) {
+	for (; done < sampler->queue.count && !err && tasks[done]->time <= until; done++) {
 		err = run_task(sampler, tasks[done]);
 		free(tasks[done]);
 		++*rings->progress;
@@ -297,6 +300,23 @@ static int run_queue(struct st_sampler *sampler, const struct st_rings *rings)
 	sampler->queue.count -= done;
 	if (done)
 		memmove(tasks, tasks + done, sampler->queue.count * sizeof(struct task *));
+	return err;
+}
+
+/* A round that comes late is taken in steps, so that its samples wait in perf's rings and not in copies. */
+static int catch_up(struct st_sampler *sampler, const struct st_rings *rings)
+{
+	uint64_t until = MAX(sampler->done_until, sampler->begin) ?: rings->until;
+	const uint64_t step = MAX(STEP_NS, excess(rings->until, until) / STEPS_MOST);
+	int err;
+
+	do {
+		until = MIN(until + step, rings->until);
+		err = st_perf_read(&sampler->perf, until - sampler->clock_offset, queue_perf_event, sampler);
+		sampler->all.unsure = sampler->error || sampler->perf.lost;
+		err = err ?: run_queue(sampler, rings, rings->stopped && until == rings->until ? UINT64_MAX : until);
+	} while (!err && until < rings->until);
+	sampler->done_until = until;
 	return err;
 }
 
@@ -433,9 +453,7 @@ static int end_round(void *self, struct st_rings *rings, st_slice_fn *take, void
 	out->time = rings->until;
 	sampler->begin = rings->info.begin;
 	sampler->all.timeline->objects.info = &rings->info;
-	err = err ?: st_perf_read(&sampler->perf, rings->until - sampler->clock_offset, queue_perf_event, sampler);
-	sampler->all.unsure = sampler->error || sampler->perf.lost;
-	err = err ?: run_queue(sampler, rings);
+	err = err ?: catch_up(sampler, rings);
 	write_samples(sampler, &rings->device.config);
 	forget_ended(sampler);
 	if (rings->stopped) {
