@@ -24,6 +24,11 @@ for flags in --time-only '' '--time-only --stacks'; do
 	[[ $flags != *--stacks ]] || ((overhead_kb += $(nproc) * 16384))
 	# shellcheck disable=SC2086
 	recorder_start "$folder" --keep 3s --max-size ${size_kb}K --max-saves 2 $flags -a
+	# A ring gets its pages as it is first written, and a recorder that is late has the most to hold.
+	kill -STOP "$recorder"
+	for ((cpu = 0; cpu < $(nproc); cpu++)); do taskset -c $cpu "$workloads/load" pingpong 6000 >/dev/null; done
+	pause 10
+	kill -CONT "$recorder"
 	for ((period = 0; period < periods; period++)); do
 		pause $((${FLIGHT_SECONDS:-48} / periods))
 		measure
