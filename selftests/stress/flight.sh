@@ -17,6 +17,9 @@ measure() {
 	kb=$((stat_value / 1024 + $(awk '/^RssAnon/ { print $2 }' "/proc/$recorder/status")))
 }
 
+# shellcheck disable=SC2317 # called by wait_until
+is_within_bounds() { measure && ((kb <= size_kb + overhead_kb)); }
+
 storm_start
 for flags in --time-only '' '--time-only --stacks'; do
 	mode=${flags:-'with calls'} folder=saves${flags// /} early=0 late=0 most=0 samples=''
@@ -24,11 +27,13 @@ for flags in --time-only '' '--time-only --stacks'; do
 	[[ $flags != *--stacks ]] || ((overhead_kb += $(nproc) * 16384))
 	# shellcheck disable=SC2086
 	recorder_start "$folder" --keep 3s --max-size ${size_kb}K --max-saves 2 $flags -a
-	# A ring gets its pages as it is first written, and a recorder that is late has the most to hold.
+	# A ring gets its pages as it is first written, and a recorder that was stopped must catch up.
 	kill -STOP "$recorder"
 	for ((cpu = 0; cpu < $(nproc); cpu++)); do taskset -c $cpu "$workloads/load" pingpong 6000 >/dev/null; done
 	pause 10
 	kill -CONT "$recorder"
+	ask_for_save 1
+	wait_until is_within_bounds
 	for ((period = 0; period < periods; period++)); do
 		pause $((${FLIGHT_SECONDS:-48} / periods))
 		measure
@@ -36,7 +41,7 @@ for flags in --time-only '' '--time-only --stacks'; do
 		((kb <= most)) || most=$kb
 		((period >= periods / 2)) || early=$most
 		((period < periods * 3 / 4 || (late && kb >= late))) || late=$kb
-		((period % 4 < 3)) || ask_for_save $((period / 4 + 1))
+		((period % 4 < 3)) || ask_for_save $((period / 4 + 2))
 	done
 	recorder_stop
 	note "$mode, KiB:$samples"$'\n'"$(<"$recorder_log")"

@@ -23,6 +23,7 @@
 #define RENEW_STACKS	(1U << 16)
 #define RENEW_FILES	256
 #define RENEW_PAUSE_NS	(60 * NS_PER_S)
+#define MOST_BEHIND_NS	(5 * NS_PER_S)
 
 /* Something to be done in its turn. The stack, the kernel's frames or the mapping's name follow it. */
 struct task {
@@ -241,10 +242,16 @@ static int queue_perf_event(void *self, const struct st_perf_event *event, const
 	return 0;
 }
 
+/* A flight recorder that cannot unwind as fast as it samples must still be in time for its saves. */
+static bool is_too_late(const struct st_sampler *sampler, const struct task *task)
+{
+	return sampler->renew_from != UINT64_MAX && monotonic_ns() + sampler->clock_offset > task->time + MOST_BEHIND_NS;
+}
+
 static int add_sample(struct st_sampler *sampler, struct st_space *space, struct task *task)
 {
 	uint32_t stack = task->wait.flags & ST_WAIT_AGAIN ? (uintptr_t)st_map_get(&sampler->last_wakes, task->tid) :
-			 st_space_stack(space, task->user, task->kernel, task->kernel_count);
+			 is_too_late(sampler, task) ? 0 : st_space_stack(space, task->user, task->kernel, task->kernel_count);
 
 	sampler->unkept += !stack && (task->user || task->kernel_count);
 	if (!task->wait.tid)
