@@ -64,7 +64,9 @@ static struct st_group *create_group(struct st_watch *watch, struct task_struct 
 	process->ppid = task_tgid_nr_ns(parent, watch->ns);
 	if (origin == ST_ORIGIN_BORN && parent != current)
 		process->creator = process_id_of(watch, current, ctx);
-	if (origin == ST_ORIGIN_FOUND || origin == ST_ORIGIN_MOVED)
+	/* While a watch starts, a thread can be born into a process that is yet to be found. */
+	if (origin == ST_ORIGIN_FOUND || origin == ST_ORIGIN_MOVED ||
+	    (origin == ST_ORIGIN_BORN && !thread_group_leader(task)))
 		process->flags |= ST_PROCESS_EARLIER;
 	if (task->flags & PF_KTHREAD)
 		process->flags |= ST_PROCESS_KERNEL;

@@ -41,7 +41,7 @@ void st_post_begin(struct st_thread *thread, bool moved, enum st_ctx ctx)
 	struct st_writer writer = bystander(thread, ST_FULL_DROP);
 	struct st_stream *stream = thread->stream;
 
-	if (thread->process->begin != thread->begin)
+	if (thread->process->begin != thread->begin || (!moved && thread->tid != thread->group->pid))
 		stream->begin_flags |= ST_BEGIN_THREAD;
 	if (moved) {
 		stream->begin_flags |= ST_BEGIN_MOVED;

@@ -32,6 +32,34 @@ TEST(pids_with_descendants_present_and_future)
 	EXPECT_EQ(0, t_lost(totals));
 }
 
+static void *end_at_once(void *unused)
+{
+	return NULL;
+}
+
+/* The module finds tasks one by one, and may see a thread's birth before it has found its process. */
+TEST(a_process_that_makes_threads_as_the_watch_starts_is_older_than_it)
+{
+	pthread_t thread;
+	pid_t maker;
+
+	for (int i = 0; i < 100; i++)
+		t_sleeper();
+	maker = t_fork();
+	while (!maker) {
+		t_must(-pthread_create(&thread, NULL, end_at_once, NULL));
+		pthread_join(thread, NULL);
+	}
+	for (int round = 0; round < 10; round++) {
+		struct t_totals totals = t_watch_end(t_watch((struct st_config){
+			.scope = ST_SCOPE_ALL, .collect = ST_COLLECT_TIME,
+		}));
+
+		EXPECT_NE(0, process_of(totals, maker)->h.flags & ST_PROCESS_EARLIER);
+		t_totals_free(totals);
+	}
+}
+
 TEST(several_pids_and_no_others)
 {
 	struct t_worker workers[] = { t_worker_new(), t_worker_new(), t_worker_new() };
