@@ -9,7 +9,7 @@ connection=$(systrace time --by thread --json -o idle "$workloads/waiters") || d
 check_json 'each wait for work is idle, and each other is not' idle '
 	def held: .ulock_ns + .uwait_ns + .net_ns - .idle_ns;
 	[.tasks[] | select(.comm | test("^[ih]-"))] | (length == 26) and (map(select(
-		if .comm < "i" then held < 200e6 else held != 0 or .idle_ns < 200e6 end) | .comm) |
+		if .comm < "i" then held < 200e6 else held != 0 or .idle_ns < 200e6 end) | "\(.comm): \(held) held, \(.idle_ns) idle;") |
 		if length == 0 then true else error(join(" ")) end)'
 check_json 'a join is idle, a pool is one group, a lock has its symbol, and epoll its descriptor' idle '
 	([.waits[] | select(.thread == "waiters" and .reason == "ulock.futex")] | max_by(.wait_ns) | .wait_ns > 0 and .idle_ns == .wait_ns) and

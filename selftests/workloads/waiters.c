@@ -4,6 +4,8 @@
  * is held up for at least HOLD_MS. Prints the name of the connection that ends h-loop's wait.
  */
 #include <arpa/inet.h>
+#include <ctype.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <semaphore.h>
 #include <stdatomic.h>
@@ -150,14 +152,31 @@ static void do_poll(struct waiter *w)
 	require(poll(&(struct pollfd){ w->own, POLLIN }, 1, -1) == 1);
 }
 
+/* A clock that stands while this thread runs or waits for a CPU. A timer does not, once it is set. */
+static long long asleep_ms(void)
+{
+	const int fd = must(open("/proc/thread-self/schedstat", O_RDONLY));
+	char text[64] = "", *rest;
+	long long ran;
+
+	must(read(fd, text, sizeof(text) - 1));
+	close(fd);
+	ran = strtoll(text, &rest, 10);
+	return (now_ns() - ran - strtoll(rest, NULL, 10)) / 1000000;
+}
+
 static void time_out(struct waiter *w)
 {
-	require(epoll_wait(loop_on(w->own), &(struct epoll_event){}, 1, HOLD_MS + 10) == 0);
+	const int loop = loop_on(w->own);
+
+	for (long long enough = asleep_ms() + HOLD_MS + 20; asleep_ms() < enough;)
+		require(epoll_wait(loop, &(struct epoll_event){}, 1, HOLD_MS + 30) == 0);
 }
 
 static void do_sleep(struct waiter *w)
 {
-	nap(HOLD_MS + 10);
+	for (long long enough = asleep_ms() + HOLD_MS + 20; asleep_ms() < enough;)
+		nap(HOLD_MS + 30);
 }
 
 static void await_work(struct waiter *w)
@@ -255,18 +274,18 @@ static void *run(void *argument)
 	return NULL;
 }
 
-/* Returns when the thread is off its CPU in a call, or has ended. */
+/* Returns when the thread is off its CPU in a call, or has ended. Its state would say so too soon. */
 static void await_sleep(const struct waiter *waiter)
 {
-	char path[64], text[16] = "running";
+	char path[64];
+	int first = 0;
 	FILE *file;
 
 	while (!waiter->tid || (waiter->two_steps && waiter->far < 0 && !waiter->second))
 		nap(1);
-	snprintf(path, sizeof(path), "/proc/self/task/%d/stat", waiter->tid);
-	for (; strcmp(text, "S") != 0 && (file = fopen(path, "re")); nap(1)) {
-		if (fscanf(file, "%*d %*s %15s", text) != 1)
-			strcpy(text, "S");
+	snprintf(path, sizeof(path), "/proc/self/task/%d/syscall", waiter->tid);
+	for (; first != EOF && !isdigit(first) && (file = fopen(path, "re")); nap(1)) {
+		first = getc(file);
 		fclose(file);
 	}
 }
