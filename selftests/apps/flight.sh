@@ -73,7 +73,7 @@ wait_until test -e polling
 recorder_start polls --keep 1s --time-only -p $poller
 failed=''
 for number in {1..6}; do
-	ask_for_save $number
+	ask_for_save "$number"
 	failed+=$("$SYSTRACE_BUILD/selftests/invariants/check" "$save" 2>&1) || failed+=" in $save"
 done
 recorder_stop

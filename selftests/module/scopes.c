@@ -37,19 +37,26 @@ static void *end_at_once(void *unused)
 	return NULL;
 }
 
+static _Noreturn void make_threads(void)
+{
+	pthread_t thread;
+
+	for (;;) {
+		t_must(-pthread_create(&thread, NULL, end_at_once, NULL));
+		pthread_join(thread, NULL);
+	}
+}
+
 /* The module finds tasks one by one, and may see a thread's birth before it has found its process. */
 TEST(a_process_that_makes_threads_as_the_watch_starts_is_older_than_it)
 {
-	pthread_t thread;
 	pid_t maker;
 
 	for (int i = 0; i < 100; i++)
 		t_sleeper();
 	maker = t_fork();
-	while (!maker) {
-		t_must(-pthread_create(&thread, NULL, end_at_once, NULL));
-		pthread_join(thread, NULL);
-	}
+	if (!maker)
+		make_threads();
 	for (int round = 0; round < 10; round++) {
 		struct t_totals totals = t_watch_end(t_watch((struct st_config){
 			.scope = ST_SCOPE_ALL, .collect = ST_COLLECT_TIME,
