@@ -10,7 +10,8 @@ words='def function($name): first(.functions[] | select(.symbol == $name)) // {}
 	def near($truth): (. // 0) - $truth | fabs < $truth / 10;
 	def names: [.. | .symbol? // empty];'
 
-# Where the host stops the guest, one sample stands for all of that time: so there are three tries.
+# Where the host stops the guest, one sample stands for all of that time, and a timer that was just set runs
+# on before its thread sleeps: so there are three tries.
 for _ in 1 2 3; do
 	cp "$workloads/functions" job
 	systrace record -qf --stacks --time-only --rate 997 -o run.st ./job phases >truth || die 'record failed'
@@ -18,7 +19,7 @@ for _ in 1 2 3; do
 	systrace profile --json -i run.st -o profile
 	timed=$words'. as $profile | [$truth | splits("\n") | split(" ") | select(length == 2)] |
 		length == 6 and all(. as [$name, $ns] | $profile | function($name).total_ns | near($ns | tonumber))'
-	! jq -e --rawfile truth truth "$timed" profile >/dev/null || break
+	! jq -e --rawfile truth truth "$timed"' and function("nap_once").uwait_ns >= 300e6' profile >/dev/null || break
 done
 note "$(<truth)"
 check_json 'each function is within a tenth of its own reading, though the program is gone' profile "$timed" \
