@@ -19,7 +19,7 @@ for _ in 1 2 3; do
 	systrace profile --json -i run.st -o profile
 	timed=$words'. as $profile | [$truth | splits("\n") | split(" ") | select(length == 2)] |
 		length == 6 and all(. as [$name, $ns] | $profile | function($name).total_ns | near($ns | tonumber))'
-	! jq -e --rawfile truth truth "$timed"' and function("nap_once").uwait_ns >= 300e6' profile >/dev/null || break
+	! jq -e --rawfile truth truth "$timed"' and ($profile | function("nap_once")).uwait_ns >= 300e6' profile >/dev/null || break
 done
 note "$(<truth)"
 check_json 'each function is within a tenth of its own reading, though the program is gone' profile "$timed" \
