@@ -15,6 +15,7 @@
 #include "kselftest_harness.h"
 #include "setups.h"
 #include "slow_fs.h"
+#include "waiter.h"
 
 static char bytes[1000];
 
@@ -367,7 +368,7 @@ TEST(an_exec_that_waits_for_its_threads_is_not_waiting_for_a_disk)
 	}
 	RECORD(exec_beside_a_lookup(stuck));
 	totals = t_json_get(t_tool_json("time", "-i", "systrace.data"), "totals");
-	EXPECT_LE(stuck->held * 49 / 50, t_json_int(t_json_get(totals, "reasons"), "uwait.child"));
+	EXPECT_LE(T_AT_LEAST(stuck->held), t_json_int(t_json_get(totals, "reasons"), "uwait.child"));
 }
 
 TEST(a_slow_stat_is_a_request)

@@ -152,6 +152,17 @@ static void close_if_never_there(const struct settling *settling, struct st_trac
 	track->ended = true;
 }
 
+static void close_displaced(const struct settling *settling, struct st_track *old, const struct st_track *successor)
+{
+	/* One that was there changed state when the exec killed it. */
+	close_if_never_there(settling, old, false);
+	if (old->ended)
+		return;
+	forget_last_state(old);
+	old->end = st_track_begin(successor);
+	old->ended = true;
+}
+
 /* Latest first, so that a track ends no later than the next one with its tid began. */
 static int close_tracks(struct settling *settling)
 {
@@ -164,14 +175,8 @@ static int close_tracks(struct settling *settling)
 		close_if_never_there(settling, track, st_map_get(&settling->threads, track->tid));
 		if (!track->ended && close_track(settling, track))
 			return -ENOMEM;
-		/* One that was there changed state when the exec killed it. */
 		if (old)
-			close_if_never_there(settling, old, false);
-		if (old && !old->ended) {
-			forget_last_state(old);
-			old->end = st_track_begin(track);
-			old->ended = true;
-		}
+			close_displaced(settling, old, track);
 		track->end = MAX(track->end, st_track_last(track)->start);
 	}
 	st_array_for_each(track, &history->tracks)

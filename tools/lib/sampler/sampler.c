@@ -52,7 +52,8 @@ struct st_sampler {
 	uint64_t queued, unkept, begin;
 	uint64_t done_until;
 	uint64_t clock_offset;		/* the module's clock less CLOCK_MONOTONIC */
-	uint64_t renew_from;		/* UINT64_MAX for never */
+	uint64_t renew_from;
+	bool keeps_small;		/* as a flight recorder's does */
 };
 
 struct st_sampler *st_sampler_new(uint32_t rate_hz, uint32_t stack_size)
@@ -69,7 +70,6 @@ struct st_sampler *st_sampler_new(uint32_t rate_hz, uint32_t stack_size)
 	sampler->error = -st_perf_open(&sampler->perf, rate_hz, stack_size);
 	sampler->told = (struct st_rec_sampling){ .rate_hz = rate_hz, .error = sampler->error, .stack_size = stack_size };
 	sampler->all.round = 1;
-	sampler->renew_from = UINT64_MAX;
 	return sampler;
 }
 
@@ -245,7 +245,7 @@ static int queue_perf_event(void *self, const struct st_perf_event *event, const
 /* A flight recorder that cannot unwind as fast as it samples must still be in time for its saves. */
 static bool is_too_late(const struct st_sampler *sampler, const struct task *task)
 {
-	return sampler->renew_from != UINT64_MAX && monotonic_ns() + sampler->clock_offset > task->time + MOST_BEHIND_NS;
+	return sampler->keeps_small && monotonic_ns() + sampler->clock_offset > task->time + MOST_BEHIND_NS;
 }
 
 static int add_sample(struct st_sampler *sampler, struct st_space *space, struct task *task)
@@ -427,7 +427,7 @@ int st_sampler_name_all(struct st_sampler *sampler, st_slice_fn *take, void *dat
 
 void st_sampler_keep_small(struct st_sampler *sampler)
 {
-	sampler->renew_from = 0;
+	sampler->keeps_small = true;
 }
 
 /* What a process has mapped is then read from /proc again, when a stack needs it. */
@@ -436,7 +436,7 @@ static void renew_if_large(struct st_sampler *sampler, uint64_t now)
 	struct st_spaces *all = &sampler->all;
 	struct systrace_timeline *empty;
 
-	if (now < sampler->renew_from ||
+	if (!sampler->keeps_small || now < sampler->renew_from ||
 	    (all->catalog.stacks.count < RENEW_STACKS && all->timeline->objects.by_identity.count < RENEW_FILES))
 		return;
 	empty = systrace_timeline_new();
