@@ -42,6 +42,14 @@ systrace why --json -i attached.st -o why
 check_json 'nor when a watch begins after its end' why '.lost == 0 and all(.path[]; .tid != .pid and .bucket != "unknown")'
 recorder_stop
 
+systrace record --keep 1000s --time-only -a -o early false 2>early.log &
+recorder=$!
+wait "$recorder"
+systrace dump --json -i early/*.st | jq -s . >early.json
+check_json "a save that reaches the watch's start has this shell, and not the recorder" early.json \
+	'map(select(.type == "begin") | .tid) | any(. == $shell) and all(. != $recorder)' \
+	--argjson shell $$ --argjson recorder "$recorder"
+
 systrace record --keep 5s --time-only -o fine true
 check_equal 'a command that succeeds leaves nothing' '0 0' "$? $(files_in fine)"
 

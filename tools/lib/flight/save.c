@@ -170,6 +170,13 @@ static int flush_round(struct copying *copying, uint64_t until)
 	return err || !any ? err : st_writer_round(copying->writer, MIN(until, copying->save->cut->end));
 }
 
+/* The recorder has no row in a save, so neither has it the records with which the watch's start announced it. */
+static bool belongs(const struct st_save *save, const struct st_record *record)
+{
+	return record->time >= save->cut->begin && record->type != ST_REC_STALL && record->type != ST_REC_SUMMARY &&
+	       record->tid != (uint32_t)save->flight->pid;
+}
+
 static int copy_round(struct copying *copying, const struct st_round *round)
 {
 	struct st_merge *merge = &copying->merge;
@@ -182,7 +189,7 @@ static int copy_round(struct copying *copying, const struct st_round *round)
 	while (!err && st_merge_next(merge) && merge->record) {
 		struct st_record *record = (struct st_record *)merge->record;
 
-		if (record->time >= copying->save->cut->begin && record->type != ST_REC_STALL && record->type != ST_REC_SUMMARY)
+		if (belongs(copying->save, record))
 			err = rebase(copying, record) ?: copy_record(copying, record, merge->cpu, merge->time);
 	}
 	return err ?: flush_round(copying, round->next ? round->until : UINT64_MAX);
