@@ -4,14 +4,13 @@
 # shellcheck source=selftests/lib/storm.sh
 . "$(dirname "$0")/../lib/storm.sh"
 
-# tail keeps all of a line that never ends.
-hog='echo 1000 >/proc/self/oom_score_adj; exec nice -n -20 tail /dev/zero'
+hog="echo 1000 >/proc/self/oom_score_adj; exec nice -n -20 $workloads/hog"
 
 # check_killed NAME SCRIPT
 check_killed() {
 	run systrace time --json -o "$scratch/report" sh -c "$2"
 	check_equal "$1: the hog is killed" 137 "$status"
-	check_json "$1: its time is reported" "$scratch/report" '.tasks | any(.comm == "tail" and .oncpu_ns > 0)'
+	check_json "$1: its time is reported" "$scratch/report" '.tasks | any(.comm == "hog" and .oncpu_ns > 0)'
 	check "$1: the tables are sound" tables_are_sound
 }
 
