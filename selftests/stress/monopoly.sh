@@ -11,6 +11,7 @@ commands=(time 'io --pages' why trace 'record --force')
 modes=(all time none)
 burst=("${above_the_spinner[@]}" "$workloads/storm" /dev/shm 0.3 fork threads rename)
 
+[[ ! -e /run/job/heartbeat ]] || check 'if this guest sticks, it shows its stacks' grep -qw unknown_nmi_panic /proc/cmdline
 monopoly_start
 storm_start fork exec threads sockets
 for ((cycle = 0; cycle < $(scaled 10); cycle++)); do
