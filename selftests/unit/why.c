@@ -363,6 +363,22 @@ TEST_F(run, leaves_a_housekeeper_that_was_in_the_way)
 	EXPECT_PATH("sh:running:83 sh:preempted:1 sh:running:1 sh:running:3 sh:running:15", why_after(103));
 }
 
+TEST_F(run, leaves_a_housekeeper_that_was_in_the_way_again_and_again)
+{
+	unsigned long now = 100000;
+
+	start_sleeper(self);
+	resume(at(now), 2, ST_WAKER_INTERRUPT, 0);
+	for (int meeting = 0; meeting < 1000; meeting++) {
+		story_wait(at(now += 2), 2, ST_REASON_PREEMPTED, NULL);
+		story_run(at(++now), 2);
+		story_wait(at(++now), 1, ST_REASON_FUTEX, NULL);
+		resume(at(now += 3), 1, ST_WAKER_TASK, 2);
+	}
+	end_with_sleeper(self, ST_REASON_FUTEX, now + 2);
+	EXPECT_EQ(0, t_path_ns(why_after(now + 20), NULL, "poll"));
+}
+
 TEST_F(run, stays_with_a_sleeper_that_feeds_a_pipe)
 {
 	start_sleeper(self);

@@ -10,7 +10,8 @@
  *
  * A command has housekeepers too, which a timer wakes, and which then get in a busy
  * thread's way. That shows only when the walk reaches the timer. It then takes back its
- * steps as far as the start of the wait, and goes on in the waiter.
+ * steps as far as the start of the wait, and goes on in the waiter. Earlier meetings of
+ * the same round are then known for what they are, and are detours.
  *
  * A request's path is all detours, within the request. There a wait lasts from when it was first
  * begun, though timers interrupted it, and a wait for an answer from when the question was sent.
@@ -49,6 +50,12 @@ struct waiter {
 	const struct st_span *wait;
 };
 
+/* A sleep that a timer ended. */
+struct nap {
+	const struct st_track *track;
+	const struct st_span *span;
+};
+
 struct walk {
 	struct systrace_path *path;
 	const struct st_requests *requests;	/* on a request's path */
@@ -59,6 +66,8 @@ struct walk {
 	ST_ARRAY(struct detour) detours;	/* the innermost last */
 	struct waiter waiters[WAITERS_KEPT];	/* the last ones left, in that order */
 	unsigned int waiter_count;
+	struct nap left;		/* the last that was taken back */
+	uint32_t left_waker;		/* the track that had led to it */
 	size_t *visited;	/* for each track, the span that the walk was last in */
 	int64_t steps_left;
 	bool always_returns;
@@ -130,9 +139,6 @@ static void leave_at_birth(struct walk *walk)
 
 static void keep_waiter(struct walk *walk, const struct st_span *wait)
 {
-	/* Whatever makes a child or a pipeline's stage late makes the command late. */
-	if (wait->reason == ST_REASON_CHILD || wait->reason == ST_REASON_PIPE)
-		return;
 	if (walk->waiter_count == WAITERS_KEPT)
 		memmove(walk->waiters, walk->waiters + 1, --walk->waiter_count * sizeof(*walk->waiters));
 	walk->waiters[walk->waiter_count++] = (struct waiter){ walk->track, wait };
@@ -143,25 +149,41 @@ static const struct st_wait *wait_of(const struct walk *walk, const struct st_sp
 	return st_span_wait(&walk->path->history, span);
 }
 
+/* Whatever makes a child, a pipeline's stage or a server's next request late makes the waiter late. */
+static bool may_be_chance(const struct walk *walk, const struct st_span *wait)
+{
+	return wait->reason != ST_REASON_CHILD && wait->reason != ST_REASON_PIPE &&
+	       !(st_path_reason_bucket(wait->reason) == ST_BUCKET_NET && wait_of(walk, wait)->idle);
+}
+
 static bool timed_out(const struct walk *walk, const struct st_span *span)
 {
 	return wait_of(walk, span)->ended_by == ST_ENDED_BY_INTERRUPT &&
 	       (span->reason == ST_REASON_FUTEX || span->reason == ST_REASON_POLL || span->reason == ST_REASON_SLEEP);
 }
 
-/* Whether the waiter went about its own work during @sleep, which ends now, and met the sleeper soon after. */
-static bool met_by_chance(const struct walk *walk, const struct waiter *waiter, const struct st_span *sleep)
+/* Whether the waiter went about its own work during @nap, and met the sleeper soon after. */
+static bool met_by_chance(const struct walk *walk, struct waiter waiter, struct nap nap)
 {
-	const struct st_span *then = st_track_span_before(waiter->track, walk->now);
+	const uint64_t woke = st_span_end(nap.track, nap.span);
+	const struct st_span *then = st_track_span_before(waiter.track, woke);
 	uint32_t waker = wait_of(walk, then)->waker;
 	bool needed_it = wait_of(walk, then)->ended_by == ST_ENDED_BY_TASK &&
-			 (waker == wait_of(walk, waiter->wait)->waker || waker == walk->track->index);
+			 (waker == wait_of(walk, waiter.wait)->waker || waker == nap.track->index);
 
-	if (waiter->wait->start < walk->now || waiter->wait->start - walk->now >= walk->now - sleep->start)
+	if (waiter.wait->start < woke || waiter.wait->start - woke >= woke - nap.span->start)
 		return false;
-	if (then->start >= walk->now || needed_it || timed_out(walk, then))
+	if (then->start >= woke || needed_it || timed_out(walk, then))
 		return false;
-	return then->start > sleep->start || st_reason_is_active(then->reason);
+	return then->start > nap.span->start || st_reason_is_active(then->reason);
+}
+
+/* To go all the way to the timer from each of many meetings would take the square of their number. */
+static bool meets_again(const struct walk *walk, const struct st_span *wait)
+{
+	return walk->left.track && !walk->detours.count && may_be_chance(walk, wait) &&
+	       wait_of(walk, wait)->waker == walk->left_waker &&
+	       met_by_chance(walk, (struct waiter){ walk->track, wait }, walk->left);
 }
 
 /* Forgets what was found for the time before @time. */
@@ -184,12 +206,16 @@ static void take_back(struct walk *walk, uint64_t time)
 
 static bool leave_housekeeper(struct walk *walk, const struct st_span *span)
 {
+	const struct nap nap = { walk->track, span };
+
 	if (!timed_out(walk, span) || walk->detours.count || walk->steps_left <= 0 ||
 	    st_span_end(walk->track, span) != walk->now)
 		return false;
 	for (unsigned int i = walk->waiter_count; i--;) {
-		if (!met_by_chance(walk, &walk->waiters[i], span))
+		if (!met_by_chance(walk, walk->waiters[i], nap))
 			continue;
+		walk->left = nap;
+		walk->left_waker = wait_of(walk, walk->waiters[i].wait)->waker;
 		take_back(walk, walk->waiters[i].wait->start);
 		walk->track = walk->waiters[i].track;
 		walk->waiter_count = i;
@@ -233,9 +259,9 @@ static bool follow_waker(struct walk *walk, const struct st_span *wait, struct s
 	if (segment.start <= wait->start)
 		return false;
 	cover(walk, segment, wait);
-	if (walk->always_returns || st_path_reason_bucket(wait->reason) == ST_BUCKET_KLOCK)
+	if (walk->always_returns || st_path_reason_bucket(wait->reason) == ST_BUCKET_KLOCK || meets_again(walk, wait))
 		begin_detour(walk, segment, stretch);
-	else if (!walk->detours.count)
+	else if (!walk->detours.count && may_be_chance(walk, wait))
 		keep_waiter(walk, wait);
 	walk->track = waker;
 	return true;
