@@ -233,6 +233,15 @@ void story_wake(struct story *story, int tid, enum st_waker waker, int waker_tid
 	state->waker_tid = waker_tid;
 }
 
+void story_request(struct story *story, int tid, int client_tid)
+{
+	struct st_rec_state *state = change(story, thread_of(story, tid), ST_REASON_RUNQUEUE, NULL);
+
+	state->h.flags |= ST_STATE_WAS_IDLE;
+	state->waker = ST_WAKER_LOOPBACK;
+	state->waker_tid = client_tid;
+}
+
 void story_call(struct story *story, int tid, int nr, unsigned long begin_us, long ret)
 {
 	const struct systrace_call call = {

@@ -42,6 +42,8 @@ void story_cgroup(struct story *story, int tid, const char *path, const char *co
 void story_wait(struct story *story, int tid, enum st_reason reason, const char *file);
 /* It becomes runnable. */
 void story_wake(struct story *story, int tid, enum st_waker waker, int waker_tid);
+/* The same for a server, whose wait was for the request that @client_tid has now sent. */
+void story_request(struct story *story, int tid, int client_tid);
 /* A call that began at @begin_us ends now. */
 void story_call(struct story *story, int tid, int nr, unsigned long begin_us, long ret);
 /* The next @count records of states or births find the ring full. */

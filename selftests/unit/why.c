@@ -387,6 +387,26 @@ TEST_F(run, stays_with_a_sleeper_that_feeds_a_pipe)
 	EXPECT_EQ(68000, t_path_ns(why_after(100), NULL, "poll"));
 }
 
+TEST_F(run, stays_with_a_sleeper_that_sends_a_server_its_request)
+{
+	start_sleeper(self);
+	resume(at(80), 2, ST_WAKER_INTERRUPT, 0);
+	story_wait(at(82), 1, ST_REASON_TCP, NULL);
+	story_request(at(85), 1, 2);
+	story_run(at(85), 1);
+	story_exit(at(86), 2);
+	story_exit(at(100), 1);
+	EXPECT_EQ(68000, t_path_ns(why_after(100), NULL, "poll"));
+}
+
+TEST_F(run, leaves_a_sleeper_that_answers_a_client)
+{
+	start_sleeper(self);
+	resume(at(80), 2, ST_WAKER_INTERRUPT, 0);
+	end_with_sleeper(self, ST_REASON_TCP, 82);
+	EXPECT_EQ(0, t_path_ns(why_after(100), NULL, "poll"));
+}
+
 TEST_F(run, stays_with_a_sleeper_that_sets_the_pace)
 {
 	start_sleeper(self);
