@@ -35,8 +35,8 @@ in_two_guests = '$(1)' $(if $(word 3,$(1)),'$(1)')
 stress_tests = $(filter $(addprefix %/stress/,$(1)),$(STRESS_TESTS))
 MANY_CPUS_TESTS := $(call stress_tests,many_cpus.sh)
 TWO_CPUS_TESTS := $(filter-out $(MANY_CPUS_TESTS),$(STRESS_TESTS))
-# $(call special_stress,PLACE): the stress runs that need another kind of guest
-special_stress = '$(1)+32-cpus $(MANY_CPUS_TESTS)' '$(1)+parallel $(call stress_tests,parallel)'
+# $(call special_stress,PLACE,CPUS): the stress runs that need another kind of guest
+special_stress = '$(1)+$(2)-cpus $(MANY_CPUS_TESTS)' '$(1)+parallel $(call stress_tests,parallel)'
 # A stress run starts this one.
 IOCTLS := $(O)/selftests/module/ioctls
 
@@ -75,19 +75,20 @@ stress:
 	$(call build,$(STRESS_TESTS) $(IOCTLS))
 	$(matrix) $(call in_two_guests,$(call place,6.12) $(TWO_CPUS_TESTS)) \
 		'$(call place,6.1)+preempt $(call stress_tests,address_space.sh monopoly.sh)' \
-		$(call special_stress,$(call place,6.12))
+		$(call special_stress,$(call place,6.12),32)
 
 test-real:
 	@scripts/deps build guest test real
 	$(call build,$(REAL_TESTS))
 	$(matrix) $(call in_two_guests,$(call place,6.12) $(REAL_TESTS))
 
-# The long programs come first, so that both guests end at about the same time.
+# The long programs come first, so that both guests end at about the same time. The ticks of 32 CPUs
+# with KASAN and lockdep can take all of the one host thread that emulates them, so that they never boot.
 test-debug:
 	@scripts/deps build guest test debug
 	$(call build,$(KSELFTESTS) $(STRESS_TESTS) $(IOCTLS))
 	$(matrix) $(call in_two_guests,$(DEBUG_PLACE) $(TWO_CPUS_TESTS) $(KSELFTESTS)) \
-		$(call special_stress,$(DEBUG_PLACE))
+		$(call special_stress,$(DEBUG_PLACE),8)
 
 bench:
 	@scripts/deps build guest test bench
