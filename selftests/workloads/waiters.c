@@ -14,6 +14,7 @@
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/un.h>
 
 #include "workload.h"
@@ -274,20 +275,41 @@ static void *run(void *argument)
 	return NULL;
 }
 
-/* Returns when the thread is off its CPU in a call, or has ended. Its state would say so too soon. */
-static void await_sleep(const struct waiter *waiter)
+enum { ENDED = -2, IN_NO_CALL = -1 };
+
+/* The number of the call in which a thread is off its CPU. Its state would say that it sleeps too soon. */
+static long blocked_in(pid_t tid)
 {
-	char path[64];
-	int first = 0;
+	char path[64], text[16];
+	bool has_text;
 	FILE *file;
 
+	snprintf(path, sizeof(path), "/proc/self/task/%d/syscall", tid);
+	file = fopen(path, "re");
+	if (!file)
+		return ENDED;
+	has_text = fgets(text, sizeof(text), file);
+	fclose(file);
+	if (!has_text)
+		return ENDED;
+	return isdigit(text[0]) ? strtol(text, NULL, 10) : IN_NO_CALL;
+}
+
+static void await_sleep(const struct waiter *waiter)
+{
 	while (!waiter->tid || (waiter->two_steps && waiter->far < 0 && !waiter->second))
 		nap(1);
-	snprintf(path, sizeof(path), "/proc/self/task/%d/syscall", waiter->tid);
-	for (; first != EOF && !isdigit(first) && (file = fopen(path, "re")); nap(1)) {
-		first = getc(file);
-		fclose(file);
-	}
+	for (bool runs = true; runs; nap(1))
+		runs = blocked_in(waiter->tid) == IN_NO_CALL;
+}
+
+/* The other threads may all have ended before they are joined. */
+static void *keep_join_waiting(void *unused)
+{
+	while (blocked_in(getpid()) != SYS_futex)
+		nap(1);
+	nap(50);
+	return NULL;
 }
 
 static void release(struct waiter *waiter)
@@ -329,6 +351,7 @@ int main(void)
 		}
 	}
 	nap(HOLD_MS + 10);
+	pthread_join(start_thread(keep_join_waiting, NULL), NULL);
 	for (waiter = waiters; waiter < end; waiter++) {
 		release(waiter);
 		must(sem_post(&work));
