@@ -277,22 +277,33 @@ static void *run(void *argument)
 
 enum { ENDED = -2, IN_NO_CALL = -1 };
 
-/* The number of the call in which a thread is off its CPU. Its state would say that it sleeps too soon. */
-static long blocked_in(pid_t tid)
+/* Returns false if the thread has ended. */
+static bool read_start(pid_t tid, const char *name, char *text, int size)
 {
-	char path[64], text[16];
+	char path[64];
 	bool has_text;
 	FILE *file;
 
-	snprintf(path, sizeof(path), "/proc/self/task/%d/syscall", tid);
+	snprintf(path, sizeof(path), "/proc/self/task/%d/%s", tid, name);
 	file = fopen(path, "re");
 	if (!file)
-		return ENDED;
-	has_text = fgets(text, sizeof(text), file);
+		return false;
+	has_text = fgets(text, size, file);
 	fclose(file);
-	if (!has_text)
+	return has_text;
+}
+
+/*
+ * The number of the call in which a thread sleeps. Its state says so too soon. And it can be off its CPU
+ * in a call for a kernel lock on the way, as PREEMPT_RT's spinlocks are: then its state is D.
+ */
+static long blocked_in(pid_t tid)
+{
+	char stat[64], call[16];
+
+	if (!read_start(tid, "stat", stat, sizeof(stat)) || !read_start(tid, "syscall", call, sizeof(call)))
 		return ENDED;
-	return isdigit(text[0]) ? strtol(text, NULL, 10) : IN_NO_CALL;
+	return strstr(stat, ") S ") && isdigit(call[0]) ? strtol(call, NULL, 10) : IN_NO_CALL;
 }
 
 static void await_sleep(const struct waiter *waiter)
