@@ -225,21 +225,23 @@ void story_wait(struct story *story, int tid, enum st_reason reason, const char 
 	change(story, thread, reason, file ? file_of(story, thread, file) : NULL);
 }
 
-void story_wake(struct story *story, int tid, enum st_waker waker, int waker_tid)
+static struct st_rec_state *wake(struct story *story, int tid, enum st_waker waker, int waker_tid)
 {
 	struct st_rec_state *state = change(story, thread_of(story, tid), ST_REASON_RUNQUEUE, NULL);
 
 	state->waker = waker;
 	state->waker_tid = waker_tid;
+	return state;
+}
+
+void story_wake(struct story *story, int tid, enum st_waker waker, int waker_tid)
+{
+	wake(story, tid, waker, waker_tid);
 }
 
 void story_request(struct story *story, int tid, int client_tid)
 {
-	struct st_rec_state *state = change(story, thread_of(story, tid), ST_REASON_RUNQUEUE, NULL);
-
-	state->h.flags |= ST_STATE_WAS_IDLE;
-	state->waker = ST_WAKER_LOOPBACK;
-	state->waker_tid = client_tid;
+	wake(story, tid, ST_WAKER_LOOPBACK, client_tid)->h.flags |= ST_STATE_WAS_IDLE;
 }
 
 void story_call(struct story *story, int tid, int nr, unsigned long begin_us, long ret)
