@@ -90,6 +90,8 @@ static u64 copy_view(const struct st_thread *thread, struct st_thread_view *view
 	view->cgroup_id = live ? st_cgroup_id_of(t->task) : thread->cgroup_id;
 	view->ppid = live ? st_thread_ppid(thread, t->task) : thread->ppid;
 	view->row = thread->waiting ? thread->uses[ST_USE_WAIT] : NULL;
+	/* Not the mark, which moves on before the change is recorded and before the reason is the new one. */
+	view->since = live ? READ_ONCE(t->since) : thread->mark;
 	return thread->mark;
 }
 
@@ -110,7 +112,7 @@ void st_thread_view(const struct st_thread *thread, u64 now, struct st_thread_vi
 	rcu_read_unlock();
 
 	end = max(end, mark);
-	view->since = mark;
+	view->since = clamp(view->since, thread->begin, mark);
 	view->lifetime = end - thread->begin;
 	/* The kernel adds CPU time a tick at once, so its count can begin earlier, or end later. */
 	view->usage.cpu_ns = clamp_t(s64, view->usage.cpu_ns, 0, view->lifetime);

@@ -80,6 +80,29 @@ recorder_stop
 kill $poller
 check_equal "a wait that outlasts the window has one reason in the save's totals and on its path" '' "$failed"
 
+# A kprobe with a stack trace keeps one CPU between charging a state and recording its end, while the other cuts a save.
+tracing=$scratch/tracing
+mkdir "$tracing"
+mount -t tracefs none "$tracing"
+echo 'p:slow_state systrace:st_write_state' >"$tracing/kprobe_events"
+echo stacktrace >"$tracing/events/kprobes/slow_state/trigger" || die 'cannot slow the module down'
+taskset -c 1 "$workloads/load" pingpong 100000000 &
+switcher=$!
+taskset -pc 0 $$ >/dev/null
+recorder_start switches --keep 1s --time-only -p $switcher
+failed=''
+for number in {1..12}; do
+	ask_for_save "$number"
+	failed+=$("$SYSTRACE_BUILD/selftests/invariants/check" "$save" 2>&1) || failed+=" in $save"
+done
+recorder_stop
+pkill -x load
+taskset -pc 0,1 $$ >/dev/null
+echo '!stacktrace' >"$tracing/events/kprobes/slow_state/trigger"
+: >"$tracing/kprobe_events"
+umount "$tracing"
+check_equal 'a thread that is changing state as the window ends keeps its last state' '' "$failed"
+
 # Both wait long in a read. Only the client is known to have asked for something.
 python3 -c 'import socket, sys, threading
 listener, client, pair = socket.socket(socket.AF_UNIX), socket.socket(socket.AF_UNIX), socket.socketpair()
