@@ -171,10 +171,14 @@ static void note_poll_end(struct st_task *t, const struct st_delivery *delivery)
 		note_task(t);
 }
 
-/* A task that is still on its CPU may be just about to. */
-static bool may_be_polling(u8 reason)
+/*
+ * A task that is still on its CPU may be just about to. But on PREEMPT_RT it may as well be spinning
+ * for the lock of the socket whose packet has just ended its read.
+ */
+static bool may_be_polling(const struct st_task *t, u8 reason)
 {
-	return reason == ST_REASON_POLL || reason == ST_REASON_ONCPU || reason == ST_REASON_SIGNAL;
+	return reason == ST_REASON_POLL || reason == ST_REASON_SIGNAL ||
+	       (reason == ST_REASON_ONCPU && st_task_state(t->task) & TASK_INTERRUPTIBLE);
 }
 
 static struct st_thread *my_thread_in(const struct st_watch *watch)
@@ -210,7 +214,7 @@ static noinline void note_waker(struct st_task *t, u8 reason)
 	struct st_thread *thread;
 
 	t->waker = identify(delivery);
-	if (may_be_polling(reason))
+	if (may_be_polling(t, reason))
 		note_poll_end(t, delivery);
 	else if (t->idleness == ST_IDLE_PIPE)
 		t->ending = t->waker == ST_WAKER_TASK && is_family_of(t->task) ? ST_END_FAMILY : ST_END_OTHER;
@@ -232,7 +236,7 @@ void st_on_waking(void *unused, struct task_struct *task)
 		return;
 	thread = st_dereference(t->threads);
 	reason = READ_ONCE(t->reason);
-	if (may_be_polling(reason) || t->idleness == ST_IDLE_PIPE || unlikely(t->on_futexes) ||
+	if (may_be_polling(t, reason) || t->idleness == ST_IDLE_PIPE || unlikely(t->on_futexes) ||
 	    (thread && (thread->events || rcu_access_pointer(thread->next))))
 		note_waker(t, reason);
 }

@@ -19,6 +19,11 @@ check_json 'a join is idle, a pool is one group, a lock has its symbol, and epol
 	.totals.idle_ns == ([.tasks[].idle_ns] | add) and all(.totals, .tasks[]; .user_ns + .sys_ns == .oncpu_ns)
 	' --arg connection "$connection"
 
+# On PREEMPT_RT, about one reader in a thousand finds its socket still locked by the packet that woke it.
+systrace time --by thread --json -o owing "$workloads/waiters" 500 || die 'the requests failed'
+check_json 'a condition is never idle while an answer is owed' owing '
+	.waits[] | select(.thread == "owing" and .reason == "ulock.futex") | .waits >= 500 and .idle_ns == 0'
+
 # Two requests on each of two slow connections, with long pauses between, and three quick connections.
 cat >job <<EOF
 read -r < <($workloads/backend 7061 100)

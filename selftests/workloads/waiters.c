@@ -2,6 +2,8 @@
 /*
  * A thread for each way of waiting. One named "i-..." only ever waits for work. One named "h-..."
  * is held up for at least HOLD_MS. Prints the name of the connection that ends h-loop's wait.
+ *
+ * With a number, one thread named "owing" waits for a condition inside each of so many requests.
  */
 #include <arpa/inet.h>
 #include <ctype.h>
@@ -343,11 +345,45 @@ static void print_connection(int fd)
 	printf("tcp:127.0.0.1:%d->127.0.0.1:%d\n", ntohs(own.sin_port), ntohs(far.sin_port));
 }
 
-int main(void)
+static void serve_with_help(struct waiter *w)
+{
+	for (uint64_t word; must(read(w->own, &word, sizeof(word)));) {
+		await_work(w);
+		require(write(w->own, "!", 1) == 1);
+	}
+}
+
+static void await_call(const struct waiter *waiter, long nr)
+{
+	while (!waiter->tid || blocked_in(waiter->tid) != nr)
+		nap(1);
+}
+
+static int ask_often(long requests)
+{
+	static struct waiter server = { "owing", NULL, serve_with_help };
+	char byte = '?';
+
+	tcp_server(&server);
+	server.thread = start_thread(run, &server);
+	while (requests--) {
+		await_call(&server, SYS_read);
+		require(write(server.far, &byte, 1) == 1);
+		await_call(&server, SYS_futex);
+		must(sem_post(&work));
+		require(read(server.far, &byte, 1) == 1);
+	}
+	close(server.far);
+	return pthread_join(server.thread, NULL);
+}
+
+int main(int argc, char **argv)
 {
 	struct waiter *const end = waiters + COUNT(waiters), *waiter;
 
 	must(sem_init(&work, 0, 0));
+	if (argc > 1)
+		return ask_often(number_in(argv[1]));
 	must(sem_init(&shared_lock, 1, 0));
 	pthread_mutex_lock(&contended_lock);
 	for (waiter = waiters; waiter < end; waiter++)
