@@ -124,7 +124,7 @@ static void read_totals(struct session *session, struct who *names)
 		      st_recording_attach(recording, timeline, SYSTRACE_PRIMARY);
 		session_check_events(err ?: systrace_timeline_run(timeline, UINT64_MAX));
 	}
-	err = st_recording_totals(recording, &session->whole) ?: st_recording_totals(recording, &session->totals);
+	err = st_recording_totals(recording, true, &session->whole) ?: st_recording_totals(recording, false, &session->totals);
 	systrace_timeline_free(timeline);
 	st_recording_close(recording);
 	if (err)

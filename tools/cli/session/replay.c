@@ -128,7 +128,7 @@ void replay_run(struct session *session)
 	if (session->timeline)
 		session_run_timeline(session);
 	if (!session->totals)
-		err = st_recording_totals(*recording, &session->totals);
+		err = st_recording_totals(*recording, false, &session->totals);
 	if (progress.shown)
 		fputs("\r\033[K", stderr);
 	if (err)

@@ -17,6 +17,7 @@
 
 struct parser {
 	struct systrace_totals *totals;
+	void *owned;		/* the snapshot, if it is to be freed */
 	struct st_loose_rows loose;
 	struct st_places places;
 	size_t threads;		/* how many the snapshot has */
@@ -419,6 +420,8 @@ static int parse(struct parser *parser, const void *bytes, size_t size)
 	totals->threads.count = 0;
 	err = err ?: st_totals_join_processes(totals, &parser->loose);
 	err = err ?: walk(parser, bytes, parser->brief ? 0 : size, take_rows);
+	/* Joining takes the most memory. */
+	free(parser->owned);
 	err = err ?: st_totals_join_files(totals, &parser->loose) ?: st_totals_find_peers(totals);
 	st_totals_join_neighbours(totals);
 	/* Now, as sorting the threads takes memory too. */
@@ -428,14 +431,16 @@ static int parse(struct parser *parser, const void *bytes, size_t size)
 					 "set of totals that is missing or cut short", NULL);
 }
 
-static int make_totals(const void *bytes, size_t size, bool brief, struct systrace_totals **totals)
+static int make_totals(struct parser parser, const void *bytes, size_t size, struct systrace_totals **totals)
 {
-	struct parser parser = { .totals = calloc(1, sizeof(*parser.totals)), .brief = brief };
 	int err;
 
 	*totals = NULL;
-	if (!parser.totals)
+	parser.totals = calloc(1, sizeof(*parser.totals));
+	if (!parser.totals) {
+		free(parser.owned);
 		return -ENOMEM;
+	}
 	parser.totals->overflow.size = sizeof(parser.totals->overflow);
 	parser.totals->kernel = (struct systrace_process){
 		.size = sizeof(parser.totals->kernel), .comm = "[kernel]",
@@ -456,10 +461,15 @@ static int make_totals(const void *bytes, size_t size, bool brief, struct systra
 
 int st_totals_parse(const void *bytes, size_t size, struct systrace_totals **totals)
 {
-	return make_totals(bytes, size, false, totals);
+	return make_totals((struct parser){}, bytes, size, totals);
+}
+
+int st_totals_parse_and_free(void *bytes, size_t size, struct systrace_totals **totals)
+{
+	return make_totals((struct parser){ .owned = bytes }, bytes, size, totals);
 }
 
 int st_totals_parse_brief(const void *bytes, size_t size, struct systrace_totals **totals)
 {
-	return make_totals(bytes, size, true, totals);
+	return make_totals((struct parser){ .brief = true }, bytes, size, totals);
 }

@@ -84,6 +84,8 @@ struct systrace_totals {
  * one, gives what it has, and a loss.
  */
 int st_totals_parse(const void *bytes, size_t size, struct systrace_totals **totals);
+/* The same, but frees @bytes as early as it can. */
+int st_totals_parse_and_free(void *bytes, size_t size, struct systrace_totals **totals);
 /* The same, but only the losses and the list of processes. */
 int st_totals_parse_brief(const void *bytes, size_t size, struct systrace_totals **totals);
 

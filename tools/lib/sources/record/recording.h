@@ -39,7 +39,7 @@ struct st_recording_result {
  * timeline, or with no timeline for a report that needs only totals.
  */
 int st_recording_finish(struct st_recording *recording, struct st_recording_result *result);
-/* The same, but parses the snapshot, and counts any damage as a loss. */
-int st_recording_totals(struct st_recording *recording, struct systrace_totals **totals);
+/* The same, but parses the snapshot, and counts any damage as a loss. Without @again, the snapshot is then gone. */
+int st_recording_totals(struct st_recording *recording, bool again, struct systrace_totals **totals);
 
 #endif /* ST_RECORD_RECORDING_H */

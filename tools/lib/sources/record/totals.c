@@ -19,7 +19,7 @@ static int add_damage(struct systrace_totals *totals, const struct st_recording_
 	return st_totals_add_loss(totals, "recording", result->losses, text, NULL);
 }
 
-int st_recording_totals(struct st_recording *recording, struct systrace_totals **totals)
+int st_recording_totals(struct st_recording *recording, bool again, struct systrace_totals **totals)
 {
 	const struct systrace_info *info = &recording->info;
 	struct st_recording_result result;
@@ -28,7 +28,12 @@ int st_recording_totals(struct st_recording *recording, struct systrace_totals *
 
 	if (err)
 		return err;
-	err = st_totals_parse(result.snapshot, result.snapshot_size, &parsed);
+	if (again) {
+		err = st_totals_parse(result.snapshot, result.snapshot_size, &parsed);
+	} else {
+		err = st_totals_parse_and_free(recording->snapshot.items, result.snapshot_size, &parsed);
+		recording->snapshot = (struct st_snapshot_bytes){};
+	}
 	if (err == -EBADMSG)
 		err = st_totals_parse(NULL, 0, &parsed);
 	if (err)
@@ -62,7 +67,7 @@ int systrace_totals_read(const char *path, struct systrace_timeline *timeline,
 			 systrace_timeline_run(timeline, UINT64_MAX);
 	}
 	if (result >= 0)
-		result = st_recording_totals(recording, totals);
+		result = st_recording_totals(recording, false, totals);
 	if (!timeline)
 		st_recording_close(recording);
 	return result;
