@@ -366,6 +366,7 @@ TEST_F(run, leaves_a_housekeeper_that_was_in_the_way)
 TEST_F(run, leaves_a_housekeeper_that_was_in_the_way_again_and_again)
 {
 	unsigned long now = 100000;
+	struct json_object *report;
 
 	start_sleeper(self);
 	resume(at(now), 2, ST_WAKER_INTERRUPT, 0);
@@ -376,7 +377,35 @@ TEST_F(run, leaves_a_housekeeper_that_was_in_the_way_again_and_again)
 		resume(at(now += 3), 1, ST_WAKER_TASK, 2);
 	}
 	end_with_sleeper(self, ST_REASON_FUTEX, now + 2);
-	EXPECT_EQ(0, t_path_ns(why_after(now + 20), NULL, "poll"));
+	report = why_after(now + 20);
+	EXPECT_EQ(0, t_path_ns(report, NULL, "poll"));
+	EXPECT_EQ(0, t_json_int(report, "housekeepers_until_ns"));
+}
+
+/* The walk remembers one housekeeper, so with two in turn it goes back to a timer from each meeting. */
+TEST_F(run, says_when_housekeepers_are_too_many_to_leave)
+{
+	unsigned long now = 100000;
+	struct json_object *report;
+
+	story_thread(at(5), 1, 3);
+	story_run(at(5), 3);
+	story_wait(at(6), 3, ST_REASON_POLL, NULL);
+	start_sleeper(self);
+	resume(at(now), 2, ST_WAKER_INTERRUPT, 0);
+	resume(at(now), 3, ST_WAKER_INTERRUPT, 0);
+	for (int meeting = 0; meeting < 1000; meeting++) {
+		story_wait(at(now += 2), 2 + meeting % 2, ST_REASON_PREEMPTED, NULL);
+		story_run(at(++now), 2 + meeting % 2);
+		story_wait(at(++now), 1, ST_REASON_FUTEX, NULL);
+		resume(at(now += 3), 1, ST_WAKER_TASK, 2 + meeting % 2);
+	}
+	story_exit(at(now + 1), 3);
+	end_with_sleeper(self, ST_REASON_FUTEX, now + 2);
+	report = why_after(now + 20);
+	EXPECT_GT(t_path_ns(report, NULL, "poll"), 0);
+	EXPECT_GT(t_json_int(report, "housekeepers_until_ns"), 100000000);
+	EXPECT_LT(t_json_int(report, "housekeepers_until_ns"), now * 1000);
 }
 
 TEST_F(run, stays_with_a_sleeper_that_feeds_a_pipe)

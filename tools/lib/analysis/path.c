@@ -39,6 +39,7 @@ static void forget_results(struct systrace_path *path)
 	st_array_free(&path->causes);
 	st_array_free(&path->segments.legs);
 	st_array_free(&path->gaps);
+	path->housekeepers_until = 0;
 	memset(path->bucket_ns, 0, sizeof(path->bucket_ns));
 	st_profile_free(&path->profile);
 	free(path->process_ns);
@@ -104,6 +105,7 @@ int systrace_path_summary(const struct systrace_path *path, struct systrace_path
 		.wall_ns = segments ? st_path_ns(path) : 0,
 		.segments = segments, .causes = path->causes.count,
 		.gaps = path->gaps.count, .unknown_ns = path->bucket_ns[ST_PATH_UNKNOWN],
+		.housekeepers_until_ns = path->housekeepers_until ? path->history.origin_ns + path->housekeepers_until : 0,
 	};
 
 	memcpy(whole.bucket_ns, path->bucket_ns, ST_BUCKETS * sizeof(*whole.bucket_ns));

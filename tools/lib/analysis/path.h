@@ -41,6 +41,7 @@ struct systrace_path {
 	struct st_segments segments;
 
 	ST_ARRAY(struct systrace_gap) gaps;
+	uint64_t housekeepers_until;		/* see struct systrace_path_summary */
 	/* From st_path_rank(). */
 	ST_ARRAY(struct st_cause) causes;	/* largest first */
 	uint64_t bucket_ns[ST_PATH_BUCKETS];

@@ -28,7 +28,7 @@
 #define HOPS_MAX	64
 #define WAITERS_KEPT	16
 #define NEAR_SPANS	8
-#define STEPS_PER_SPAN	8	/* past that, none is taken back */
+#define STEPS_PER_SPAN	8	/* past that, none is taken back, and the path says so */
 
 /* A wait that is being explained by its waker. */
 struct detour {
@@ -208,12 +208,15 @@ static bool leave_housekeeper(struct walk *walk, const struct st_span *span)
 {
 	const struct nap nap = { walk->track, span };
 
-	if (!timed_out(walk, span) || walk->detours.count || walk->steps_left <= 0 ||
-	    st_span_end(walk->track, span) != walk->now)
+	if (!timed_out(walk, span) || walk->detours.count || st_span_end(walk->track, span) != walk->now)
 		return false;
 	for (unsigned int i = walk->waiter_count; i--;) {
 		if (!met_by_chance(walk, walk->waiters[i], nap))
 			continue;
+		if (walk->steps_left <= 0) {
+			walk->path->housekeepers_until = MAX(walk->path->housekeepers_until, walk->waiters[i].wait->start);
+			return false;
+		}
 		walk->left = nap;
 		walk->left_waker = wait_of(walk, walk->waiters[i].wait)->waker;
 		take_back(walk, walk->waiters[i].wait->start);

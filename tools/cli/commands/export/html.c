@@ -53,6 +53,10 @@ static void put_warnings(struct json *json, const struct systrace_totals *totals
 				   format_text("Gaps in the data cut the critical path: before %s it is a guess.",
 					       human_time(path->history.origin_ns + last->start_ns + last->ns).text));
 	}
+	if (path->housekeepers_until)
+		html_put_formatted(json, NULL,
+				   format_text("Before %s the critical path may have the sleeps of threads that timers woke.",
+					       human_time(path->history.origin_ns + path->housekeepers_until).text));
 	json_end(json);
 }
 

@@ -241,6 +241,17 @@ void report_gaps(struct output *out, const struct systrace_path *path)
 		fprintf(out->file, "These are the last %d; --json has them all.\n", GAPS_SHOWN);
 }
 
+void report_housekeepers(struct output *out, const struct systrace_path *path)
+{
+	const uint64_t until = summary_of(path).housekeepers_until_ns;
+
+	if (out->format == FORMAT_JSON)
+		json_uint(&out->json, "housekeepers_until_ns", until);
+	else if (until)
+		output_heading(out, "Too many threads that timers woke: before %s, the path may have their sleeps in place of work",
+			       human_time(until).text);
+}
+
 void report_path(struct output *out, const struct systrace_path *path)
 {
 	static const struct layout layout = { "path", COLUMNS(segment_columns) };

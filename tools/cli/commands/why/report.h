@@ -26,6 +26,7 @@ void report_causes(struct output *out, const struct options *options, const stru
 bool report_waits_for_cpu(const struct systrace_path *path);
 void report_buckets(struct output *out, const struct systrace_path *path);
 void report_gaps(struct output *out, const struct systrace_path *path);
+void report_housekeepers(struct output *out, const struct systrace_path *path);
 void report_path(struct output *out, const struct systrace_path *path);
 /* functions.c, for a path that has a profile. @cause may be NULL. */
 struct cell functions_cell(struct json *json, const struct st_profile *profile, const struct st_cause *cause);

@@ -68,6 +68,7 @@ static int explain_run(struct session *session, bool whole_path)
 	report_buckets(out, session->path);
 	report_parallelism(out, session->path);
 	report_gaps(out, session->path);
+	report_housekeepers(out, session->path);
 	sampling_print(out, &session->path->profile, true);
 	return session_finish(session);
 }

@@ -65,6 +65,11 @@ struct systrace_path_summary {
 	/* These sum to wall_ns. */
 	uint64_t unknown_ns;
 	uint64_t bucket_ns[SYSTRACE_BUCKET_SLOTS];
+	/*
+	 * Mostly 0. Otherwise the walk met too many threads that a timer woke, and before
+	 * this time the path may have their sleeps in place of the work that they interrupted.
+	 */
+	uint64_t housekeepers_until_ns;
 };
 
 /* A stretch of the path, in one state of one thread. Segments are in time order and adjoin. */
