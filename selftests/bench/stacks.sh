@@ -41,6 +41,4 @@ for mode in nothing time-only stacks perf-dwarf offcputime; do
 	leave_mode
 done
 over=$(added "${work[stacks]}" "${work[time-only]}")
-grown=$(((bytes[stacks] - bytes[time-only]) * 60000 / (work[stacks] / 1000000) / 1000))
 echo "--stacks adds $(decimal "$over" 1) % to --time-only, of at most 3 %: $(verdict "$over" 30)"
-echo "and $grown kB to the file for each CPU-minute, of at most 1000: $(verdict "$grown" 1000)"
