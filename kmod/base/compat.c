@@ -2,6 +2,7 @@
 /* The functions that compat.h declares for kernels that lack them. */
 #include <linux/blkdev.h>
 #include <linux/ctype.h>
+#include <linux/tracepoint.h>
 
 #include "base/compat.h"
 #include "base/work.h"
@@ -47,6 +48,21 @@ bool st_grace_lets_probes_attach(unsigned long cookie)
 bool st_grace_has_ended(unsigned long cookie)
 {
 	return st_grace_lets_probes_attach(cookie) || atomic_long_fetch_add(0, &served_quickly) >= (long)cookie;
+}
+#endif
+
+#if ST_HAVE_TRACEPOINT_SRCU && ST_HAVE_POLLED_SRCU
+#define SRCU_COOKIE_STEP 4
+
+/*
+ * For the grace periods that any tracer's detaching has begun. If the cookie before the next has
+ * ended, there is none, and to begin one would only give it a chance to stick.
+ */
+unsigned long st_tracepoint_grace_cookie(void)
+{
+	unsigned long last = get_state_synchronize_srcu(&tracepoint_srcu) - SRCU_COOKIE_STEP;
+
+	return st_tracepoint_grace_has_ended(last) ? last : start_poll_synchronize_srcu(&tracepoint_srcu);
 }
 #endif
 

@@ -128,6 +128,15 @@ bool st_grace_has_ended(unsigned long cookie);
 bool st_grace_lets_probes_attach(unsigned long cookie);
 #endif
 
+/* Where SRCU guards tracepoints too, attaching also waits for that. */
+#if ST_HAVE_TRACEPOINT_SRCU && ST_HAVE_POLLED_SRCU
+unsigned long st_tracepoint_grace_cookie(void);
+#define st_tracepoint_grace_has_ended(cookie) poll_state_synchronize_srcu(&tracepoint_srcu, cookie)
+#else
+#define st_tracepoint_grace_cookie() 0UL
+#define st_tracepoint_grace_has_ended(cookie) ((void)(cookie), true)
+#endif
+
 /*
  * Where every probe is entered with preemption off, RCU is enough. The kernel's function also
  * waits for SRCU, whose work can be stuck behind a task that monopolises the first CPU.

@@ -9,6 +9,7 @@
 #include <linux/module.h>
 #include <linux/sched/isolation.h>
 #include <linux/sched/signal.h>
+#include <linux/tracepoint.h>
 
 #include "base/grace.h"
 #include "base/work.h"
@@ -61,17 +62,34 @@ void st_grace_wait(unsigned long cookie)
 	}
 }
 
-int st_grace_wait_to_attach(unsigned long cookie)
+static int wait_for(bool (*has_ended)(unsigned long cookie), unsigned long cookie)
 {
 	unsigned long give_up_at = jiffies + 10 * HZ;
 
-	st_grace_wait(cookie);
-	while (!st_grace_lets_probes_attach(cookie)) {
+	while (!has_ended(cookie)) {
 		if (fatal_signal_pending(current))
 			return -EINTR;
-		if (time_after(jiffies, give_up_at))
+		if (time_after(jiffies, give_up_at)) {
+			pr_err("cannot attach probes while grace periods stand still: is a real-time task starving a CPU?\n");
 			return -ETIMEDOUT;
+		}
 		usleep_range(2000, 4000);
 	}
 	return 0;
+}
+
+int st_grace_wait_to_attach(unsigned long cookie)
+{
+	st_grace_wait(cookie);
+	return wait_for(st_grace_lets_probes_attach, cookie);
+}
+
+static bool tracepoint_grace_has_ended(unsigned long cookie)
+{
+	return st_tracepoint_grace_has_ended(cookie);
+}
+
+int st_grace_wait_for_tracepoints(void)
+{
+	return wait_for(tracepoint_grace_has_ended, st_tracepoint_grace_cookie());
 }

@@ -14,6 +14,8 @@ void st_grace_wait(unsigned long cookie);
  * The cookie is from the last detaching. Returns 0, -EINTR or -ETIMEDOUT.
  */
 int st_grace_wait_to_attach(unsigned long cookie);
+/* The same for the tracepoints' SRCU, which a worker drives on whichever CPU its timer fired. Nothing hurries that. */
+int st_grace_wait_for_tracepoints(void);
 
 static inline void st_synchronize_rcu(void)
 {

@@ -154,6 +154,16 @@ static void detach(unsigned int groups, unsigned int count)
 	}
 }
 
+static bool must_attach(unsigned int groups)
+{
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(hooks); i++)
+		if (hooks[i].group & groups && hooks[i].tracepoint && !hooks[i].users)
+			return true;
+	return false;
+}
+
 int st_hooks_get(unsigned int groups)
 {
 	unsigned int i;
@@ -161,6 +171,8 @@ int st_hooks_get(unsigned int groups)
 
 	lockdep_assert_held(&st_watches_lock);
 	err = detached ? st_grace_wait_to_attach(detached_at) : 0;
+	if (!err && must_attach(groups))
+		err = st_grace_wait_for_tracepoints();
 	if (err)
 		return err;
 	detached = false;

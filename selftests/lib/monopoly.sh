@@ -56,7 +56,7 @@ monopoly_end() {
 	if [[ ! -d /sys/kernel/debug/sched ]] && printf '6.12\n%s\n' "$(uname -r)" | sort -CV; then
 		skip "$name" 'without CONFIG_SCHED_DEBUG, the share that ordinary tasks get cannot be turned off'
 	else
-		check_equal "$name" "$witness_turns" "$(turns_of "$witness")"
+		check_equal "$name" "$witness_turns" "$(turns_of "$witness")${broken_monopoly:+, and more before a pause}"
 	fi
 	kill "$spinner" "$witness"
 	wait "$spinner" "$witness" 2>/dev/null
@@ -64,9 +64,38 @@ monopoly_end() {
 
 has_ended() { [[ ! -e /proc/$1 ]] || in_state "$1" Z; }
 
-# check_ends NAME COMMAND...: a command that hangs, even unkillably, ends the script and the spinner
-check_ends() {
-	"${@:2}" >"$scratch/out" 2>"$scratch/err" &
+# run_to_end COMMAND...: one that hangs, even unkillably, ends the script and the spinner
+run_to_end() {
+	"$@" >"$scratch/out" 2>"$scratch/err" &
 	wait_until has_ended $!
-	if wait $!; then ok "$1"; else not_ok "$1" "status $?: $(<"$scratch/err")"; fi
+	wait $!
+}
+
+was_refused() { [[ $(<"$scratch/err") =~ grace\ periods\ stand\ still|timed\ out ]]; }
+
+# The cure that a refusal names. Until then, the monopoly must have held.
+pause_spinner() {
+	[[ $(turns_of "$witness") == "$witness_turns" ]] || broken_monopoly=1
+	kill -STOP "$spinner"
+	pause 0.5
+	kill -CONT "$spinner"
+	wait_until spinner_has_the_cpu
+}
+
+# check_ends NAME COMMAND...: it succeeds. Now and then the kernel moves the timer of the tracepoints'
+# SRCU to the spinner's CPU, and then attaches no probe for anyone. That must be refused, and cured.
+# Twice in a row, it is no such chance.
+check_ends() {
+	local status=0
+
+	run_to_end "${@:2}" || status=$?
+	if ((status)) && was_refused && [[ ! ${just_refused-} ]]; then
+		note "$1: $(<"$scratch/err")"
+		just_refused=1 status=0
+		pause_spinner
+		run_to_end "${@:2}" || status=$?
+	else
+		just_refused=''
+	fi
+	if ((status)); then not_ok "$1" "status $status: $(<"$scratch/err")"; else ok "$1"; fi
 }

@@ -21,6 +21,20 @@ for ((cycle = 0; cycle < $(scaled 10); cycle++)); do
 	check_ends "$command" systrace $command -o "$scratch/output" "${burst[@]}"
 	check_ends 'the tables are sound' tables_are_sound
 done
+
+# Another tracer detaches on the spinner's CPU, where the worker for its grace period is then starved.
+events=$scratch/tracing/events/sched/sched_process_free
+mkdir "$scratch/tracing"
+mount -t tracefs none "$scratch/tracing"
+at_exit "umount $scratch/tracing"
+module_load watch=none
+pause_spinner
+"${above_the_spinner[@]}" sh -c "echo 1 >$events/enable && echo 0 >$events/enable" || die 'cannot trace'
+ends_or_is_refused() { run_to_end systrace time true || was_refused; }
+check 'a watch does not hang behind a grace period that is stuck' ends_or_is_refused
+note "$(<"$scratch/err")"
+pause_spinner
+check_ends 'and starts after a pause of the spinner' systrace time true
 check_ends rmmod module_unload
 monopoly_end
 storm_end

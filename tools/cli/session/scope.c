@@ -115,7 +115,7 @@ static _Noreturn void explain_start(int err, struct session *session)
 		fail("a process is in too many watches\n  end one of the other systrace commands");
 	if (err == -ETIMEDOUT)
 		fail("cannot start the watch: this kernel attaches no probe while RCU grace periods stand still\n"
-		     "  a real-time task is starving a CPU's ksoftirqd: raise that above it with chrt");
+		     "  a real-time task is starving a CPU's ksoftirqd or kworkers: pause it for a moment, or raise those above it with chrt");
 	fail("cannot start the watch: %s\n  'dmesg | tail' may say why, and 'systrace doctor' checks the rest",
 	     strerror(-err));
 }
