@@ -73,10 +73,11 @@ run_to_end() {
 
 was_refused() { [[ $(<"$scratch/err") =~ grace\ periods\ stand\ still|timed\ out ]]; }
 
-# The cure that a refusal names. Until then, the monopoly must have held.
+# pause_spinner [COMMAND...]: the cure that a refusal names. Until then, the monopoly must have held.
 pause_spinner() {
 	[[ $(turns_of "$witness") == "$witness_turns" ]] || broken_monopoly=1
 	kill -STOP "$spinner"
+	"$@"
 	pause 0.5
 	kill -CONT "$spinner"
 	wait_until spinner_has_the_cpu

@@ -28,8 +28,11 @@ mkdir "$scratch/tracing"
 mount -t tracefs none "$scratch/tracing"
 at_exit "umount $scratch/tracing"
 module_load watch=none
-pause_spinner
-"${above_the_spinner[@]}" sh -c "echo 1 >$events/enable && echo 0 >$events/enable" || die 'cannot trace'
+pause_spinner sh -c "echo 1 >$events/enable"
+[[ $(<"$events/enable") == 1 ]] || die 'cannot trace'
+"${above_the_spinner[@]}" sh -c "echo 0 >$events/enable" &
+wait_until eval "has_ended $! || in_state $! D"
+# shellcheck disable=SC2317 # called by check
 ends_or_is_refused() { run_to_end systrace time true || was_refused; }
 check 'a watch does not hang behind a grace period that is stuck' ends_or_is_refused
 note "$(<"$scratch/err")"
