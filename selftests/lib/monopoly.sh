@@ -74,6 +74,7 @@ run_to_end() {
 was_refused() { [[ $(<"$scratch/err") =~ grace\ periods\ stand\ still|timed\ out ]]; }
 
 # pause_spinner [COMMAND...]: the cure that a refusal names. Until then, the monopoly must have held.
+# shellcheck disable=SC2120 # most callers give no command
 pause_spinner() {
 	[[ $(turns_of "$witness") == "$witness_turns" ]] || broken_monopoly=1
 	kill -STOP "$spinner"
