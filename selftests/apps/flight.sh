@@ -57,6 +57,17 @@ if sys.argv[1] == "ends":
 		"$(systrace dump --json "$save" 2>/dev/null | jq -c 'select(.type == "state" and (.gap or .pid != '$execer'))')"
 done
 
+# check_saves COUNT: asks for so many, and sets $failed to the invariants that they break
+check_saves() {
+	local number
+
+	failed=''
+	for ((number = 1; number <= $1; number++)); do
+		ask_for_save "$number"
+		failed+=$("$SYSTRACE_BUILD/selftests/invariants/check" "$save" 2>&1) || failed+=" in $save"
+	done
+}
+
 # Its poll is open at the end of most windows, and a packet ends it before the save is made.
 python3 -c 'import select, socket, threading, time
 listener = socket.create_server(("127.0.0.1", 0))
@@ -71,11 +82,7 @@ while select.select([served], [], []):
 poller=$!
 wait_until test -e polling
 recorder_start polls --keep 1s --time-only -p $poller
-failed=''
-for number in {1..6}; do
-	ask_for_save "$number"
-	failed+=$("$SYSTRACE_BUILD/selftests/invariants/check" "$save" 2>&1) || failed+=" in $save"
-done
+check_saves 6
 recorder_stop
 kill $poller
 check_equal "a wait that outlasts the window has one reason in the save's totals and on its path" '' "$failed"
@@ -90,11 +97,7 @@ taskset -c 1 "$workloads/load" pingpong 100000000 &
 switcher=$!
 taskset -pc 0 $$ >/dev/null
 recorder_start switches --keep 1s --time-only -p $switcher
-failed=''
-for number in {1..12}; do
-	ask_for_save "$number"
-	failed+=$("$SYSTRACE_BUILD/selftests/invariants/check" "$save" 2>&1) || failed+=" in $save"
-done
+check_saves 12
 recorder_stop
 pkill -x load
 taskset -pc 0,1 $$ >/dev/null
