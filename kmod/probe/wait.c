@@ -230,20 +230,32 @@ static void find_path(const struct call *call, struct st_wait *wait)
 	}
 }
 
+static bool is_stored(const struct st_place *place, enum st_medium medium)
+{
+	return medium == ST_ON_DISK ||
+	       (medium == ST_ON_OTHER && place->file && st_file_type(place->file) == ST_TYPE_MEMORY);
+}
+
+/* A call that has only files on a disk or in memory waits for no other program, but in a file lock. */
+static bool ends_soon(const struct call *call, const struct st_signs *signs, enum st_reason reason)
+{
+	return is_stored(&call->places[0], signs->on[0]) && reason != ST_REASON_FILELOCK &&
+	       (signs->on[1] == ST_ON_NOTHING || is_stored(&call->places[1], signs->on[1]));
+}
+
 static void find_file_of_call(struct st_task *t, const struct call *call, const struct st_signs *signs,
 			      struct st_wait *wait)
 {
 	wait->metadata = signs->call == ST_WAIT_OPEN || signs->call == ST_WAIT_METADATA;
 	if (call->nr && call->nr->path && t->task == current) {
 		find_path(call, wait);
-		wait->ends_soon = wait->reason == ST_REASON_METADATA;
+		wait->ends_soon = st_reasons[wait->reason].bucket == ST_BUCKET_DISK;
 	} else if (signs->call == ST_WAIT_CLOSE) {
 		wait->object = ST_WAITS_ON_CLOSED;
 		wait->place.fd = call->args[0];
 	} else {
 		wait->place = call->places[st_classify_side(signs, wait->reason)];
-		wait->ends_soon = signs->on[0] == ST_ON_DISK && wait->reason != ST_REASON_FILELOCK &&
-				  (signs->on[1] == ST_ON_DISK || signs->on[1] == ST_ON_NOTHING);
+		wait->ends_soon = ends_soon(call, signs, wait->reason);
 	}
 }
 
@@ -255,6 +267,7 @@ static void find_target(struct st_task *t, const struct call *call, const struct
 		return;
 	case ST_TARGET_KERNEL_LOCK:
 		find_kernel_lock(t, call, wait);
+		wait->ends_soon = ends_soon(call, signs, wait->reason);
 		return;
 	case ST_TARGET_FUTEX:
 		find_futex(t, call, wait);
@@ -265,7 +278,7 @@ static void find_target(struct st_task *t, const struct call *call, const struct
 	case ST_TARGET_MAPPED:
 		if (ST_HAVE_FAULT_PROBES && t->task == current)
 			st_place_of_address(t->fault.address, &wait->place);
-		wait->ends_soon = !call->nr;
+		wait->ends_soon = !call->nr || ends_soon(call, signs, wait->reason);
 		return;
 	case ST_TARGET_POLLED:
 		t->polled_alone = true;

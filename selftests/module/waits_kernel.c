@@ -4,6 +4,7 @@
 #include <linux/membarrier.h>
 #include <linux/vhost.h>
 #include <pthread.h>
+#include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
@@ -99,8 +100,13 @@ static void *write_stuck_page(void *argument)
 	return NULL;
 }
 
+static void write_byte(int fd)
+{
+	t_must(write(fd, "x", 1));
+}
+
 /* A thread keeps the file's lock while its write waits for a page. The child's write queues up. */
-static void contend_for(struct t_waiter *waiter, int holders_fd, int fd)
+static void contend_for(struct t_waiter *waiter, int holders_fd, int fd, void (*childs_write)(int fd))
 {
 	static struct holder holder;
 	pthread_t thread;
@@ -111,7 +117,8 @@ static void contend_for(struct t_waiter *waiter, int holders_fd, int fd)
 	t_wait_until(holder.tid && t_task_syscall(holder.tid) == SYS_write);
 	/* Blocks until the fault has happened. */
 	t_must(read(holder.release, block, 32));
-	T_BLOCK_IN(waiter, close(holder.release); t_must(write(fd, "x", 1)));
+	T_BLOCK_IN(waiter, close(holder.release); childs_write(fd));
+	t_wait_until(t_task_syscall(waiter->pid) == SYS_write);
 	t_waiter_hold(waiter, 'D');
 	close(holder.release);
 	pthread_join(thread, NULL);
@@ -133,7 +140,7 @@ TEST_F(blocked, mutex)
 	int ends[2];
 
 	t_must(pipe(ends));
-	contend_for(W, ends[1], ends[1]);
+	contend_for(W, ends[1], ends[1], write_byte);
 	EXPECT_TRUE(waited_for_lock(W, ST_REASON_MUTEX));
 }
 
@@ -142,8 +149,62 @@ TEST_F(blocked, rwsem)
 	int fd = t_must(memfd_create("contended", 0));
 
 	/* Opened anew, or the wait would be for the mutex of a shared file position. */
-	contend_for(W, fd, t_must(open(t_format("/proc/self/fd/%d", fd), O_WRONLY)));
+	contend_for(W, fd, t_must(open(t_format("/proc/self/fd/%d", fd), O_WRONLY)), write_byte);
 	EXPECT_TRUE(waited_for_lock(W, ST_REASON_RWSEM));
+}
+
+#define WORKERS_CPUS "/sys/devices/virtual/workqueue/cpumask"
+
+/* The kernel's workers have one CPU, which the child can take from them. */
+FIXTURE(no_worker) { struct t_waiter waiter; const char *cpus; };
+FIXTURE_VARIANT(no_worker) { bool on_disk; };
+FIXTURE_VARIANT_ADD(no_worker, disk) { true };
+FIXTURE_VARIANT_ADD(no_worker, memory) { false };
+FIXTURE_SETUP(no_worker)
+{
+	t_parameter_set("watch", "time");
+	t_waiter_init(W, ST_COLLECT_TIME, T_FROM_BIRTH);
+	t_pin(0, (int)sysconf(_SC_NPROCESSORS_ONLN) - 1);
+	self->cpus = t_read_file(WORKERS_CPUS, NULL);
+	t_must(t_write_file(WORKERS_CPUS, "1"));
+}
+
+FIXTURE_TEARDOWN(no_worker)
+{
+	t_must(t_write_file(WORKERS_CPUS, "%s", self->cpus));
+}
+
+static void write_and_close_before_any_worker(int fd)
+{
+	pid_t spinner;
+
+	t_pin(0, 0);
+	t_must(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 2 }));
+	spinner = t_fork();
+	if (!spinner) {
+		t_must(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }));
+		/* Not for ever: the test itself may come to need a worker. */
+		for (int64_t end = t_now() + 1000 * T_MS; t_now() < end;)
+			;
+		_exit(0);
+	}
+	sched_yield();
+	write_byte(fd);
+	t_must(close(fd));
+	t_kill(spinner);
+}
+
+/* As when two programs append to one log. */
+TEST_F(no_worker, a_file_is_named_though_it_is_closed_just_after_a_wait_for_its_lock)
+{
+	int fd = t_must(variant->on_disk ? open(t_cold_file(BLOCK), O_WRONLY) : memfd_create("log", 0));
+	const char *link = t_format("/proc/self/fd/%d", fd);
+	const char *name = variant->on_disk ? realpath(link, NULL) : "*memfd:log*";
+
+	contend_for(W, fd, t_must(open(link, O_WRONLY)), write_and_close_before_any_worker);
+	t_waiter_end(W);
+	EXPECT_LE(T_AT_LEAST(W->held_ns), t_file_io(W->totals, W->pid, name).wait_ns)
+		t_describe(W->totals, W->pid);
 }
 
 /* Cases that do not depend on the syscall probes, or are slow. */
