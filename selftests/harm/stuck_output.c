@@ -10,6 +10,7 @@
 
 #include "kselftest_harness.h"
 #include "flood.h"
+#include "frozen.h"
 #include "setups.h"
 
 static bool is_writing(pid_t pid)
@@ -17,26 +18,6 @@ static bool is_writing(pid_t pid)
 	long call = t_task_syscall(pid);
 
 	return call == SYS_write || call == SYS_writev;
-}
-
-FIXTURE(frozen) { int disk; };
-
-FIXTURE_SETUP(frozen)
-{
-	if (!getenv("SYSTRACE_GUEST"))
-		SKIP(return, "only a guest's scratch disk is frozen");
-	t_must(chdir(t_scratch()));
-	self->disk = t_must(open(".", O_RDONLY));
-}
-
-/* In the parent, which outlives a case that dies. */
-FIXTURE_TEARDOWN_PARENT(frozen)
-{
-	int disk = open(getenv("SYSTRACE_SCRATCH") ?: "", O_RDONLY);
-
-	if (getenv("SYSTRACE_GUEST"))
-		ioctl(disk, FITHAW, 0);
-	close(disk);
 }
 
 /* Returns when the tool is in a write that no signal ends. */

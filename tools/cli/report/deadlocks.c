@@ -69,7 +69,7 @@ void deadlocks_print(struct output *out, const struct systrace_totals *totals, s
 		if (all.unexamined)
 			json_uint(json, "deadlocks_unexamined", all.unexamined);
 	} else if (all.unexamined) {
-		output_heading(out, "Too many threads are stuck on locks: %s were not checked for a deadlock",
+		output_heading(out, "Stuck threads not checked for a deadlock (too many, or their memory is locked): %s",
 			       human_count(all.unexamined).text);
 	}
 	st_array_free(&all);

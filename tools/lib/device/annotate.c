@@ -7,6 +7,7 @@
 #include "device/owners.h"
 #include "systrace.h"
 #include "util/cgroups.h"
+#include "util/scout.h"
 
 #define TITLE_MAX 256
 
@@ -14,6 +15,7 @@ struct annotation {
 	struct st_mount_records notes;
 	struct st_map cgroups;		/* an id to its CGROUP record, or else to NULL */
 	bool titles;
+	uint64_t unread;		/* titles */
 };
 
 int st_note_add(struct st_mount_records *notes, uint8_t type, uint64_t id, const char *first, const char *second)
@@ -38,6 +40,10 @@ static int add_title(struct annotation *annotation, const struct st_rec_process 
 
 	if (!annotation->titles || process->h.flags)
 		return 0;
+	if (st_memory_is_stuck(process->h.tid, process->h.tid)) {
+		annotation->unread++;
+		return 0;
+	}
 	snprintf(path, sizeof(path), "/proc/%u/cmdline", process->h.tid);
 	file = fopen(path, "re");
 	if (!file)
@@ -113,6 +119,15 @@ static int add_owners(struct annotation *annotation, const struct st_mount_recor
 	return err;
 }
 
+void st_snapshot_lose_details(struct st_mount_records *records, uint64_t count)
+{
+	struct st_rec_summary *summary = (void *)records->items;
+
+	if (records->count >= offsetof(struct st_rec_summary, lost[ST_LOSS_PROCESS_DETAILS + 1]) &&
+	    summary->h.type == ST_REC_SUMMARY)
+		summary->lost[ST_LOSS_PROCESS_DETAILS] += count;
+}
+
 int st_snapshot_annotate(struct st_mount_records *records)
 {
 	struct annotation annotation = {};
@@ -123,6 +138,7 @@ int st_snapshot_annotate(struct st_mount_records *records)
 		record = (const void *)(records->items + at);
 		err = record->size ? look_at(&annotation, record) : -EBADMSG;
 	}
+	st_snapshot_lose_details(records, annotation.unread);
 	st_map_for_each(entry, &annotation.cgroups)
 		err = err ?: name_cgroup(&annotation, entry->key, entry->value);
 	err = err ?: add_owners(&annotation, records);

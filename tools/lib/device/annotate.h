@@ -24,5 +24,7 @@ struct st_rec_note {
 int st_note_add(struct st_mount_records *notes, uint8_t type, uint64_t id, const char *first, const char *second);
 /* Appends records for what the module's own, in @records, refer to. */
 int st_snapshot_annotate(struct st_mount_records *records);
+/* Counts, in the summary that @records begin with, details of processes that could not be read. */
+void st_snapshot_lose_details(struct st_mount_records *records, uint64_t count);
 
 #endif /* ST_DEVICE_ANNOTATE_H */

@@ -94,6 +94,8 @@ int st_device_read_rows(struct st_device *device, enum st_snapshot_kind kind, st
 		else if (errno != EINTR)
 			err = -errno;
 	}
+	if (!err && kind == ST_SNAPSHOT_WATCH)
+		st_snapshot_lose_details(&all, device->unread);
 	*rows = all;
 	return err;
 }
@@ -129,6 +131,7 @@ int st_device_summary(struct st_device *device, struct st_rec_summary *summary)
 	if (summary->h.size < sizeof(*summary))
 		memset((char *)summary + summary->h.size, 0, sizeof(*summary) - summary->h.size);
 	summary->h.size = sizeof(*summary);
+	summary->lost[ST_LOSS_PROCESS_DETAILS] += device->unread;
 	return 0;
 }
 

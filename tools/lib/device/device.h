@@ -13,6 +13,7 @@ struct st_device {
 	int fd;				/* to poll and to map */
 	struct st_info info;
 	struct st_config config;	/* as started; what it points to may be gone */
+	uint64_t unread;		/* details that /proc did not give: they count in the watch's summary */
 };
 
 /* Loads the module if it is absent. @module, which may be NULL, explains a failure. */

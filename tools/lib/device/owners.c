@@ -12,6 +12,7 @@
 #include <sys/syscall.h>
 
 #include "util/procfs.h"
+#include "util/scout.h"
 #include "util/units.h"
 
 #define STUCK_NS	(NS_PER_S / 2)
@@ -31,7 +32,7 @@ struct search {
 
 	ST_ARRAY(struct thread) threads;	/* those that live */
 	ST_ARRAY(struct thread *) waiters;	/* to be looked at */
-	unsigned int searches;
+	unsigned int searches, unexamined;
 };
 
 struct glibc_mutex {
@@ -152,6 +153,10 @@ static int look_at(struct search *search, struct thread *waiter)
 	struct st_file_lock wanted;
 	char text[256], *at;
 
+	if (st_memory_is_stuck(waiter->record->pid, tid)) {
+		search->unexamined++;
+		return 0;
+	}
 	if (!st_proc_read(tid, "syscall", text, sizeof(text)))
 		return 0;
 	call.nr = strtol(text, &at, 10);
@@ -197,9 +202,10 @@ int st_owners_find(struct st_owners *owners, const char *snapshot, size_t size)
 	}
 	for (size_t i = 0; i < MIN(search.waiters.count, WAITERS_MAX) && !err; i++)
 		err = look_at(&search, search.waiters.items[i]);
-	if (!err && search.waiters.count > WAITERS_MAX)
+	search.unexamined += excess(search.waiters.count, WAITERS_MAX);
+	if (!err && search.unexamined)
 		err = st_array_append(owners, {
-			{ sizeof(struct st_rec_held_by), ST_REC_HELD_BY }, .unexamined = search.waiters.count - WAITERS_MAX,
+			{ sizeof(struct st_rec_held_by), ST_REC_HELD_BY }, .unexamined = search.unexamined,
 		});
 	st_array_free(&search.threads);
 	st_array_free(&search.waiters);

@@ -16,7 +16,7 @@ struct st_rec_held_by {
 	struct st_record h;	/* tid: the waiter's */
 	uint64_t since;		/* as in its THREAD */
 	uint32_t holder_tid;
-	uint32_t unexamined;	/* in a record of its own: stuck threads that were too many to look at */
+	uint32_t unexamined;	/* in a record of its own: stuck threads that were too many, or not readable */
 };
 
 struct st_owners {

@@ -37,7 +37,7 @@ static void *annotate(void *rows)
 	return (void *)(intptr_t)st_snapshot_annotate(rows);
 }
 
-/* A process's files in /proc wait for its memory's lock, which may be the very stall. */
+/* /proc may wait for the very stall, and a save cannot give each stuck process its time. */
 static int choose_annotated_rows(struct st_save *save, struct st_cut *cut)
 {
 	struct st_mount_records *copy = calloc(1, sizeof(*copy));

@@ -93,6 +93,14 @@ int systrace_watch_feed(struct systrace_watch *watch, struct systrace_timeline *
 	return err;
 }
 
+/* The rings have a copy of the device, in which they count. */
+static struct st_device *device_of(struct systrace_watch *watch)
+{
+	if (watch->rings)
+		watch->device.unread = watch->rings->device.unread;
+	return &watch->device;
+}
+
 int st_watch_pump(struct systrace_watch *watch)
 {
 	int result;
@@ -135,7 +143,7 @@ int systrace_watch_totals(struct systrace_watch *watch, struct systrace_totals *
 {
 	size_t size;
 	void *bytes;
-	int err = watch->started ? st_device_snapshot(&watch->device, ST_SNAPSHOT_WATCH, &bytes, &size) :
+	int err = watch->started ? st_device_snapshot(device_of(watch), ST_SNAPSHOT_WATCH, &bytes, &size) :
 				   -EINVAL;
 
 	if (err)
@@ -152,5 +160,5 @@ int st_watch_summary(struct systrace_watch *watch, struct systrace_totals **tota
 		struct st_record end;
 	} snapshot = { .end = { .size = sizeof(snapshot.end), .type = ST_REC_END } };
 
-	return st_device_summary(&watch->device, &snapshot.summary) ?: parse(watch, &snapshot, sizeof(snapshot), totals);
+	return st_device_summary(device_of(watch), &snapshot.summary) ?: parse(watch, &snapshot, sizeof(snapshot), totals);
 }

@@ -11,6 +11,7 @@
 #include "sources/record/survey.h"
 #include "systrace.h"
 #include "util/mounts.h"
+#include "util/scout.h"
 
 #define READ_STEP 4096
 
@@ -54,6 +55,7 @@ static bool still_readable(int fd)
 	return TEMP_FAILURE_RETRY(pread(fd, &first, 1, 0)) == 1;
 }
 
+/* The text is empty if it cannot be read, or if there is no @folder. */
 static void add_file(struct st_records *records, uint64_t process, enum st_text_kind kind,
 		     int folder, const char *name)
 {
@@ -158,23 +160,26 @@ static void add_maps(struct st_records *records, uint64_t process, int folder)
 	fclose(maps);
 }
 
-void st_procfs_describe(struct st_records *records, uint64_t process, uint32_t events)
+bool st_procfs_describe(struct st_records *records, uint64_t process, uint32_t events)
 {
 	char path[32];
 	int folder;
+	bool stuck;
 
 	snprintf(path, sizeof(path), "/proc/%u", records->tid);
 	folder = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
 	if (folder < 0)
-		return;
+		return true;
+	stuck = events & (ST_EVENTS_PROCESS | ST_EVENTS_MAPS) && st_memory_is_stuck(records->tid, records->tid);
 	if (events & ST_EVENTS_PROCESS) {
 		add_link(records, process, ST_TEXT_EXE, folder, "exe");
 		add_link(records, process, ST_TEXT_CWD, folder, "cwd");
-		add_file(records, process, ST_TEXT_ARGV, folder, "cmdline");
+		add_file(records, process, ST_TEXT_ARGV, stuck ? -1 : folder, "cmdline");
 		if (events & ST_EVENTS_ENV)
-			add_file(records, process, ST_TEXT_ENV, folder, "environ");
+			add_file(records, process, ST_TEXT_ENV, stuck ? -1 : folder, "environ");
 	}
-	if (events & ST_EVENTS_MAPS)
+	if (events & ST_EVENTS_MAPS && !stuck)
 		add_maps(records, process, folder);
 	close(folder);
+	return !stuck;
 }

@@ -42,6 +42,7 @@ static int map_rings(struct st_rings *rings)
 	}
 	rings->progress = &rings->rings[0].page->progress;
 	rings->survey.progress = rings->progress;
+	rings->survey.unread = &rings->device.unread;
 	return 0;
 }
 

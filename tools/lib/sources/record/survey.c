@@ -56,7 +56,7 @@ int st_survey_earlier(struct st_survey *survey, const void *snapshot, size_t siz
 		if (process->flags & ST_PROCESS_EARLIER &&
 		    add_begin(survey, process, process->pid, process->comm) && readable &&
 		    !(process->flags & (ST_PROCESS_KERNEL | ST_PROCESS_EXECED | ST_PROCESS_REPLACED)))
-			st_procfs_describe(&survey->records, process->key, survey->events);
+			*survey->unread += !st_procfs_describe(&survey->records, process->key, survey->events);
 	}
 	st_array_for_each(thread, &totals->threads) {
 		if (thread->process->flags & ST_PROCESS_EARLIER && thread->tid != thread->pid)
@@ -92,7 +92,7 @@ int st_survey_moved(struct st_survey *survey)
 			++*survey->progress;
 			survey->records.time = begin->h.time + 1;
 			survey->records.tid = begin->h.tid;
-			st_procfs_describe(&survey->records, begin->process, survey->events);
+			*survey->unread += !st_procfs_describe(&survey->records, begin->process, survey->events);
 		}
 	}
 	survey->moved.count = 0;

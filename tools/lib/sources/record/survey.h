@@ -11,10 +11,11 @@
 #include "sources/record/records.h"
 #include "util/containers.h"
 
-/* Start from zero, and set "events" and "progress". */
+/* Start from zero, and set "events", "progress" and "unread". */
 struct st_survey {
 	uint32_t events;		/* enum st_events */
 	volatile __u64 *progress;	/* raised for each process: see struct st_ring_page */
+	uint64_t *unread;		/* raised for each whose memory is stuck */
 	struct st_records records;	/* the result, in time order */
 	struct st_map born;		/* tids that have a BEGIN of their own */
 
@@ -31,8 +32,8 @@ int st_survey_moved(struct st_survey *survey);
 
 void st_survey_free(struct st_survey *survey);
 
-/* procfs.c: the TEXT and MAP records of the process whose pid is records->tid. */
-void st_procfs_describe(struct st_records *records, uint64_t process, uint32_t events);
+/* procfs.c: the TEXT and MAP records of the process whose pid is records->tid. False if its memory is stuck. */
+bool st_procfs_describe(struct st_records *records, uint64_t process, uint32_t events);
 /* Whether /proc is mounted, and for this pid namespace. */
 bool st_procfs_usable(void);
 
