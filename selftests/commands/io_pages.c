@@ -221,15 +221,20 @@ static json_object *big_read(const char *before, int mib)
 	return json_object_array_get_idx(log, 0);
 }
 
+/* Reads 20 MiB in a cgroup of 8, which the caller removes. */
+static json_object *read_past_a_limit(void)
+{
+	t_must(t_write_file("/sys/fs/cgroup/cgroup.subtree_control", "+memory"));
+	t_must(mkdir(CGROUP, 0700));
+	t_must(t_write_file(CGROUP "/memory.max", "8M"));
+	return big_read("echo $$ >" CGROUP "/cgroup.procs", 20);
+}
+
 TEST(a_read_at_a_cgroups_limit_reclaims)
 {
-	json_object *read;
+	json_object *read = read_past_a_limit();
 	int64_t stolen;
 
-	ASSERT_EQ(0, t_write_file("/sys/fs/cgroup/cgroup.subtree_control", "+memory"));
-	t_must(mkdir(CGROUP, 0700));
-	ASSERT_EQ(0, t_write_file(CGROUP "/memory.max", "8M"));
-	read = big_read("echo $$ >" CGROUP "/cgroup.procs", 20);
 	/* The cgroup's own counters are folded in every few seconds. */
 	t_wait_until((stolen = t_keyed_number(CGROUP "/memory.stat", "pgsteal")) >=
 		     t_json_int(read, "pages_reclaimed"));
@@ -279,6 +284,9 @@ TEST_F(watermark, a_read_under_pressure_wakes_kswapd)
 	/* With too small a margin something before the read wakes kswapd, which then runs on. */
 	for (int margin = 8; margin <= 128 && !(read && t_json_int(read, "woke_kswapd")); margin *= 2) {
 		t_write_file(VM "min_free_kbytes", "%s", self->min_free);
+		/* Once it has run out of pages, kswapd is not woken until somebody else has reclaimed some. */
+		read_past_a_limit();
+		t_wait_until(rmdir(CGROUP) == 0);
 		/* kswapd frees slabs too, which the kernel does not count as stolen. */
 		slabs = vm_counter("nr_slab_reclaimable") + vm_counter("nr_slab_unreclaimable");
 		stolen = vm_counter("pgsteal_kswapd");
