@@ -111,12 +111,22 @@ static bool stands_for_itself(const struct bio *bio, struct folio *folio)
 	return folio_test_private(folio) && st_peek(buffer->b_page) == &folio->page;
 }
 
+/* ext4's journal writes a copy of a block that is changed during its commit, and older ones do not mark it. */
+static bool is_journals_copy(const struct bio *bio, struct folio *folio)
+{
+	const struct buffer_head *buffer = bio->bi_private;
+
+	return current->flags & PF_KTHREAD && !folio_mapping(folio) && st_peek(buffer->b_page) == &folio->page;
+}
+
 static void find_cargo(const struct bio *bio, struct st_bio_part *part)
 {
 	bool write = op_is_write(bio_op(bio)), metadata = bio->bi_opf & REQ_META;
 	struct folio *folio = part->folio;
 	struct address_space *mapping;
 
+	if (!ST_HAVE_JOURNAL_META && write && is_journals_copy(bio, folio))
+		metadata = true;
 	part->cargo = metadata ? ST_CARGO_METADATA : ST_CARGO_BUFFER;
 	/* A loop device does direct I/O with the pages that it was given. */
 	if (folio_test_slab(folio) || (bio->bi_flags & BIT(BIO_CLONED) && st_is_loop_worker()))

@@ -206,6 +206,17 @@ TEST(totals_lie_within_vmstat)
 	EXPECT_GT(3000, t_json_int(allocator, "pages_freed"));
 }
 
+/* Each changes blocks that the journal is committing for another, which then writes copies of them. */
+TEST(writers_that_sync_side_by_side_leave_nothing_unattributed)
+{
+	json_object *all = t_tool_json("io", "--pages", "sh", "-c", t_format(
+		"cd %s; for i in 1 2 3 4; do dd if=/dev/zero of=$i bs=4k count=25 oflag=dsync status=none & done; wait",
+		t_scratch()));
+
+	EXPECT_EQ(4 * 25, t_json_sum(t_json_get(all, "file_pages"), "pages_written_back", "comm", "dd"));
+	EXPECT_EQ(0, t_json_int(all, "lost")) TH_LOG("%s", json_object_to_json_string(t_json_get(all, "losses")));
+}
+
 /* The one read of a new sparse file, which fills the page cache. "before" is shell text. */
 static json_object *big_read(const char *before, int mib)
 {
