@@ -22,7 +22,8 @@ EOF
 nginx -p "$PWD" -c nginx.conf -e error.log &
 nginx=$!
 wait_until listens 8000
-wrk -t1 -c4 -d600 --timeout 10 http://127.0.0.1:8000/ >/dev/null &
+# Few clients, or on a slow machine nginx truly spends more time on the CPU than waiting.
+wrk -t1 -c2 -d600 --timeout 10 http://127.0.0.1:8000/ >/dev/null &
 systrace record -qo run.st -p $nginx -d 4 || die 'record failed'
 
 slow='127\.0\.0\.1:8002'
