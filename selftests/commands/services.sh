@@ -59,8 +59,9 @@ mkfifo enough gone
 	echo >gone
 ) 2>/dev/null &
 wait_until test -e ready
-systrace time --json -o neighbours taskset -c 0 bash -c '
-	until read -r _ waited _ </proc/self/schedstat && ((waited > 300000000)); do :; done; echo >enough; read -r <gone'
+# The kernel's count also has the waits between the fork and the watch's beginning.
+systrace time --json -o neighbours taskset -c 0 bash -c 'read -r _ before _ </proc/self/schedstat
+	until read -r _ waited _ </proc/self/schedstat && ((waited - before > 300000000)); do :; done; echo >enough; read -r <gone'
 check_json 'a wait for a CPU is put down to who had it' neighbours '
 	(.totals.reasons | .["kwait.runqueue"] + .["kwait.preempted"]) as $waited | ([.preempted_by[].ns] | add) <= $waited and
 	(.preempted_by[0] | [.comm, .cgroup, .container] == ["hog", "/hog.service", "hog.service"] and .ns >= 150e6)'
