@@ -166,10 +166,16 @@ bool run_leaves_out(const struct run *run, const struct systrace_process *proces
 	       (process->flags & ST_PROCESS_EARLIER && !st_map_get(&run->streamed, process->key));
 }
 
+/* A second thread that execs takes its leader's tid, and has that one in the totals. */
+static uint32_t last_tid(const struct st_track *track)
+{
+	return track->execed ? track->process->pid : track->tid;
+}
+
 /* A thread that is older than the watch is found a moment after its start, from which its states count. */
 uint64_t run_span_ns(const struct run *run, const struct st_track *track, const struct st_span *span)
 {
-	const struct systrace_thread *thread = track->earlier ? st_map_get(&run->threads, track->tid) : NULL;
+	const struct systrace_thread *thread = track->earlier ? st_map_get(&run->threads, last_tid(track)) : NULL;
 	uint64_t found = thread ? st_totals_offset(run->totals, thread->begin) : 0;
 
 	return MAX(st_span_end(track, span), found) - MAX(span->start, found);
