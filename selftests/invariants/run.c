@@ -55,6 +55,8 @@ static int visit(const struct systrace_event *event, void *data)
 
 	if (event->type == SYSTRACE_EVENT_STATE)
 		return st_map_put(&run->streamed, event->process, run);
+	if (event->type == SYSTRACE_EVENT_EXEC && event->exec.replaced)
+		return st_map_put(&run->streamed, event->exec.replaced, run);
 	if (event->type == SYSTRACE_EVENT_EXIT && event->exit.last)
 		return st_map_put(&run->exits, event->process, (void *)(event->exit.status + 1UL));
 	if (event->type == SYSTRACE_EVENT_CALL && !event->call.pending)

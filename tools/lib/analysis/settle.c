@@ -84,6 +84,16 @@ static int index_firsts(struct settling *settling)
 	return 0;
 }
 
+/* A thread that execs before the older ones are announced is in the totals only under its leader's tid. */
+static void open_renumbered(const struct settling *settling, const struct st_track *track)
+{
+	struct st_track *old = track->continues ? st_track_at(settling->history, track->creator) : NULL;
+	const struct systrace_thread *thread = st_map_get(&settling->threads, track->tid);
+
+	if (old && !old->announced && old->tid != track->tid && thread && thread_end(thread) >= old->end)
+		old->spans.items[0].start = MIN(st_track_begin(old), thread->begin);
+}
+
 static int open_tracks(struct settling *settling)
 {
 	if (index_firsts(settling))
@@ -91,6 +101,8 @@ static int open_tracks(struct settling *settling)
 	st_array_for_each(thread, &settling->totals->threads)
 		if (open_track(settling, thread) || st_map_put(&settling->threads, thread->tid, thread))
 			return -ENOMEM;
+	st_array_for_each(track, &settling->history->tracks)
+		open_renumbered(settling, *track);
 	return 0;
 }
 
