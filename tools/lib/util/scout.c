@@ -36,11 +36,9 @@ static LIST_HEAD(, scout) scouts;
 
 static struct timespec time_in(uint64_t ns)
 {
-	struct timespec now;
+	const uint64_t at = monotonic_ns() + ns;
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	ns += now.tv_nsec;
-	return (struct timespec){ now.tv_sec + (time_t)(ns / NS_PER_S), (long)(ns % NS_PER_S) };
+	return (struct timespec){ (time_t)(at / NS_PER_S), (long)(at % NS_PER_S) };
 }
 
 static bool await_errand(const struct scout *scout)
